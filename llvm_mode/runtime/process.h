@@ -1,0 +1,28 @@
+/* The one runtime that serves a process, as its other copies see it.
+ *
+ * Each instrumented executable and library has a copy of the runtime, marked by an ELF note. The
+ * first in load order is elected: it owns the maps and the fork server. Entry points that keep
+ * state reach it through process_runtime(). */
+#ifndef MOBFUZZ_RUNTIME_PROCESS_H
+#define MOBFUZZ_RUNTIME_PROCESS_H
+
+#include <stdint.h>
+
+#include "llvm_mode/instrumentation.h"
+
+struct runtime {
+    /* Points the chunk at its counters. Without a fuzzer it leaves the chunk as it is. */
+    void (*register_chunk)(struct chunk *chunk);
+
+    /* stack_visit of the elected copy. */
+    void (*visit_stack)(uintptr_t stack_pointer, uint32_t function);
+
+    /* __AFL_INIT and __AFL_LOOP. stack_top is where the caller's depth counts from. */
+    void (*start_deferred)(uintptr_t stack_top);
+    int (*next_iteration)(unsigned limit, uintptr_t stack_top);
+};
+
+/* Never NULL. The first call in each copy walks the loaded objects; later ones are a load. */
+const struct runtime *process_runtime(void);
+
+#endif

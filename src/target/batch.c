@@ -1,0 +1,85 @@
+#include "target/batch.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+/* Enough inputs to hide the hand-off, and few enough bytes to stay in the second-level cache. */
+#define FULL_INPUT_BYTES (256u << 10)
+#define BLOCK_BYTES      (1u << 20)
+
+/* Inputs and traces are cut from a list of blocks, so that they never move. */
+struct batch_block {
+    struct batch_block *next;
+    size_t size;
+    size_t used;
+    uint8_t bytes[];
+};
+
+static void *take(struct batch *batch, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    struct batch_block **link = &batch->blocks;
+    while (*link && (*link)->size - (*link)->used < size)
+        link = &(*link)->next;
+    if (!*link) {
+        size_t block_bytes = MAX(size, BLOCK_BYTES);
+        *link = memory_alloc(1, sizeof **link + block_bytes);
+        (*link)->size = block_bytes;
+    }
+    void *space = (*link)->bytes + (*link)->used;
+    (*link)->used += size;
+    return space;
+}
+
+static void free_blocks(struct batch_block *block)
+{
+    while (block) {
+        struct batch_block *next = block->next;
+        free(block);
+        block = next;
+    }
+}
+
+void batch_add(struct batch *batch, const uint8_t *input, size_t size, unsigned flags)
+{
+    assert(size <= RUN_MAX_INPUT_BYTES);
+    uint8_t *copy = take(batch, size);
+    if (size > 0)
+        memcpy(copy, input, size);
+    batch->runs = memory_grow(batch->runs, &batch->capacity, batch->count + 1, sizeof *batch->runs);
+    batch->runs[batch->count++] = (struct run){ .input = copy, .size = size, .flags = flags };
+    batch->input_bytes += size;
+}
+
+bool batch_is_full(const struct batch *batch)
+{
+    return batch->count >= BATCH_RUNS || batch->input_bytes >= FULL_INPUT_BYTES;
+}
+
+uint32_t *batch_alloc_cells(struct batch *batch, size_t count)
+{
+    return take(batch, count * sizeof(uint32_t));
+}
+
+void batch_clear(struct batch *batch)
+{
+    if (batch->blocks) {
+        free_blocks(batch->blocks->next);
+        batch->blocks->next = NULL;
+        batch->blocks->used = 0;
+    }
+    batch->count = 0;
+    batch->done = 0;
+    batch->input_bytes = 0;
+}
+
+void batch_free(struct batch *batch)
+{
+    free_blocks(batch->blocks);
+    free(batch->runs);
+    *batch = (struct batch){ 0 };
+}

@@ -1,0 +1,55 @@
+/* A list of inputs to run together, and afterwards their results. The batch owns copies of the
+ * inputs and traces, out of the target's reach. They stay valid until batch_clear. */
+#ifndef MOBFUZZ_TARGET_BATCH_H
+#define MOBFUZZ_TARGET_BATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/run.h"
+
+/* What an input asks for beyond the usual result. */
+enum run_flag {
+    RUN_WANT_TRACE = 1 << 0, /* the traces, even if they hold nothing new */
+};
+
+struct run {
+    const uint8_t *input;
+    size_t size;
+    unsigned flags;
+    struct run_result result;
+};
+
+/* All zero is an empty batch. */
+struct batch {
+    struct run *runs;
+    size_t count;
+    size_t done; /* runs[0..done) have results */
+
+    /* Set by the caller, and kept by batch_clear. */
+    uint32_t timeout_ms; /* for each run; 0 is no limit */
+    bool fresh;          /* run every input in a process of its own, whatever the executor */
+
+    size_t capacity;
+    size_t input_bytes;
+    struct batch_block *blocks;
+};
+
+/* Copies the input, which is at most RUN_MAX_INPUT_BYTES long, to runs[count++]. */
+void batch_add(struct batch *batch, const uint8_t *input, size_t size, unsigned flags);
+
+/* Above the fuzzer's own limit because afl-tmin takes larger files. */
+#define RUN_MAX_INPUT_BYTES (10u << 20)
+
+/* True once more inputs would gain no speed. Until then the batch holds under BATCH_RUNS runs. */
+bool batch_is_full(const struct batch *batch);
+#define BATCH_RUNS 256u
+
+void batch_clear(struct batch *batch);
+void batch_free(struct batch *batch);
+
+/* For executors: memory for a trace, which lasts until batch_clear. */
+uint32_t *batch_alloc_cells(struct batch *batch, size_t count);
+
+#endif

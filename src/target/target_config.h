@@ -1,0 +1,56 @@
+/* How to start the program under test. Every command fills one from its options. All zero, but
+ * for argv, gives the defaults. The strings must outlive the executor. */
+#ifndef MOBFUZZ_TARGET_TARGET_CONFIG_H
+#define MOBFUZZ_TARGET_TARGET_CONFIG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum executor_kind {
+    EXECUTOR_AUTO,
+    EXECUTOR_RESET,
+    EXECUTOR_PERSISTENT,
+    EXECUTOR_FORK,
+    EXECUTOR_EXEC,
+    EXECUTOR_KIND_COUNT
+};
+
+/* "auto", "reset", "persistent", "fork" and "exec", then NULL. */
+extern const char *const executor_kind_names[EXECUTOR_KIND_COUNT + 1];
+
+struct target_config {
+    char *const *argv; /* ends in NULL; @@ is still in place */
+    enum executor_kind executor;
+
+    /* Where the input goes. By default it is a file in memory, named .cur_input. */
+    const char *input_path;      /* -f: this very file */
+    const char *input_folder;    /* AFL_TMPDIR: this folder instead of memory */
+    const char *fallback_folder; /* for when memory will not do; default $TMPDIR or /tmp */
+    const char *input_extension; /* -e, without the dot */
+
+    /* For afl-showmap's single run: the inputs of a batch are ignored, the target inherits our
+     * standard input, and @@ stands for input_path, which is left untouched. Implies exec. */
+    bool input_is_external;
+
+    uint64_t memory_limit_bytes; /* -m; 0 is none */
+    uint32_t start_timeout_ms;   /* AFL_FORKSRV_INIT_TMOUT */
+    uint32_t map_bytes;          /* AFL_MAP_SIZE: the map of a binary that announces no size */
+    int kill_signal;             /* AFL_KILL_SIGNAL: sent at a timeout, ahead of SIGKILL */
+    const char *preload;         /* AFL_PRELOAD */
+    const char *environment;     /* AFL_TARGET_ENV: NAME=value words, with shell quotes */
+
+    bool has_crash_exit_code; /* AFL_CRASH_EXITCODE */
+    int crash_exit_code;
+
+    bool uninstrumented;    /* -n: expect no coverage. Implies exec, unless dumb_fork_server */
+    bool dumb_fork_server;  /* AFL_DUMB_FORKSRV */
+    bool no_fork_server;    /* AFL_NO_FORKSRV: implies exec */
+    bool qemu;              /* -Q */
+    bool skip_binary_check; /* AFL_SKIP_BIN_CHECK: allow scripts, and files with no signature */
+    bool force_persistent;  /* AFL_PERSISTENT */
+    bool force_deferred;    /* AFL_DEFER_FORKSRV */
+    bool show_output;       /* AFL_DEBUG_CHILD: the target writes to our stdout and stderr */
+    bool allow_core_dumps;
+};
+
+#endif
