@@ -1,24 +1,30 @@
+# make           builds the commands        make test      unit and end-to-end tests
+# make deps      installs what is missing   make lint      formatting and static checks
+# make demo      fuzzes an example parser   make bench     measures MobFuzz beside its peers
+# make install   PREFIX=... DESTDIR=...     make clean
+#
 # Objects go to build/. The commands stay at the top level, where AFL scripts look for them.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 PROJECT_FLAGS := -std=c17 -D_GNU_SOURCE -I. -Isrc $(WARNINGS)
 LDLIBS += -lm -ldl
 
-LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c) $(wildcard llvm_mode/maps.c)
+LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c src/*/*/*.c llvm_mode/maps.c)
 LIBRARY := $(BUILD)/libmobfuzz.a
 
 .PHONY: all clean llvm_mode
+.DELETE_ON_ERROR:
 all: afl-fuzz afl-mobfuzz llvm_mode
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# Made under another name, so that no member outlives its source and nobody links half an archive.
 $(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
-	$(RM) $@
-	$(AR) rcs $@ $^
+	@$(AR) rcs $@.$$$$ $^ && mv $@.$$$$ $@
 
 afl-fuzz: $(BUILD)/afl-fuzz.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
@@ -30,4 +36,8 @@ llvm_mode:
 	$(MAKE) -C llvm_mode
 
 -include tools/tools.mk
--include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/llvm_mode/*/*' 2>/dev/null)
+all: $(TOOL_COMMANDS) $(TOOL_LIBRARIES)
+
+include $(wildcard mk/*.mk)
+-include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/maps.d tools/*.d \
+                                          tools/*/*.d test/unit/*.d))
