@@ -1,0 +1,34 @@
+/* Objectives as the algorithms see them: numbered from 0, nameless, and all to be maximised. */
+#ifndef MOBFUZZ_BASE_OBJECTIVE_SET_H
+#define MOBFUZZ_BASE_OBJECTIVE_SET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define OBJECTIVE_MAX 8
+
+/* A set of objectives: bit i stands for objective i. Always below COMBINATION_LIMIT. */
+typedef uint32_t combination;
+#define COMBINATION_LIMIT (1u << OBJECTIVE_MAX)
+
+/* One finite value per objective, each in its own unit. */
+struct objective_values {
+    double value[OBJECTIVE_MAX];
+};
+
+static inline combination combination_of(unsigned objective)
+{
+    return 1u << objective;
+}
+
+static inline bool combination_has(combination set, unsigned objective)
+{
+    return (set >> objective) & 1u;
+}
+
+static inline unsigned combination_size(combination set)
+{
+    return (unsigned)__builtin_popcount(set);
+}
+
+#endif

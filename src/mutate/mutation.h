@@ -1,0 +1,47 @@
+/* The one table of mutation operators, which havoc and NIC share. */
+#ifndef MOBFUZZ_MUTATE_MUTATION_H
+#define MOBFUZZ_MUTATE_MUTATION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/rng.h"
+#include "mutate/dictionary.h"
+
+/* An input being mutated. Its buffer has room for the mutator's max_size. */
+struct input {
+    uint8_t *bytes;
+    size_t size;
+};
+
+/* What operators draw on. It owns nothing, and the caller may change any field between calls. */
+struct mutator {
+    struct rng *rng;
+    const struct dictionary *dictionary; /* may be empty, but not NULL */
+    size_t min_size;                     /* at most max_size */
+    size_t max_size;                     /* from 1 to INPUT_MAX_BYTES */
+
+    /* Another queue entry to take blocks from, if donor_size is not 0. Change it often. */
+    const uint8_t *donor;
+    size_t donor_size;
+};
+
+struct mutation {
+    const char *name;
+    unsigned weight; /* its share of havoc's draws */
+
+    /* Works at or near the position, which is from 0 to the input's size. Never grows the input
+     * past max_size, nor shrinks it below min_size or to nothing. Returns false, leaving the input
+     * as it was, when it cannot apply. */
+    bool (*apply)(struct input *input, size_t at, const struct mutator *mutator);
+};
+
+#define MUTATION_COUNT 28
+extern const struct mutation mutations[MUTATION_COUNT];
+
+/* Copies the bytes into the input, cut to max_size or padded with zeros to min_size. */
+void input_load(struct input *input, const uint8_t *bytes, size_t size,
+                const struct mutator *mutator);
+
+#endif
