@@ -1,0 +1,1 @@
+"""Measures MobFuzz beside AFL++ and libFuzzer. See docs/benchmarks.md."""

@@ -1,0 +1,153 @@
+"""Builds a target in a variant, doing only what has gone out of date.
+
+A new recipe starts the folder afresh, a new pass recompiles it, and a new runtime only relinks.
+"""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from bench import sources
+from bench.commands import BenchError, locked, output_of, run, write_whole
+from bench.places import CACHE, HARNESSES, ROOT, TOOLCHAIN
+from bench.targets import Target
+from bench.variants import Variant
+
+_PASS = "afl-llvm-pass.so"
+_LINK_INPUTS = ("afl-clang-fast", "afl-clang-fast++", "afl-llvm-rt.o", "afl-llvm-rt-shared.o", "libAFLDriver.a")
+
+# What configure learns about the system rather than the compiler holds for every variant.
+_SYSTEM_ANSWER = re.compile(r"ac_cv_(header|func|type|sizeof|member|have_decl|search|lib)_\w+=.*")
+
+
+def program_path(target: Target, variant: Variant) -> Path:
+    return CACHE / "programs" / variant.name / target.name
+
+
+def compile_seconds(target: Target, variant: Variant) -> float:
+    """The CPU time of the last full compilation, without configure."""
+    return float(_read_stamp(target, variant, f"{target.name}.seconds"))
+
+
+def build(target: Target, variant: Variant) -> Path:
+    """Returns the up-to-date program."""
+    folder = _folder(target, variant)
+    program = program_path(target, variant)
+    pass_digest, link_digest = _install_toolchain() if variant.is_ours else ("", "")
+    harness_sources = [*HARNESSES.glob(f"{target.name}.c*"), HARNESSES / "file_main.c"]
+    wanted = _digest(target.make, link_digest, *harness_sources if target.is_harness else [])
+    with locked(folder):
+        _configure(target, variant)
+        _drop_objects_unless_from(pass_digest, target, variant)
+        if _read_stamp(target, variant, f"{target.name}.linked") != wanted or not program.exists():
+            _make(target, variant)
+            write_whole(folder / f"{target.name}.linked", wanted)
+    return program
+
+
+def _folder(target: Target, variant: Variant) -> Path:
+    return CACHE / "builds" / variant.name / target.project.name
+
+
+def _read_stamp(target: Target, variant: Variant, name: str) -> str:
+    path = _folder(target, variant) / name
+    return path.read_text() if path.exists() else ""
+
+
+def _digest(*parts: str | Path) -> str:
+    contents = (part.read_bytes() if isinstance(part, Path) else part.encode() for part in parts)
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()
+
+
+def _copy_whole(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    partial = destination.with_name(f".{destination.name}.{os.getpid()}")
+    shutil.copy(source, partial)
+    partial.replace(destination)
+
+
+@functools.cache
+def _install_toolchain() -> tuple[str, str]:
+    """Returns digests of what decides a program's objects, and of what decides its link."""
+    for name in (_PASS, *_LINK_INPUTS):
+        if not (ROOT / name).exists():
+            raise BenchError(f"{ROOT / name} is missing; try `make`")
+        _copy_whole(ROOT / name, TOOLCHAIN / name)
+    # Without debugging information, so that a reworded comment does not cost a rebuild.
+    with tempfile.TemporaryDirectory() as scratch:
+        code = Path(scratch) / "code"
+        output_of(["objcopy", "-Obinary", "-R.note.gnu.build-id", TOOLCHAIN / _PASS, code])
+        return _digest(code), _digest(*(TOOLCHAIN / name for name in _LINK_INPUTS))
+
+
+def _run_recipe(recipe: str, target: Target, variant: Variant) -> float:
+    folder = _folder(target, variant)
+    package = target.project.package
+    variables = {
+        "SOURCE": str(sources.fetch(package) if package else folder),
+        "HARNESSES": str(HARNESSES),
+        "HARNESS_MAIN": variant.harness_main,
+        "CC": variant.cc,
+        "CXX": variant.cxx,
+        "CFLAGS": variant.flags,
+        "CXXFLAGS": variant.flags,
+        "AFL_QUIET": "1",
+        # For the generators that a build compiles and then runs.
+        "ASAN_OPTIONS": "detect_leaks=0",
+        "LLVM_PROFILE_FILE": os.devnull,
+        **variant.variables,
+    }
+    return run(["sh", "-c", recipe], folder / "build.log", variables).cpu_seconds
+
+
+def _configure(target: Target, variant: Variant) -> None:
+    folder = _folder(target, variant)
+    recipe = _digest(target.project.configure, variant.cc, variant.flags, str(variant.variables))
+    if _read_stamp(target, variant, "configured") == recipe:
+        return
+    print(f"configuring {target.project.name} ({variant.name})", flush=True)
+    answers = CACHE / "answers" / target.project.name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    if answers.exists():
+        shutil.copytree(answers, folder, dirs_exist_ok=True)
+    _run_recipe(target.project.configure, target, variant)
+    # A sanitizer's interceptors make functions seem to exist.
+    if not answers.exists() and not variant.is_sanitized:
+        _save_answers(folder, answers)
+    write_whole(folder / "configured", recipe)
+
+
+def _save_answers(folder: Path, answers: Path) -> None:
+    for cache in folder.rglob("config.cache"):
+        lines = filter(_SYSTEM_ANSWER.fullmatch, cache.read_text().splitlines())
+        copy = answers / cache.relative_to(folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(copy, "".join(f"{line}\n" for line in lines))
+
+
+def _drop_objects_unless_from(pass_digest: str, target: Target, variant: Variant) -> None:
+    folder = _folder(target, variant)
+    if _read_stamp(target, variant, "pass") == pass_digest:
+        return
+    for path in list(folder.rglob("*")):
+        if path.suffix in (".o", ".lo", ".a", ".la", ".linked", ".seconds"):
+            path.unlink()
+    write_whole(folder / "pass", pass_digest)
+
+
+def _make(target: Target, variant: Variant) -> None:
+    folder = _folder(target, variant)
+    timing = folder / f"{target.name}.seconds"
+    action = "relinking" if timing.exists() else "compiling"
+    print(f"{action} {target.name} ({variant.name})", flush=True)
+    (folder / target.product).unlink(missing_ok=True)
+    seconds = _run_recipe(target.make, target, variant)
+    if not timing.exists():
+        write_whole(timing, f"{seconds:.2f}")
+    _copy_whole(folder / target.product, program_path(target, variant))

@@ -1,0 +1,131 @@
+"""The programs that are measured, and how their own build systems make them.
+
+Recipes are shell commands, run in the build folder with $SOURCE, $HARNESSES, $HARNESS_MAIN and the
+usual compiler variables set. Each builds no more than its program needs.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.places import ROOT
+
+
+@dataclass(frozen=True)
+class Project:
+    """A build folder, which several targets may share."""
+
+    name: str
+    package: str | None = None  # Debian's source package, unless installed headers are enough
+    configure: str = "true"
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    project: Project
+    make: str
+    product: str  # the program's path in the build folder
+    seed_kind: str
+    arguments: tuple[str, ...] = ("@@",)
+    is_harness: bool = False
+
+    @property
+    def seeds(self) -> Path:
+        return ROOT / "testcases" / self.seed_kind
+
+
+_AUTOCONF = '"$SOURCE/configure" --cache-file=config.cache'
+_CMAKE = 'cmake "$SOURCE" -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF'
+_BINUTILS_MAKE = "make MAKEINFO=true"
+
+_BINUTILS = Project(
+    "binutils",
+    "binutils",
+    f"{_AUTOCONF} --disable-shared --disable-nls --disable-werror --disable-plugins"
+    " --disable-libctf --disable-gas --disable-ld --disable-gold --disable-gprof --disable-gprofng"
+    " --disable-dependency-tracking --with-system-zlib --without-zstd --without-debuginfod"
+    f" --without-msgpack && {_BINUTILS_MAKE} configure-libiberty configure-libsframe"
+    " configure-bfd configure-binutils",
+)
+_LIBXML2 = Project(
+    "libxml2",
+    "libxml2",
+    f"{_AUTOCONF} --disable-shared --disable-dependency-tracking --disable-maintainer-mode"
+    " --without-python --without-zlib --without-lzma --without-icu --without-http --without-ftp"
+    " --without-modules",
+)
+_TIFF = Project(
+    "tiff",
+    "tiff",
+    f"{_CMAKE} -Dtiff-tests=OFF -Dtiff-docs=OFF -Dtiff-contrib=OFF -Dcxx=OFF -Dzlib=OFF"
+    " -Dlibdeflate=OFF -Djpeg=OFF -Dold-jpeg=OFF -Djbig=OFF -Dlerc=OFF -Dlzma=OFF -Dzstd=OFF"
+    " -Dwebp=OFF",
+)
+_NCURSES = Project(
+    "ncurses",
+    "ncurses",
+    f"{_AUTOCONF} --without-shared --without-debug --without-cxx --without-cxx-binding"
+    " --without-ada --without-manpages --without-tests --without-gpm --with-termlib",
+)
+_CJSON = Project(
+    "cjson", "cjson", f"{_CMAKE} -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF"
+)
+_LIBPNG = Project(
+    "libpng", "libpng1.6", f"{_CMAKE} -DPNG_SHARED=OFF -DPNG_TESTS=OFF -DPNG_EXECUTABLES=OFF"
+)
+
+
+def harness(name: str, seed_kind: str, project: Project | None = None, **parts: str) -> Target:
+    """A target made of bench/harnesses/NAME.c and, perhaps, a library that `make` builds first."""
+    steps = [
+        parts.get("make", "true"),
+        parts.get("compile", f'$CC $CFLAGS -I. -I"$SOURCE" -c "$HARNESSES/{name}.c"'),
+        f'$CC $CFLAGS {name}.o "$HARNESS_MAIN" {parts.get("libraries", "")} -lm -o {name}-harness',
+    ]
+    make = " && ".join(steps)
+    return Target(name, project or Project(name), make, f"{name}-harness", seed_kind, is_harness=True)
+
+
+TARGETS = {
+    target.name: target
+    for target in (
+        Target(
+            "readelf",
+            _BINUTILS,
+            f"{_BINUTILS_MAKE} all-libiberty all-libsframe && {_BINUTILS_MAKE} -C bfd bfd.h"
+            f" bfdver.h && {_BINUTILS_MAKE} -C binutils readelf",
+            "binutils/readelf",
+            "elf",
+            ("-a", "@@"),
+        ),
+        Target("xmllint", _LIBXML2, "make xmllint", "xmllint", "xml"),
+        Target(
+            "nm",
+            _BINUTILS,
+            f"{_BINUTILS_MAKE} all-bfd && {_BINUTILS_MAKE} -C binutils nm-new",
+            "binutils/nm-new",
+            "elf",
+            ("-C", "@@"),
+        ),
+        Target("tiff2pdf", _TIFF, "make tiff2pdf", "tools/tiff2pdf", "tiff"),
+        Target(
+            "infotocap",
+            _NCURSES,
+            "make -C include && make -C ncurses libs && make -C progs tic",
+            "progs/tic",
+            "terminfo",
+        ),
+        harness("cjson", "json", _CJSON, make="make cjson", libraries="libcjson.a"),
+        harness("libpng", "png", _LIBPNG, make="make png_static", libraries="libpng16.a -lz"),
+        harness("stb_image", "png"),
+        harness(
+            "rapidjson",
+            "json",
+            compile='$CXX $CXXFLAGS -c "$HARNESSES/rapidjson.cc"',
+            libraries="-lstdc++",
+        ),
+        harness("empty", "text"),
+    )
+}
+
+PROGRAMS = [name for name, target in TARGETS.items() if not target.is_harness]

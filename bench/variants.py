@@ -1,0 +1,51 @@
+"""The ways in which a target is compiled."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.commands import Variables
+from bench.places import AFLPP, HARNESSES, TOOLCHAIN
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    cc: str
+    flags: str = "-O2 -g"
+    variables: Variables = field(default_factory=dict)
+    harness_main: str = "-fsanitize=fuzzer"  # what gives a harness its main()
+
+    @property
+    def cxx(self) -> str:
+        return f"{self.cc}++"
+
+    @property
+    def is_ours(self) -> bool:
+        return Path(self.cc).parent == TOOLCHAIN
+
+    @property
+    def is_sanitized(self) -> bool:
+        return "AFL_USE_ASAN" in self.variables
+
+
+_OURS = str(TOOLCHAIN / "afl-clang-fast")
+_THEIRS = str(AFLPP / "afl-clang-fast")
+_FILE_MAIN = str(HARNESSES / "file_main.c")
+
+# Relocated counters can live in the profile file itself, so that a run need not write them out.
+_COVERAGE = "-O0 -fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation"
+
+VARIANTS = {
+    variant.name: variant
+    for variant in (
+        Variant("aflpp", _THEIRS),
+        Variant("judge", "clang", _COVERAGE, harness_main=_FILE_MAIN),
+        Variant("libfuzzer", "clang", "-O2 -g -fsanitize=fuzzer-no-link"),
+        Variant("mobfuzz", _OURS),
+        Variant("plain", "clang", harness_main=_FILE_MAIN),
+        Variant("mobfuzz-edges", _OURS, variables={"MOBFUZZ_COUNTERS": "none"}),
+        Variant("mobfuzz-asan", _OURS, variables={"AFL_USE_ASAN": "1"}),
+        Variant("aflpp-asan", _THEIRS, variables={"AFL_USE_ASAN": "1"}),
+        Variant("aflpp-cmplog", _THEIRS, variables={"AFL_LLVM_CMPLOG": "1"}),
+    )
+}
