@@ -1,0 +1,62 @@
+#include "llvm_mode/driver/macros.h"
+
+/* One text serves C and C++, in any namespace, because each declaration gives its linker name. */
+#define LINKED_AS(name) " __asm__(\"" name "\")"
+
+/* An asm statement that takes the string's address keeps it through every optimisation. The string
+ * is written in halves, so that debug information that records macros holds no signature. */
+#define EMBED_SIGNATURE(ending)                                                                    \
+    "__asm__ __volatile__(\"\" : : \"r\"(\"##SIG_AFL_\" \"" ending "##\"));"
+
+#define PRAGMA(text) " _Pragma(\"GCC diagnostic " text "\") "
+#define IGNORE(name) PRAGMA("ignored \\\"-W" name "\\\"")
+
+/* clang-format off */
+
+/* clang takes a function declared inside an unnamed namespace for one that is never defined. */
+static const char clang_declare[] =
+    "-D__AFL_DECLARE(declaration)="
+    PRAGMA("push") IGNORE("undefined-internal") "declaration;" PRAGMA("pop");
+
+static const char gcc_declare[] = "-D__AFL_DECLARE(declaration)=declaration;";
+
+static const char loop[] =
+    "-D__AFL_LOOP(limit)=(__extension__({"
+    "__AFL_DECLARE(int __afl_call_loop(unsigned)" LINKED_AS("__afl_persistent_loop") ")"
+    EMBED_SIGNATURE("PERSISTENT")
+    "__afl_call_loop(limit); }))";
+
+static const char init[] =
+    "-D__AFL_INIT()=do {"
+    "__AFL_DECLARE(void __afl_call_init(void)" LINKED_AS("__afl_manual_init") ")"
+    EMBED_SIGNATURE("DEFER_FORKSRV")
+    "__afl_call_init(); } while (0)";
+
+/* Harnesses write this with and without a semicolon. The closing __extension__ lets a spare one
+ * pass under -pedantic. */
+static const char fuzz_init[] =
+    "-D__AFL_FUZZ_INIT()="
+    "extern int __afl_sharedmem_fuzzing" LINKED_AS("__afl_sharedmem_fuzzing") ";"
+    "int __afl_sharedmem_fuzzing = 1;"
+    "extern unsigned char *__afl_fuzz_ptr" LINKED_AS("__afl_fuzz_ptr") ";"
+    "extern unsigned *__afl_fuzz_len" LINKED_AS("__afl_fuzz_len") ";"
+    "unsigned __afl_call_read(unsigned char *, unsigned)" LINKED_AS("__mobfuzz_read_stdin") ";"
+    "static unsigned char __afl_stdin_buffer[1 << 20] __attribute__((__unused__));"
+    "__extension__";
+
+static const char testcase_buffer[] =
+    "-D__AFL_FUZZ_TESTCASE_BUF=(__afl_fuzz_ptr ? __afl_fuzz_ptr : __afl_stdin_buffer)";
+
+static const char testcase_length[] =
+    "-D__AFL_FUZZ_TESTCASE_LEN=(__afl_fuzz_ptr ? *__afl_fuzz_len"
+    " : __afl_call_read(__afl_stdin_buffer, sizeof __afl_stdin_buffer))";
+
+/* clang-format on */
+
+void macros_define(struct arguments *command, bool for_gcc)
+{
+    ARGUMENTS_ADD(command, "-D__AFL_COMPILER=1", "-D__AFL_HAVE_MANUAL_CONTROL=1",
+                  "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1");
+    ARGUMENTS_ADD(command, for_gcc ? gcc_declare : clang_declare, loop, init);
+    ARGUMENTS_ADD(command, fuzz_init, testcase_buffer, testcase_length);
+}

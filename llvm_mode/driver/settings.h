@@ -1,0 +1,39 @@
+/* The compiler commands' own settings. Each is a variable, as in AFL, and also a --mobfuzz- flag,
+ * so that one build can give its targets different ones. A flag wins over its variable. */
+#ifndef MOBFUZZ_DRIVER_SETTINGS_H
+#define MOBFUZZ_DRIVER_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "llvm_mode/driver/arguments.h"
+
+/* Text that was not given is NULL. */
+struct compiler_settings {
+    const char *c_compiler;
+    const char *cxx_compiler;
+    const char *helper_folder;
+
+    bool asan;
+    bool msan;
+    bool ubsan;
+    bool tsan;
+    bool lsan;
+    bool cfisan;
+    bool harden;
+    bool no_builtin;
+    bool dont_optimize;
+    bool plain;
+    bool quiet;
+
+    uint64_t instrument_percent;
+    const char *allow_list;
+    const char *deny_list;
+};
+
+/* Reads the environment and our flags. The settings point into both. */
+bool compiler_settings_read(struct compiler_settings *settings, const struct arguments *flags,
+                            struct error *err);
+
+#endif

@@ -1,0 +1,98 @@
+#include "llvm_mode/harness/feed.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void *resize(void *block, size_t size)
+{
+    block = realloc(block, size);
+    if (!block) {
+        fputs("[-] Out of memory for the input\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+    return block;
+}
+
+void feed_copy(const uint8_t *data, size_t size)
+{
+    /* ASan lets a program read one byte of an empty block, so an empty input is a block's end. */
+    size_t padding = size == 0;
+    uint8_t *block = resize(NULL, size + padding);
+    memcpy(block, data, size);
+    LLVMFuzzerTestOneInput(block + padding, size);
+    free(block);
+}
+
+static bool report_unreadable(const char *path)
+{
+    fprintf(stderr, "[-] Cannot read %s: %s\n", path, strerror(errno));
+    return false;
+}
+
+static bool feed_file(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return report_unreadable(path);
+
+    uint8_t *data = NULL;
+    size_t size = 0;
+    size_t capacity = 0;
+    ssize_t count = 0;
+    do {
+        if (size == capacity) {
+            capacity = capacity ? 2 * capacity : BUFSIZ;
+            data = resize(data, capacity);
+        }
+        count = read(descriptor, data + size, capacity - size);
+        size += count > 0 ? (size_t)count : 0;
+    } while (count > 0 || (count < 0 && errno == EINTR));
+
+    bool is_whole = count == 0 || report_unreadable(path);
+    close(descriptor);
+    if (is_whole) {
+        fprintf(stderr, "Running: %s\n", path);
+        feed_bytes(data, size);
+    }
+    free(data);
+    return is_whole;
+}
+
+/* Hidden entries hold a fuzzer's state, not inputs. */
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static bool feed_folder(const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0)
+        return report_unreadable(folder);
+
+    bool all_read = true;
+    for (int i = 0; i < count; i++) {
+        size_t size = strlen(folder) + strlen(entries[i]->d_name) + sizeof "/";
+        char *path = resize(NULL, size);
+        snprintf(path, size, "%s/%s", folder, entries[i]->d_name);
+        all_read &= feed_path(path);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return all_read;
+}
+
+bool feed_path(const char *path)
+{
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder ? feed_folder(path) : feed_file(path);
+}
