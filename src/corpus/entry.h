@@ -1,0 +1,51 @@
+/* One input in the queue. Its address stays the same until queue_free. */
+#ifndef MOBFUZZ_CORPUS_ENTRY_H
+#define MOBFUZZ_CORPUS_ENTRY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/objective_set.h"
+#include "feedback/feedback.h"
+
+struct entry {
+    /* The stages write these. The first two last through a resume. */
+    bool trimmed;
+    bool deterministic_done;
+    uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
+    unsigned cycles_late; /* for AFL's energy rule */
+
+    /* The rest is changed only through queue.h. */
+    char *name;  /* of its file in queue/ */
+    uint32_t id; /* in the name; not its place in the queue, if files were deleted */
+    uint32_t size;
+    uint32_t depth; /* 1 for a seed */
+    uint64_t content_hash;
+    struct verdict verdict; /* what it was kept for */
+
+    bool measured; /* the next four are set */
+    uint64_t cost; /* of one run, in the caller's unit */
+    uint64_t trace_hash;
+    uint32_t edge_count;
+    struct objective_values values;
+
+    bool fuzzed;
+    bool variable; /* its trace differs from run to run */
+    bool disabled; /* it keeps its file, but is never chosen */
+    bool favoured;
+
+    /* Private to favoured.c. */
+    bool in_cover;
+    uint32_t edges_won;
+    uint8_t *packed_edges; /* only while edges_won > 0 */
+
+    /* Private to cache.c. */
+    uint8_t *cached;
+    struct entry *next_cached;
+
+    /* Private to publish.c: a bit for each marker file. */
+    uint8_t markers_known;
+    uint8_t markers_present;
+};
+
+#endif

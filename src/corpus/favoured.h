@@ -1,0 +1,54 @@
+/* The favoured set: AFL's cover of all edges, and the record holders of the chosen objectives.
+ *
+ * An edge's champion is the entry that hits it at the lowest cost times size; a tie goes to the
+ * newer. Walking the edges in order, the champion of each one not yet covered joins the cover. A
+ * walk depends on the size of the program and not on that of the queue, and only champions keep
+ * their lists of edges. The queue makes every call here but the last two. */
+#ifndef MOBFUZZ_CORPUS_FAVOURED_H
+#define MOBFUZZ_CORPUS_FAVOURED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/objective_set.h"
+#include "base/run.h"
+#include "corpus/entry.h"
+
+/* All zero is an empty set. */
+struct favoured {
+    size_t count;
+    size_t pending; /* those never fuzzed */
+
+    struct entry *holders[OBJECTIVE_MAX]; /* the best entry in each objective, or NULL */
+    combination chosen;
+
+    struct entry **champions; /* by edge */
+    size_t edge_capacity;
+    struct entry **cover;
+    size_t cover_count;
+    size_t cover_capacity;
+
+    bool stale;          /* a champion has changed since the last walk */
+    uint64_t walk_steps; /* what that walk cost */
+};
+
+void favoured_free(struct favoured *set);
+
+/* Lets a measured entry compete for these edges, which replace any that it had. If it is the only
+ * one to hit some edge it is favoured at once; other changes wait for a walk. */
+void favoured_offer(struct favoured *set, struct entry *entry, struct trace edges);
+
+/* Takes away the entry's edges and its place in the cover. */
+void favoured_withdraw(struct favoured *set, struct entry *entry);
+
+void favoured_set_holder(struct favoured *set, unsigned objective, struct entry *holder);
+void favoured_walk(struct favoured *set);
+
+/* Says whose record holders are favoured from now on. None are at first. */
+void favoured_choose(struct favoured *set, combination chosen);
+
+/* The objectives, chosen or not, whose record the entry holds. */
+combination favoured_records_of(const struct favoured *set, const struct entry *entry);
+
+#endif

@@ -1,0 +1,37 @@
+/* AFL's file names, such as id:000012,src:000003,op:havoc,rep:4,+cov. Every name made here is
+ * valid UTF-8 without control characters, fits a file system, and is to be freed. */
+#ifndef MOBFUZZ_CORPUS_NAMES_H
+#define MOBFUZZ_CORPUS_NAMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where an input came from: set seed, or peer, or op. */
+struct origin {
+    const char *seed; /* orig:NAME, from the name of a seed's file or of its entry */
+
+    const char *peer; /* sync:PEER,src:SOURCE */
+
+    const char *op;  /* src:SOURCE,op:OP, then the details that are set */
+    uint32_t source; /* the id of the parent, or of the peer's file */
+    bool has_partner;
+    uint32_t partner; /* +N: the id of the other parent of a splice */
+    bool has_position;
+    uint32_t position; /* pos:N */
+    bool has_value;
+    bool big_endian;
+    int32_t value;    /* val:+N or val:be:+N */
+    uint32_t stacked; /* rep:N, unless 0 */
+};
+
+/* For queue/ and hangs/. A seed whose name already begins with this id keeps that name. */
+char *name_for_entry(uint32_t id, const struct origin *origin, bool new_edge);
+char *name_for_crash(uint32_t id, int signal, const struct origin *origin);
+
+/* False if the name is not id:N, alone or followed by other fields. */
+bool name_read_id(const char *name, uint32_t *id);
+
+/* False unless the name's second field gives a parent in the same queue. */
+bool name_read_parent(const char *name, uint32_t *parent_id);
+
+#endif

@@ -1,0 +1,31 @@
+/* AFL's choice of the next entry: round and round in order of id, mostly skipping those that are
+ * not favoured. No entry is skipped more than 99 times in 100, so a choice looks at about 100
+ * entries at most, however long the queue is. */
+#ifndef MOBFUZZ_CORPUS_SCHEDULE_H
+#define MOBFUZZ_CORPUS_SCHEDULE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/rng.h"
+#include "corpus/queue.h"
+
+/* All zero starts at the first entry. A resumed campaign may set the first two. */
+struct schedule {
+    uint64_t cycles_done;
+    uint64_t cycles_without_finds;
+
+    size_t next;
+    size_t count_at_cycle_start;
+    uint64_t runs_at_last_walk;
+};
+
+/* Goes on from the entry with this id, or from the one after it. */
+void schedule_start_at(struct schedule *schedule, const struct queue *queue, uint32_t id);
+
+/* NULL only if no entry is usable. Runs is the number of runs so far: the favoured set is brought
+ * up to date as often as they can pay for. Call queue_mark_fuzzed after the visit. */
+struct entry *schedule_next(struct schedule *schedule, struct queue *queue, uint64_t runs,
+                            struct rng *rng);
+
+#endif

@@ -1,0 +1,80 @@
+/* Is this run worth keeping? It is if it reaches a new edge or hit-count bucket, matches more
+ * bytes at a comparison site than any run before, or takes its deepest function a step deeper.
+ * This module is the only writer of struct seen. */
+#ifndef MOBFUZZ_FEEDBACK_FEEDBACK_H
+#define MOBFUZZ_FEEDBACK_FEEDBACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/objective_set.h"
+#include "base/run.h"
+#include "llvm_mode/seen.h"
+
+enum keep_reason {
+    KEEP_EDGE = 1 << 0,   /* AFL's +cov */
+    KEEP_BUCKET = 1 << 1, /* a known edge, hit a new number of times */
+    KEEP_SITE = 1 << 2,
+    KEEP_STACK = 1 << 3,
+};
+
+/* What a run was the first to do. A plain value, which is all zero if it did nothing new. */
+struct verdict {
+    unsigned reasons;
+
+    /* In the feedback's log of gains: edge_gains cells of edges, then site_gains of sites. */
+    uint32_t first_gain;
+    uint32_t edge_gains;
+    uint32_t site_gains;
+
+    uint32_t stack_slot;
+    uint8_t stack_step;
+};
+
+/* Read it freely; change it only by the functions. */
+struct feedback {
+    uint32_t edges_found;
+    uint32_t unstable_edges;
+    uint64_t edge_changes;           /* rises whenever the bitmap may have changed */
+    struct objective_values records; /* the best of every judged run, kept or not */
+
+    struct seen *seen;
+    uint32_t edge_limit; /* no edge from this one on has been seen */
+    uint8_t *unstable;   /* a flag per edge */
+
+    /* Each cell can be a gain only so many times, so the log is bounded by the program's size. */
+    uint32_t *gains;
+    size_t gain_count;
+    size_t gain_capacity;
+};
+
+/* Takes a zeroed seen, and makes it watch what the objectives in use need. */
+void feedback_init(struct feedback *feedback, struct seen *seen, combination objectives);
+void feedback_free(struct feedback *feedback);
+
+/* Adds the run to what has been seen and to the records. Give it every run that ended as the
+ * campaign wants: normally, or in a crash under -C. A timeout earns nothing. Costs a few
+ * nanoseconds for a run without a trace. */
+struct verdict feedback_judge(struct feedback *feedback, const struct run_result *run);
+
+/* True if this run, which has a trace, also does all that the verdict was given for. */
+bool feedback_still_holds(const struct feedback *feedback, const struct verdict *verdict,
+                          const struct run_result *run);
+
+/* Takes the edges of two runs of one input, and returns true if they differ. An edge that differs
+ * is unstable from then on, and no hit count of it is new. */
+bool feedback_mark_unstable(struct feedback *feedback, struct trace first, struct trace second);
+
+/* The percentage of the edges found that are stable; 100 while there are none. */
+double feedback_stability(const struct feedback *feedback);
+
+/* AFL's fuzz_bitmap: all ones, less the bit of each bucket seen. Edge n is at byte
+ * n % AFL_MAP_BYTES. */
+void feedback_export_bitmap(const struct feedback *feedback, uint8_t bitmap[AFL_MAP_BYTES]);
+
+/* For -B. In a map of more than AFL_MAP_BYTES edges, a byte stands for all that fold onto it. */
+void feedback_import_bitmap(struct feedback *feedback, const uint8_t bitmap[AFL_MAP_BYTES],
+                            uint32_t map_edges);
+
+#endif
