@@ -10,7 +10,7 @@ BUILD ?= build
 OUT ?= .
 from_top = $(if $(filter /%,$(1)),$(1),$(TOP)/$(1))
 OBJECTS := $(call from_top,$(BUILD))/llvm_mode
-PRODUCTS := $(call from_top,$(OUT))
+PRODUCTS := $(patsubst %/.,%,$(call from_top,$(OUT)))
 
 ifneq ($(MAKECMDGOALS),clean)
 include llvm.mk
@@ -18,6 +18,7 @@ endif
 
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2
+OBJCOPY ?= objcopy
 WARNINGS := -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror)
 C_FLAGS := -std=c17 -D_GNU_SOURCE -I$(TOP) -I$(TOP)/src $(WARNINGS) -Wshadow \
     -Wstrict-prototypes -Wmissing-prototypes -MMD -MP
@@ -33,7 +34,7 @@ BASE := $(call objects_of,host,src/base/*.c)
 ASSEMBLER := $(call objects_of,host,llvm_mode/driver/assembler.c)
 DRIVER := $(filter-out $(ASSEMBLER),$(call objects_of,host,llvm_mode/driver/*.c))
 PASS := $(call objects_of,pass,llvm_mode/pass/*.cpp)
-RUNTIME := $(call objects_of,runtime,llvm_mode/runtime/*.c llvm_mode/maps.c)
+RUNTIME := $(call objects_of,runtime,llvm_mode/runtime/*.c llvm_mode/common/*.c)
 HOOKS := $(call objects_of,runtime,llvm_mode/runtime/sancov*.c)
 HIDDEN_HOOKS := $(call objects_of,library,llvm_mode/runtime/sancov*.c)
 HARNESS := $(call objects_of,harness,llvm_mode/harness/*.c)
@@ -94,11 +95,12 @@ $(PRODUCTS)/afl-as: $(ASSEMBLER) $(filter %/programs.o,$(DRIVER)) $(OBJECTS)/lib
 $(PRODUCTS)/afl-llvm-pass.so: $(PASS)
 	$(LLVM_BIN)/clang++ -shared $^ -o $@
 
+# Only reserved names stay global, so that none of the runtime's can clash with a program's.
 $(PRODUCTS)/afl-llvm-rt.o: $(RUNTIME)
-	$(LD) -r $^ -o $@
-
 $(PRODUCTS)/afl-llvm-rt-shared.o: $(filter-out $(HOOKS),$(RUNTIME)) $(HIDDEN_HOOKS)
-	$(LD) -r $^ -o $@
+$(PRODUCTS)/afl-llvm-rt.o $(PRODUCTS)/afl-llvm-rt-shared.o:
+	$(LD) -r $^ -o $(OBJECTS)/$(@F)
+	$(OBJCOPY) --wildcard --keep-global-symbol='__*' $(OBJECTS)/$(@F) $@
 
 $(PRODUCTS)/libAFLDriver.a: $(HARNESS)
 	$(RM) $@

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -48,20 +49,11 @@ bool is_one_of(const char *text, const char *words)
     return false;
 }
 
-/* NULL if the file cannot be read. It may be a pipe, so its size is not known ahead. */
 static char *read_text(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return NULL;
-    char *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(&text, &capacity, '\0', file) < 0) {
-        free(text);
-        text = feof(file) ? text_copy("") : NULL;
-    }
-    fclose(file);
-    return text;
+    size_t size;
+    struct error left_to_the_compiler;
+    return (char *)file_read(path, INT32_MAX, &size, &left_to_the_compiler);
 }
 
 /* Cuts the next word out of the text in place, without its quotes and backslashes. */

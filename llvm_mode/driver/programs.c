@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #define OWN_EXECUTABLE "/proc/self/exe"
@@ -17,19 +18,11 @@ char *program_own_path(const char *argv0)
     return path ? path : text_copy(argv0);
 }
 
-bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat one;
-    struct stat other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 static bool is_other_program(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0 &&
-           !is_same_file(path, OWN_EXECUTABLE);
+           !path_same_file(path, OWN_EXECUTABLE);
 }
 
 char *program_find(const char *name)

@@ -2,15 +2,11 @@
 #ifndef MOBFUZZ_DRIVER_PROGRAMS_H
 #define MOBFUZZ_DRIVER_PROGRAMS_H
 
-#include <stdbool.h>
-
 /* The executable of this process, through any symbolic links. The caller frees it. */
 char *program_own_path(const char *argv0);
 
 /* Looks a name up as the shell would, but passes over this very program, which users link into
  * PATH under names such as gcc. NULL if there is no other. The caller frees the result. */
 char *program_find(const char *name);
-
-bool is_same_file(const char *path, const char *other_path);
 
 #endif

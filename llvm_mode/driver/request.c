@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 /* Options of clang and GCC whose value is the next argument, which is thus no input file. */
@@ -57,7 +58,7 @@ static enum input_kind kind_from_name(const char *path)
 
 static bool is_runtime(const char *path)
 {
-    return is_one_of(basename(path), "afl-llvm-rt.o afl-llvm-rt-shared.o");
+    return is_one_of(path_name(path), "afl-llvm-rt.o afl-llvm-rt-shared.o");
 }
 
 static void note_input(struct scan *scan, const char *path)

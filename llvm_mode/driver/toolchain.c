@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "llvm_mode/driver/programs.h"
 
@@ -15,13 +16,11 @@
 #define LLVM_MAJOR 0
 #endif
 
-#define RUNTIME_NAME "afl-llvm-rt.o"
-
 static void choose_mode(struct toolchain *toolchain, const char *argv0)
 {
     char *own_path = program_own_path(argv0);
-    const char *called = basename(argv0);
-    const char *name = starts_with(called, "afl-") ? called : basename(own_path);
+    const char *called = path_name(argv0);
+    const char *name = starts_with(called, "afl-") ? called : path_name(own_path);
     toolchain->is_gcc = starts_with(name, "afl-gcc") || starts_with(name, "afl-g++");
     toolchain->is_cxx = strstr(name, "++") || strstr(called, "++");
     free(own_path);
@@ -62,41 +61,39 @@ bool toolchain_find_compiler(struct toolchain *toolchain, const char *argv0,
                         toolchain->is_cxx ? "AFL_CXX" : "AFL_CC");
 }
 
-/* Another AFL's folder, which AFL_PATH may still name, has a runtime of the same name as ours. */
-static bool take_helpers_from(struct toolchain *toolchain, const char *folder, const char *below)
+/* AFL_PATH may still name another AFL's folder. That has an afl-llvm-rt.o, but not this file. */
+static bool take_helpers_from(struct toolchain *toolchain, const char *folder)
 {
-    char *path = text_format("%s%s/afl-llvm-rt-shared.o", folder, below);
-    char *found = realpath(path, NULL);
-    free(path);
-    if (!found)
+    char *library_runtime = path_join(folder, "afl-llvm-rt-shared.o");
+    if (!path_exists(library_runtime)) {
+        free(library_runtime);
         return false;
-    int length = (int)(basename(found) - found);
-    toolchain->library_runtime = found;
-    toolchain->runtime = text_format("%.*s" RUNTIME_NAME, length, found);
-    toolchain->pass = text_format("%.*safl-llvm-pass.so", length, found);
-    toolchain->harness = text_format("%.*slibAFLDriver.a", length, found);
+    }
+    toolchain->library_runtime = library_runtime;
+    toolchain->runtime = path_join(folder, "afl-llvm-rt.o");
+    toolchain->pass = path_join(folder, "afl-llvm-pass.so");
+    toolchain->harness = path_join(folder, "libAFLDriver.a");
     return true;
 }
 
 bool toolchain_find_helpers(struct toolchain *toolchain, const char *argv0,
                             const struct compiler_settings *settings, struct error *err)
 {
-    if (settings->helper_folder && take_helpers_from(toolchain, settings->helper_folder, ""))
+    if (settings->helper_folder && take_helpers_from(toolchain, settings->helper_folder))
         return true;
 
     char *own_path = program_own_path(argv0);
-    char *folder = text_format("%.*s", (int)(basename(own_path) - own_path), own_path);
-    bool found = take_helpers_from(toolchain, folder, ".") ||
-                 take_helpers_from(toolchain, folder, "../lib/afl");
+    char *beside = path_parent(own_path);
+    char *installed = path_join(beside, "../lib/afl");
+    bool found = take_helpers_from(toolchain, beside) || take_helpers_from(toolchain, installed);
     if (!found) {
-        error_set(err, "Cannot find the runtime",
-                  "MobFuzz's runtime is in neither %s nor %s../lib/afl", folder, folder);
-        error_remedy(
-            err,
-            "run make in MobFuzz's folder, or set AFL_PATH to the folder that holds " RUNTIME_NAME
-            " and afl-llvm-rt-shared.o");
+        error_set(err, "Cannot find the runtime", "afl-llvm-rt-shared.o is in neither %s nor %s",
+                  beside, installed);
+        error_remedy(err,
+                     "run make in MobFuzz's folder, or set AFL_PATH to the folder with that file");
     }
-    free(folder);
+    free(installed);
+    free(beside);
     free(own_path);
     return found;
 }
@@ -127,7 +124,7 @@ static void ask_version(char *compiler, char *line, size_t size)
 
 bool toolchain_check_clang(const struct toolchain *toolchain, struct error *err)
 {
-    if (is_same_file(toolchain->compiler, LLVM_BIN "/clang"))
+    if (path_same_file(toolchain->compiler, LLVM_BIN "/clang"))
         return true;
 
     char line[256];
