@@ -11,10 +11,18 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if
 PROJECT_FLAGS := -std=c17 -D_GNU_SOURCE -I. -Isrc $(WARNINGS)
 LDLIBS += -lm -ldl
 
-LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c src/*/*/*.c llvm_mode/maps.c)
+LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c src/*/*/*.c llvm_mode/common/*.c)
 LIBRARY := $(BUILD)/libmobfuzz.a
 
-.PHONY: all clean llvm_mode
+# What llvm_mode/Makefile makes.
+COMPILER_COMMANDS := afl-clang-fast afl-clang-fast++ afl-clang afl-clang++ afl-gcc afl-g++ afl-as
+COMPILER_LIBRARIES := afl-llvm-pass.so afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a
+
+# For a recipe's own make: all cores, unless the user has chosen a number.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all bench clean demo llvm_mode
 .DELETE_ON_ERROR:
 all: afl-fuzz afl-mobfuzz llvm_mode
 
@@ -38,6 +46,21 @@ llvm_mode:
 -include tools/tools.mk
 all: $(TOOL_COMMANDS) $(TOOL_LIBRARIES)
 
-include $(wildcard mk/*.mk)
--include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/maps.d tools/*.d \
+demo:
+	@echo 'Building MobFuzz...'
+	+@$(MAKE) $(PARALLEL) -s afl-mobfuzz llvm_mode
+	@examples/demo $(BUILD)/demo
+
+# Debian's SciPy belongs to Debian's Python, whichever other comes first on PATH.
+BENCH_PYTHON ?= /usr/bin/python3
+bench: all
+	$(BENCH_PYTHON) -m bench $(or $(BENCH),run --quick)
+
+clean:
+	$(RM) -r $(BUILD)
+	$(RM) afl-fuzz afl-mobfuzz $(COMPILER_COMMANDS) $(COMPILER_LIBRARIES) $(TOOL_COMMANDS) \
+	    $(TOOL_LIBRARIES)
+
+include mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk
+-include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/common/*.d tools/*.d \
                                           tools/*/*.d test/unit/*.d))

@@ -49,7 +49,7 @@ def start(
                 stderr=output,
             )
         except FileNotFoundError as error:
-            raise BenchError(f"{command[0]} is missing; try `make deps-bench all`") from error
+            raise BenchError(f"{command[0]} is missing; try `make deps bench`") from error
 
 
 def failure(what: str, log: Path) -> BenchError:

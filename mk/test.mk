@@ -17,5 +17,18 @@ unit-programs: $(UNIT_TESTS:%=$(BUILD)/%)
 sanitized-unit-programs:
 	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' unit-programs
 
-$(UNIT_TESTS:%=$(BUILD)/%): %: %.o $(UNIT_SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
+$(UNIT_TESTS:%=$(BUILD)/%): %: %.o $(UNIT_SUPPORT:%.c=$(BUILD)/%.o) $(TOOL_LIBRARY) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -lcmocka -o $@
+
+# The tests of the pass and the compiler commands, against each LLVM from a folder of its own.
+LLVM_VERSIONS ?= 14 19 22
+LLVM_TESTS = $(wildcard test/e2e/pass*.bats test/e2e/compiler*.bats)
+
+.PHONY: test-llvm $(LLVM_VERSIONS:%=test-llvm-%)
+test-llvm: $(LLVM_VERSIONS:%=test-llvm-%)
+
+$(LLVM_VERSIONS:%=test-llvm-%): test-llvm-%: all
+	$(MAKE) $(PARALLEL) -s -C llvm_mode LLVM_CONFIG=llvm-config-$* WERROR=1 \
+	    BUILD=$(BUILD)/llvm-$* OUT=$(BUILD)/llvm-$*/bin
+	LLVM_CONFIG=llvm-config-$* TEST_BIN=$(abspath $(BUILD)/llvm-$*/bin) \
+	    scripts/run-tests $(BUILD) $(LLVM_TESTS)

@@ -84,7 +84,8 @@ make_seeds() {
     shift
     mkdir -p "$folder"
     for text in "$@"; do
-        printf '%s' "$text" >"$folder/seed$((number++))"
+        printf '%s' "$text" >"$folder/seed$number"
+        number=$((number + 1))
     done
 }
 
