@@ -1,0 +1,77 @@
+#include "mutate/havoc.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* Operators that may decline in one stack. It ends a stack for an input that none can change. */
+#define REFUSALS_MAX 64
+
+void havoc_init(struct havoc *havoc, const struct mutator *mutator)
+{
+    *havoc = (struct havoc){ .mutator = *mutator };
+    for (unsigned row = 0; row < MUTATION_COUNT; row++) {
+        assert(havoc->ticket_count + mutations[row].weight <= HAVOC_TICKETS);
+        memset(havoc->tickets + havoc->ticket_count, (int)row, mutations[row].weight);
+        havoc->ticket_count += mutations[row].weight;
+    }
+}
+
+/* A power of two. The lesser of two draws makes each depth rarer than the one before. */
+static unsigned draw_stack_size(struct rng *rng, size_t input_size)
+{
+    unsigned max_depth = 1;
+    for (size_t size = HAVOC_SMALL_INPUT_BYTES; size <= input_size && max_depth < HAVOC_MAX_DEPTH;
+         size *= 4)
+        max_depth++;
+    uint64_t one = rng_below(rng, max_depth + 1);
+    uint64_t other = rng_below(rng, max_depth + 1);
+    return 1u << MIN(one, other);
+}
+
+static size_t draw_nearby(struct rng *rng, size_t at, size_t input_size)
+{
+    size_t high = MIN(at + HAVOC_NEARBY_BYTES, input_size);
+    size_t low = high > 2 * HAVOC_NEARBY_BYTES ? high - 2 * HAVOC_NEARBY_BYTES : 0;
+    return low + rng_below(rng, high - low + 1);
+}
+
+unsigned havoc_mutate(const struct havoc *havoc, struct input *input)
+{
+    struct rng *rng = havoc->mutator.rng;
+    unsigned wanted = draw_stack_size(rng, input->size);
+    unsigned applied = 0;
+    size_t last_at = 0;
+    for (unsigned refusals = 0; applied < wanted && refusals < REFUSALS_MAX;) {
+        size_t at = applied > 0 && rng_chance(rng, HAVOC_NEARBY_PERCENT)
+                        ? draw_nearby(rng, last_at, input->size)
+                        : rng_below(rng, input->size + 1);
+        unsigned row = havoc->tickets[rng_below(rng, havoc->ticket_count)];
+        if (mutations[row].apply(input, at, &havoc->mutator)) {
+            applied++;
+            last_at = at;
+        } else {
+            refusals++;
+        }
+    }
+    return applied;
+}
+
+bool havoc_splice(const struct mutator *mutator, struct input *input)
+{
+    size_t donor_size = MIN(mutator->donor_size, mutator->max_size);
+    size_t first = 0;
+    size_t end = MIN(input->size, donor_size);
+    while (first < end && input->bytes[first] == mutator->donor[first])
+        first++;
+    while (end > first && input->bytes[end - 1] == mutator->donor[end - 1])
+        end--;
+    if (end - first < 2 || donor_size < mutator->min_size)
+        return false;
+
+    size_t cut = first + 1 + rng_below(mutator->rng, end - first - 1);
+    memcpy(input->bytes + cut, mutator->donor + cut, donor_size - cut);
+    input->size = donor_size;
+    return true;
+}

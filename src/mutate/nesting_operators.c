@@ -1,0 +1,101 @@
+/* Operators that multiply nesting. A stack overflow needs tens of thousands of levels, which single
+ * insertions would never add up to. */
+#include "mutate/operators.h"
+
+/* The longest block that is repeated: one level of nesting may take a keyword and several tokens.
+ */
+#define UNIT_MAX_BYTES 64
+
+/* The most that one operator may add this time. */
+static size_t draw_budget(const struct input *input, const struct mutator *mutator)
+{
+    size_t budget = MAX(input->size, MUTATE_NEST_BYTES);
+    if (rng_below(mutator->rng, MUTATE_NEST_LEAP_ODDS) == 0)
+        budget *= MUTATE_NEST_LEAP;
+    return MIN(budget, room_to_grow(input, mutator));
+}
+
+/* Half the time near the limit, since only a large step sets a record in an input that is deep. */
+static size_t draw_copies(struct rng *rng, size_t limit)
+{
+    return rng_below(rng, 2) ? draw_magnitude(rng, limit) : 1 + rng_below(rng, limit);
+}
+
+/* The length of a block that starts at the position, which is inside the input. A level often ends
+ * just before its first byte comes again, as in "<a><a>" or {"a":{"a":. */
+static size_t draw_unit(const struct input *input, size_t at, struct rng *rng)
+{
+    size_t limit = MIN(input->size - at, UNIT_MAX_BYTES);
+    const uint8_t *unit = input->bytes + at;
+    const uint8_t *again = rng_below(rng, 2) ? memchr(unit + 1, *unit, limit - 1) : NULL;
+    return again ? (size_t)(again - unit) : draw_magnitude(rng, limit);
+}
+
+/* Follows the block with that many copies of itself. */
+static void multiply(struct input *input, size_t at, size_t length, size_t copies)
+{
+    size_t total = length * (copies + 1);
+    uint8_t *block = resize_block(input, at, length, total);
+    for (size_t filled = length; filled < total; filled *= 2)
+        memcpy(block + filled, block, MIN(filled, total - filled));
+}
+
+bool repeat_block(struct input *input, size_t at, const struct mutator *mutator)
+{
+    if (input->size == 0)
+        return false;
+    at = fit(input, at, 1);
+    size_t length = draw_unit(input, at, mutator->rng);
+    size_t limit = draw_budget(input, mutator) / length;
+    if (limit == 0)
+        return false;
+    multiply(input, at, length, draw_copies(mutator->rng, limit));
+    return true;
+}
+
+/* Where the bracket at the position is closed, or 0 if it is no bracket or stays open. */
+static size_t find_closing_bracket(const struct input *input, size_t at)
+{
+    uint8_t opening = input->bytes[at];
+    if (opening != '(' && opening != '[' && opening != '{')
+        return 0;
+    uint8_t closing = opening == '(' ? ')' : opening + 2;
+    for (size_t i = at, depth = 0; i < input->size; i++) {
+        depth += (size_t)(input->bytes[i] == opening) - (input->bytes[i] == closing);
+        if (depth == 0)
+            return i;
+    }
+    return 0;
+}
+
+/* Repeats an opening block, and as often a closing block further on: a(b)c becomes a(((b)))c. This
+ * keeps the input valid for parsers that recurse only over what they have accepted. */
+bool nest_blocks(struct input *input, size_t at, const struct mutator *mutator)
+{
+    struct rng *rng = mutator->rng;
+    if (input->size < 2)
+        return false;
+    at = fit(input, at, 2);
+    size_t opening = draw_unit(input, at, rng);
+    size_t centre = at + opening;
+    if (centre == input->size)
+        return false;
+
+    size_t closing_at = find_closing_bracket(input, at);
+    size_t closing = 1;
+    if (closing_at < centre) {
+        closing_at = centre + draw_magnitude(rng, input->size - centre) - 1;
+        /* A closing block is about as long as its opening one: compare <a> and </a>. */
+        size_t guess =
+            rng_below(rng, 2) ? opening + rng_below(rng, 2) : draw_magnitude(rng, opening);
+        closing = MIN(guess, input->size - closing_at);
+    }
+
+    size_t limit = draw_budget(input, mutator) / (opening + closing);
+    if (limit == 0)
+        return false;
+    size_t copies = draw_copies(rng, limit);
+    multiply(input, closing_at, closing, copies);
+    multiply(input, at, opening, copies);
+    return true;
+}
