@@ -3,7 +3,8 @@
  *
  * Short flags cluster (-qe) and take attached values (-mnone). Long options take "=value" or the
  * next argument. Parsing ends at "--" or at the first argument that is not an option. Variables
- * are read first, so the command line wins. Every command also gets -h, --help, -V and --version. */
+ * are read first, so the command line wins. Every command also gets -h, --help, -V and --version.
+ */
 #ifndef MOBFUZZ_BASE_OPTIONS_H
 #define MOBFUZZ_BASE_OPTIONS_H
 
