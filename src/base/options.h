@@ -2,8 +2,9 @@
  * tables of rows; parsing, --help and the advice on mistyped names all come from those.
  *
  * Short flags cluster (-qe) and take attached values (-mnone). Long options take "=value" or the
- * next argument. Parsing ends at "--" or at the first argument that is not an option. Variables
- * are read first, so the command line wins. Every command also gets -h, --help, -V and --version.
+ * next argument. Parsing ends at "--" or at the first argument that is not an option. A row's
+ * variable is read unless the command line has given that row. Every command also gets -h, --help,
+ * -V and --version.
  */
 #ifndef MOBFUZZ_BASE_OPTIONS_H
 #define MOBFUZZ_BASE_OPTIONS_H
@@ -32,8 +33,9 @@ struct option_spec {
     char flag;
 
     bool required;
-    bool repeatable;   /* otherwise giving it twice is an error */
-    bool needs_number; /* the flag means this row only if digits follow; so -V can be two things */
+    bool repeatable; /* otherwise giving it twice is an error */
+    bool
+        needs_number; /* the flag means this row only if a digit follows; so -V can be two things */
 
     const char *arg; /* what --help calls the value; NULL for a switch */
     option_parser *parse;
@@ -81,6 +83,7 @@ enum options_result options_parse(const struct command_spec *command, int argc, 
                                   char *const **operands, struct error *err);
 
 void options_print_help(const struct command_spec *command, FILE *out);
+void options_print_version(const char *command_name, FILE *out);
 
 /* Warns of each AFL_ or MOBFUZZ_ variable that neither this command nor another of ours reads,
  * with the name that was probably meant. It is for the command that has the most: afl-fuzz. */
