@@ -29,6 +29,11 @@ void arguments_add_all(struct arguments *list, const char *const *arguments, siz
         arguments_add(list, arguments[i]);
 }
 
+void arguments_append(struct arguments *list, const struct arguments *more)
+{
+    arguments_add_all(list, (const char *const *)more->items, more->count);
+}
+
 void arguments_free(struct arguments *list)
 {
     for (size_t i = 0; i < list->count; i++)

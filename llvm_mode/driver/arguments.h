@@ -15,6 +15,7 @@ struct arguments {
 
 void arguments_add(struct arguments *list, const char *argument);
 void arguments_add_all(struct arguments *list, const char *const *arguments, size_t count);
+void arguments_append(struct arguments *list, const struct arguments *more);
 void arguments_free(struct arguments *list);
 
 /* Adds any number of arguments, written out in the call. */

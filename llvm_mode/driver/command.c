@@ -110,8 +110,7 @@ void command_compose(struct arguments *command, const struct request *request,
         add_compile_flags(command, request, settings, toolchain);
     end_own_flags(command, toolchain);
 
-    arguments_add_all(command, (const char *const *)request->arguments.items,
-                      request->arguments.count);
+    arguments_append(command, &request->arguments);
 
     begin_own_flags(command, toolchain);
     if (request->compiles)

@@ -1,31 +1,101 @@
 /* afl-clang-fast, afl-clang, afl-gcc and their C++ twins: one program that adds instrumentation to
  * a compiler's command line and then becomes that compiler. */
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
+#include "llvm_mode/driver/cache.h"
+#include "llvm_mode/driver/checks.h"
 #include "llvm_mode/driver/command.h"
+
+#define OWN_FLAG_PREFIX "--mobfuzz-"
+
+struct invocation {
+    struct arguments own_flags;
+    struct arguments compiler_arguments;
+    struct request request;
+    struct compiler_settings settings;
+    struct toolchain toolchain;
+    struct arguments command;
+};
+
+/* Our flags are single words, so no knowledge of the compiler's is needed to pick them out. */
+static void split_arguments(struct invocation *call, char **argv)
+{
+    struct arguments all = { 0 };
+    for (char **argument = argv + 1; *argument; argument++)
+        arguments_add_expanded(&all, *argument);
+    arguments_add(&call->own_flags, argv[0]);
+    for (size_t i = 0; i < all.count; i++) {
+        bool is_ours = starts_with(all.items[i], OWN_FLAG_PREFIX);
+        arguments_add(is_ours ? &call->own_flags : &call->compiler_arguments, all.items[i]);
+    }
+    arguments_free(&all);
+}
+
+static bool compose_instrumented(struct invocation *call, struct error *err)
+{
+    if (!checks_refuse_conflicts(&call->request, &call->settings, &call->toolchain, err))
+        return false;
+    if (!call->toolchain.is_gcc && !toolchain_check_clang(&call->toolchain, err))
+        return false;
+    checks_print_notices(&call->request, &call->settings, &call->toolchain);
+    compiler_settings_export(&call->settings);
+    command_compose(&call->command, &call->request, &call->settings, &call->toolchain);
+    return true;
+}
+
+static bool compose(struct invocation *call, const char *argv0, struct error *err)
+{
+    if (!toolchain_find_compiler(&call->toolchain, argv0, &call->settings, err))
+        return false;
+    arguments_add(&call->command, call->toolchain.compiler);
+
+    bool has_work = call->request.reads_source || call->request.links;
+    if (has_work && !toolchain_find_helpers(&call->toolchain, argv0, &call->settings, err))
+        return false;
+    if (!has_work || call->settings.plain)
+        arguments_append(&call->command, &call->compiler_arguments);
+    else if (!compose_instrumented(call, err))
+        return false;
+
+    if (has_work)
+        cache_reveal_settings(&call->command, &call->request, &call->settings, &call->toolchain);
+    arguments_fit_for_exec(&call->command);
+    return true;
+}
+
+/* Returns only after help or an error. */
+static int run(struct invocation *call, int argc, char **argv)
+{
+    struct error err;
+    split_arguments(call, argv);
+    call->request = request_from_command_line(&call->compiler_arguments);
+    if (!compiler_settings_read(&call->settings, &call->own_flags, &err))
+        return error_report(&err);
+    if (argc == 1 || call->settings.help) {
+        compiler_settings_print_help(path_name(argv[0]), stdout);
+        return argc == 1 ? EXIT_FAILURE : EXIT_SUCCESS;
+    }
+    if (!compose(call, argv[0], &err))
+        return error_report(&err);
+
+    execv(call->command.items[0], call->command.items);
+    error_from_errno(&err, "Cannot run the real compiler", "run %s", call->command.items[0]);
+    return error_report(&err);
+}
 
 int main(int argc, char **argv)
 {
-    struct arguments all = { 0 };
-    struct arguments flags = { 0 };
-    struct arguments command = { 0 };
-    struct compiler_settings settings;
-    struct toolchain toolchain = { 0 };
-    struct error err;
-    for (int i = 1; i < argc; i++)
-        arguments_add_expanded(&all, argv[i]);
-    struct request request = request_from_command_line(&all);
-    if (!compiler_settings_read(&settings, &flags, &err) ||
-        !toolchain_find_compiler(&toolchain, argv[0], &settings, &err) ||
-        !toolchain_find_helpers(&toolchain, argv[0], &settings, &err))
-        return error_report(&err);
-    arguments_add(&command, toolchain.compiler);
-    if (request.links || request.reads_source)
-        command_compose(&command, &request, &settings, &toolchain);
-    else
-        arguments_add_all(&command, (const char *const *)all.items, all.count);
-    execv(command.items[0], command.items);
-    error_from_errno(&err, "Cannot run the real compiler", "run %s", command.items[0]);
-    return error_report(&err);
+    struct invocation call = { 0 };
+    int status = run(&call, argc, argv);
+    arguments_free(&call.command);
+    toolchain_free(&call.toolchain);
+    free(call.settings.notices);
+    arguments_free(&call.request.arguments);
+    arguments_free(&call.compiler_arguments);
+    arguments_free(&call.own_flags);
+    return status;
 }

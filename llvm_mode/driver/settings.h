@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "llvm_mode/driver/arguments.h"
@@ -26,14 +27,24 @@ struct compiler_settings {
     bool dont_optimize;
     bool plain;
     bool quiet;
+    bool help;
 
-    uint64_t instrument_percent;
+    uint32_t instrument_percent;
+    const char *counters;
     const char *allow_list;
     const char *deny_list;
+
+    char *notices; /* lines about variables that do nothing here; the caller frees it */
 };
 
-/* Reads the environment and our flags. The settings point into both. */
+/* Reads the environment and our flags, which follow a program name. The settings point into both.
+ */
 bool compiler_settings_read(struct compiler_settings *settings, const struct arguments *flags,
                             struct error *err);
+
+/* Sets the variables that the LLVM pass reads. */
+void compiler_settings_export(const struct compiler_settings *settings);
+
+void compiler_settings_print_help(const char *command_name, FILE *out);
 
 #endif
