@@ -1,0 +1,155 @@
+/* How the fuzzer talks to a target that carries our runtime.
+ *
+ * They share one memory file, whose descriptor is named by CHANNEL_VARIABLE. The fuzzer posts an
+ * order: a list of inputs and how to run them. The target runs the whole order, writes a record
+ * for each run and wakes the fuzzer once. Both sides sleep on futexes, so a target may close every
+ * descriptor it has.
+ *
+ * The target maps the orders read-only. It can overwrite the rest, so the fuzzer bounds whatever
+ * it reads from there. */
+#ifndef MOBFUZZ_PROTOCOL_H
+#define MOBFUZZ_PROTOCOL_H
+
+#include <limits.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "llvm_mode/instrumentation.h"
+#include "llvm_mode/seen.h"
+
+#define CHANNEL_VARIABLE "__MOBFUZZ_CHANNEL_FD"
+
+/* Names this layout, and is the first word of the channel. A runtime that finds another there
+ * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
+ * the hello that the runtime writes to AFL's status descriptor. */
+#define CHANNEL_VERSION 0x4d4f4201u
+
+/* Descriptors from the channel's upward, this many, belong to the runtime. */
+#define PRIVATE_FD_COUNT 64
+
+/* A multiple of the page size on every 64-bit Linux. */
+#define CHANNEL_ALIGNMENT 65536
+
+#define ORDER_MAX_INPUTS 1024u
+#define ORDER_MAX_BYTES  (10u << 20)
+
+/* An order ends early once half of the cells are used, so one trace may have the other half. */
+#define REPORT_MAX_CELLS (1u << 21)
+
+#define CHUNK_TABLE_SLOTS (1u << 15)
+
+enum order_mode {
+    MODE_EXEC, /* no server: this process is one run, and the fuzzer reads the maps itself */
+    MODE_FORK,
+    MODE_RESET,
+    MODE_PERSISTENT,
+    MODE_QUIT,
+};
+
+enum input_flag {
+    INPUT_WANTS_TRACE = 1 << 0,
+    INPUT_WANTS_OPERANDS = 1 << 1, /* reserved: logged operands will follow the run's cells */
+};
+
+struct order_input {
+    uint32_t offset; /* in orders.bytes */
+    uint32_t size;
+    uint32_t flags;
+};
+
+struct orders {
+    /* Fixed before the target starts. */
+    alignas(CHANNEL_ALIGNMENT) uint32_t version;
+    bool input_on_stdin;
+    bool output_is_discarded;
+    int kill_signal;
+    bool exit_code_is_crash[256];
+    char input_path[PATH_MAX];
+    char scratch_folder[PATH_MAX]; /* for the server to remove if the fuzzer dies; may be "" */
+
+    /* The current order. It is posted by raising sequence. */
+    _Atomic uint32_t sequence;
+    uint32_t mode;
+    uint32_t count;
+    uint64_t timeout_ns;   /* of each run; 0 is no limit */
+    uint64_t slice_end_ns; /* on the monotonic clock; no further run starts after it */
+    struct order_input inputs[ORDER_MAX_INPUTS];
+
+    alignas(64) struct seen seen;
+    uint8_t bytes[ORDER_MAX_BYTES];
+};
+
+struct record {
+    int32_t wait_status;
+    uint8_t timed_out;
+    uint8_t fresh;
+    uint8_t has_trace;
+    uint64_t duration_ns;
+    uint64_t work;
+    uint64_t stack_bytes;
+    uint32_t deepest_function;
+    uint32_t cmp_bytes;
+    uint32_t first_cell; /* the edges' cells, then the sites' */
+    uint32_t edge_cells;
+    uint32_t site_cells;
+};
+
+/* Where each chunk's counters are. It outlives every target process, so that a library keeps its
+ * bases across dlopen, resets and restarts. */
+struct chunk_table {
+    _Atomic uint32_t edges_used;
+    _Atomic uint32_t sites_used;
+    struct chunk_place {
+        _Atomic uint64_t id; /* 0 is a free slot */
+        uint32_t edge_base;
+        uint32_t site_base;
+    } places[CHUNK_TABLE_SLOTS];
+};
+
+/* Why a program cannot be reset at all. */
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_PLATFORM,
+    OBSTACLE_SANITIZER,
+    OBSTACLE_THREADS,
+    OBSTACLE_DESCRIPTORS,
+    OBSTACLE_MEMORY,
+    OBSTACLE_PROC,
+    OBSTACLE_SECCOMP,
+    OBSTACLE_COUNT
+};
+
+struct report {
+    /* The first process to attach sets it. Programs which that one starts only add coverage. */
+    alignas(CHANNEL_ALIGNMENT) _Atomic uint32_t attached;
+
+    /* Equal to the orders' sequence once the server is idle: after start-up, and after an order. */
+    _Atomic uint32_t sequence;
+    _Atomic uint32_t done; /* runs of the order that have a record; the fuzzer zeroes it */
+    uint32_t cells_used;
+
+    int32_t input_error; /* the error number, if the input file could not be written */
+    uint32_t obstacle;
+    uint32_t refused_call; /* the last system call that reset could not undo */
+
+    struct record records[ORDER_MAX_INPUTS];
+    struct chunk_table chunks;
+    uint32_t cells[REPORT_MAX_CELLS];
+};
+
+/* What instrumented code writes. It is zero between runs. */
+struct live {
+    alignas(CHANNEL_ALIGNMENT) struct gauges gauges;
+    alignas(64) uint8_t edges[MAP_MAX_EDGES];
+    uint8_t sites[MAP_MAX_SITES];
+};
+
+struct channel {
+    struct orders orders;
+    struct report report;
+    struct live live;
+};
+
+#endif

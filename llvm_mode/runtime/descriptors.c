@@ -1,0 +1,118 @@
+#include "llvm_mode/runtime/descriptors.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+#include "llvm_mode/common/syscall.h"
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
+static void add(struct descriptors *descriptors, int fd)
+{
+    if (descriptors->count == DESCRIPTORS_MAX) {
+        descriptors->is_complete = false;
+        return;
+    }
+    bool is_read_only = (sys_call(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+    long offset = fd > STDERR_FILENO && is_read_only ? sys_call(SYS_lseek, fd, 0, SEEK_CUR) : -1;
+    descriptors->list[descriptors->count++] = (struct descriptor){
+        .fd = fd,
+        .flags = sys_call(SYS_fcntl, fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0,
+        .offset = MAX(offset, -1),
+    };
+}
+
+static int number_in(const char *name)
+{
+    int number = 0;
+    for (; *name >= '0' && *name <= '9'; name++)
+        number = 10 * number + (*name - '0');
+    return *name ? -1 : number;
+}
+
+void descriptors_list(struct descriptors *descriptors, int private_fd)
+{
+    long folder = sys_call(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY);
+    *descriptors = (struct descriptors){ .private_fd = private_fd, .is_complete = folder >= 0 };
+    if (folder < 0)
+        return;
+
+    alignas(struct dirent64) char entries[2048];
+    for (long size; (size = sys_call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            int fd = number_in(entry->d_name);
+            if (fd > private_fd)
+                descriptors->is_complete = false;
+            else if (fd >= 0 && fd != folder && fd != private_fd)
+                add(descriptors, fd);
+            at += entry->d_reclen;
+        }
+    }
+    sys_call(SYS_close, folder);
+}
+
+void descriptors_rewind(const struct descriptors *descriptors)
+{
+    for (unsigned i = 0; i < descriptors->count; i++) {
+        const struct descriptor *descriptor = &descriptors->list[i];
+        if (descriptor->offset >= 0)
+            sys_call(SYS_lseek, descriptor->fd, descriptor->offset, SEEK_SET);
+    }
+}
+
+bool descriptors_guard(struct descriptors *descriptors)
+{
+    for (unsigned i = 0; i < descriptors->count; i++) {
+        struct descriptor *descriptor = &descriptors->list[i];
+        int copy = (int)sys_call(SYS_dup, descriptor->fd);
+        descriptor->spare = sys_move_descriptor(copy, descriptors->private_fd);
+        if (descriptor->spare < 0)
+            return false;
+    }
+    struct rlimit limit = { 0 };
+    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    limit.rlim_cur = MIN(limit.rlim_cur, (rlim_t)descriptors->private_fd);
+    return sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL) == 0 &&
+           descriptors_restore(descriptors);
+}
+
+int descriptors_first_free(const struct descriptors *descriptors)
+{
+    return descriptors->count ? descriptors->list[descriptors->count - 1].fd + 1 : 0;
+}
+
+struct descriptor *descriptors_find(struct descriptors *descriptors, int fd)
+{
+    for (unsigned i = 0; i < descriptors->count; i++)
+        if (descriptors->list[i].fd == fd)
+            return &descriptors->list[i];
+    return NULL;
+}
+
+static bool close_between(int first, int end)
+{
+    return first >= end || sys_call(SYS_close_range, first, end - 1, 0) == 0;
+}
+
+bool descriptors_restore(struct descriptors *descriptors)
+{
+    int next = 0;
+    for (unsigned i = 0; i < descriptors->count; i++) {
+        struct descriptor *descriptor = &descriptors->list[i];
+        if (!close_between(next, descriptor->fd))
+            return false;
+        if (descriptor->is_changed &&
+            sys_call(SYS_dup3, descriptor->spare, descriptor->fd, descriptor->flags) < 0)
+            return false;
+        descriptor->is_changed = false;
+        next = descriptor->fd + 1;
+    }
+    descriptors_rewind(descriptors);
+    return close_between(next, descriptors->private_fd);
+}

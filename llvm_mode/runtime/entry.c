@@ -1,0 +1,31 @@
+/* The names that programs and instrumented code link against. Each forwards to the elected copy
+ * of the runtime. */
+#include "llvm_mode/runtime/entry.h"
+
+#include "llvm_mode/runtime/process.h"
+#include "llvm_mode/seen.h"
+
+uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
+struct gauges __mobfuzz_idle_gauges = { .stack_span = UINT64_MAX };
+
+static uint8_t idle_map[AFL_MAP_BYTES];
+uint8_t *__afl_area_ptr = idle_map;
+
+unsigned char *__afl_fuzz_ptr;
+unsigned *__afl_fuzz_len;
+__attribute__((weak)) int __afl_sharedmem_fuzzing;
+
+void __mobfuzz_link_with_afl_clang_fast(struct chunk *chunk)
+{
+    process_runtime()->register_chunk(chunk);
+}
+
+void __afl_manual_init(void)
+{
+    process_runtime()->start_deferred((uintptr_t)__builtin_frame_address(0));
+}
+
+int __afl_persistent_loop(unsigned limit)
+{
+    return process_runtime()->next_iteration(limit, (uintptr_t)__builtin_frame_address(0));
+}

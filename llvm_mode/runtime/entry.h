@@ -1,0 +1,22 @@
+/* AFL's link names, which its macros and other people's harness drivers use directly. */
+#ifndef MOBFUZZ_RUNTIME_ENTRY_H
+#define MOBFUZZ_RUNTIME_ENTRY_H
+
+#include <stdint.h>
+
+/* __AFL_INIT: starts the fork server here. Further calls do nothing. */
+void __afl_manual_init(void);
+
+/* __AFL_LOOP: true once for each input, at most limit times in one process. */
+int __afl_persistent_loop(unsigned limit);
+
+/* A harness defines this as 1 to ask for its input in memory. If the fuzzer agrees, the two
+ * pointers are set before the first input and never move. Otherwise they stay NULL. */
+extern int __afl_sharedmem_fuzzing;
+extern unsigned char *__afl_fuzz_ptr;
+extern unsigned *__afl_fuzz_len;
+
+/* The start of the edge map. It is always writable. */
+extern uint8_t *__afl_area_ptr;
+
+#endif

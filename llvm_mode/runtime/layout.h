@@ -1,0 +1,21 @@
+/* Gives each chunk its place in the maps. */
+#ifndef MOBFUZZ_RUNTIME_LAYOUT_H
+#define MOBFUZZ_RUNTIME_LAYOUT_H
+
+#include <stdint.h>
+
+#include "llvm_mode/protocol.h"
+
+struct layout {
+    struct chunk_table *table;
+    uint8_t *edges;
+    uint32_t edge_room; /* at least CHUNK_MAX_COUNTERS */
+    uint8_t *sites;     /* MAP_MAX_SITES long; NULL leaves sites and gauges idle */
+    struct gauges *gauges;
+};
+
+/* A chunk gets the place that it had before, or else the next free one. When the map is full,
+ * chunks overlap. */
+void layout_place(const struct layout *layout, struct chunk *chunk);
+
+#endif

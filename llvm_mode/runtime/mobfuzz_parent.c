@@ -1,0 +1,169 @@
+/* Running under MobFuzz: attaches to the channel, and drives a persistent harness from it. */
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "config.h"
+#include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/common/maps.h"
+#include "llvm_mode/common/syscall.h"
+#include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/parent.h"
+#include "llvm_mode/runtime/server.h"
+#include "llvm_mode/runtime/stack.h"
+#include "llvm_mode/runtime/warm_up.h"
+
+static struct session session;
+static struct input_file input_file;
+static enum order_mode mode = MODE_EXEC;
+static bool is_first_input = true;
+
+static void begin_counting(uintptr_t stack_top)
+{
+    session_clear_maps(&session);
+    stack_begin_run(stack_top);
+}
+
+static void offer_input_in_memory(void)
+{
+    static unsigned input_size;
+    __afl_fuzz_ptr = sys_map(AFL_INPUT_BYTES, MAP_PRIVATE);
+    __afl_fuzz_len = __afl_fuzz_ptr ? &input_size : NULL;
+}
+
+static void serve(struct layout *layout, uintptr_t stack_top)
+{
+    (void)layout;
+    const struct orders *orders = &session.channel->orders;
+    if (orders->mode == MODE_EXEC) {
+        begin_counting(stack_top);
+        return;
+    }
+    session.progress = sys_map(sizeof *session.progress, MAP_SHARED);
+    if (!session.progress)
+        sys_exit(1);
+    session.progress->file_bytes = UINT64_MAX;
+    session.use_avx2 = cpu_has_avx2();
+    session.input_in_file = !__afl_fuzz_ptr || !orders->input_on_stdin;
+    input_file = session_input_file(&session);
+    warm_up(orders->output_is_discarded);
+    begin_counting(stack_top);
+
+    mode = server_run(&session, &input_file, stack_top);
+    stack_begin_run(stack_top);
+}
+
+static void enter_loop(uintptr_t stack_top)
+{
+    begin_counting(stack_top);
+    if (mode != MODE_EXEC) {
+        session.progress->now_ns = clock_now_ns();
+        session_start_clock(&session, 0);
+    }
+}
+
+/* Lets the harness run on to its exit, with its counters going nowhere. */
+static void stop_counting(void)
+{
+    sys_call(SYS_mmap, &session.channel->live, sizeof session.channel->live, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    session.channel->live.gauges = __mobfuzz_idle_gauges;
+}
+
+static bool continue_loop(bool wants_more, uintptr_t stack_top)
+{
+    if (mode == MODE_RESET)
+        return false;
+    if (mode == MODE_PERSISTENT) {
+        session_record(&session, 0, false, is_first_input);
+        is_first_input = false;
+        if (wants_more && session_await_input(&session, mode)) {
+            session_deliver(&session, &input_file, true);
+            stack_begin_run(stack_top);
+            session_start_clock(&session, 0);
+            return true;
+        }
+        session.progress->deadline_ns = session.progress->now_ns + HARNESS_SETUP_MS * NS_PER_MS;
+    }
+    stop_counting();
+    return false;
+}
+
+static void serve_nobody(struct layout *layout, uintptr_t stack_top)
+{
+    (void)layout;
+    (void)stack_top;
+}
+
+static void enter_single_turn(uintptr_t stack_top)
+{
+    (void)stack_top;
+}
+
+static bool leave_single_turn(bool wants_more, uintptr_t stack_top)
+{
+    (void)wants_more;
+    (void)stack_top;
+    return false;
+}
+
+/* The fuzzer sets the hard limit above -m by what the runtime maps. */
+static void claim_address_space(void)
+{
+    struct rlimit limit = { 0 };
+    sys_call(SYS_prlimit64, 0, RLIMIT_AS, NULL, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    sys_call(SYS_prlimit64, 0, RLIMIT_AS, &limit, NULL);
+}
+
+static struct channel *map_channel(int fd)
+{
+    uint32_t version = 0;
+    if (fd < 0 || sys_call(SYS_pread64, fd, &version, sizeof version, 0) < 0 ||
+        version != CHANNEL_VERSION)
+        return NULL;
+    claim_address_space();
+    long address =
+        sys_call(SYS_mmap, NULL, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (address < 0)
+        return NULL;
+    sys_call(SYS_mprotect, address, sizeof(struct orders), PROT_READ);
+    return (struct channel *)address;
+}
+
+static void say_hello(void)
+{
+    uint32_t hello = CHANNEL_VERSION;
+    sys_call(SYS_write, AFL_STATUS_FD, &hello, sizeof hello);
+    sys_call(SYS_close, AFL_CONTROL_FD);
+    sys_call(SYS_close, AFL_STATUS_FD);
+}
+
+const struct parent *mobfuzz_parent_attach(struct layout *layout)
+{
+    static const struct parent fuzzer = { serve, enter_loop, continue_loop };
+    static const struct parent fuzzed_program = { serve_nobody, enter_single_turn,
+                                                  leave_single_turn };
+
+    session.private_fd = parent_variable(CHANNEL_VARIABLE);
+    struct channel *channel = session.channel = map_channel(session.private_fd);
+    if (!channel)
+        return NULL;
+    *layout = (struct layout){ .table = &channel->report.chunks,
+                               .edges = channel->live.edges,
+                               .edge_room = MAP_MAX_EDGES };
+    if (atomic_exchange(&channel->report.attached, true))
+        return &fuzzed_program;
+
+    layout->sites = channel->live.sites;
+    layout->gauges = &channel->live.gauges;
+    stack_attach(layout->gauges);
+    stack_begin_run((uintptr_t)__builtin_frame_address(0));
+    if (channel->orders.mode != MODE_EXEC) {
+        if (__afl_sharedmem_fuzzing)
+            offer_input_in_memory();
+        say_hello();
+    }
+    return &fuzzer;
+}

@@ -1,0 +1,92 @@
+/* The life of an instrumented process: attach to the fuzzer when the first chunk registers, serve
+ * from just before main or from __AFL_INIT, and count the turns of __AFL_LOOP. */
+#include "llvm_mode/runtime/process.h"
+
+#include <stdlib.h>
+
+#include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/runtime/election.h"
+#include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/parent.h"
+#include "llvm_mode/runtime/stack.h"
+
+static struct {
+    bool has_looked_for_parent;
+    const struct parent *parent; /* NULL when the program runs by itself */
+    struct layout layout;
+    bool has_started;
+    unsigned iterations;
+    bool has_left_loop;
+} process;
+
+int parent_variable(const char *name)
+{
+    const char *digits = getenv(name);
+    if (!digits || !*digits)
+        return -1;
+    long value = 0;
+    for (; *digits; digits++) {
+        value = 10 * value + (*digits - '0');
+        if (*digits < '0' || *digits > '9' || value > INT_MAX)
+            return -1;
+    }
+    return (int)value;
+}
+
+static const struct parent *find_parent(void)
+{
+    if (process.has_looked_for_parent)
+        return process.parent;
+    process.has_looked_for_parent = true;
+    process.parent = mobfuzz_parent_attach(&process.layout);
+    if (!process.parent)
+        process.parent = afl_parent_attach(&process.layout);
+    if (process.parent)
+        __afl_area_ptr = process.layout.edges;
+    return process.parent;
+}
+
+static void register_chunk(struct chunk *chunk)
+{
+    if (find_parent())
+        layout_place(&process.layout, chunk);
+}
+
+static void start(uintptr_t stack_top)
+{
+    if (process.has_started || !find_parent())
+        return;
+    process.has_started = true;
+    election_pin_own_copy();
+    process.parent->serve(&process.layout, stack_top);
+}
+
+static int next_iteration(unsigned limit, uintptr_t stack_top)
+{
+    if (process.has_left_loop)
+        return false;
+    if (process.iterations++ == 0) {
+        start(stack_top);
+        if (process.parent)
+            process.parent->enter_loop(stack_top);
+        return true;
+    }
+    bool wants_more = process.iterations <= limit;
+    process.has_left_loop =
+        !process.parent || !process.parent->continue_loop(wants_more, stack_top);
+    return !process.has_left_loop;
+}
+
+__attribute__((used)) const struct runtime own_runtime = {
+    .register_chunk = register_chunk,
+    .visit_stack = stack_visit,
+    .start_deferred = start,
+    .next_iteration = next_iteration,
+};
+
+/* The runtime is the last input of a link, so this follows the program's own constructors. */
+__attribute__((constructor)) static void before_main(void)
+{
+    if (process_runtime() == &own_runtime && find_parent() && !getenv(AFL_DEFERRED_VARIABLE))
+        start((uintptr_t)__builtin_frame_address(0));
+}

@@ -1,0 +1,36 @@
+/* The reset executor: one worker runs the program again and again, from just before main.
+ *
+ * A seccomp filter lets harmless system calls through and traps the rest. A trapped call is either
+ * one of a short list that the worker can undo, or the end of the worker: the call never happens,
+ * and the server runs that input again in a plain fork. So does any signal, and so any crash. A
+ * run ends at its trapped exit, where the worker records it, undoes it and jumps back.
+ *
+ *   reset.c           the worker's loop
+ *   reset_filter.c    which calls go straight through
+ *   reset_calls.c     what becomes of the others
+ *   reset_signals.c   signal state, which the kernel never sees
+ *   reset_mappings.c  mappings and the heap's end
+ *   reset_snapshot.c  the server's memory, and what it held
+ *   reset_pages.c     finding and restoring the pages that runs write
+ *   descriptors.c     open files
+ *
+ * Only x86-64 has it. */
+#ifndef MOBFUZZ_RUNTIME_RESET_H
+#define MOBFUZZ_RUNTIME_RESET_H
+
+#include "llvm_mode/runtime/descriptors.h"
+#include "llvm_mode/runtime/session.h"
+
+struct snapshot;
+
+/* In the server, once. Returns NULL, with the obstacle in the report, if reset cannot work. */
+struct snapshot *reset_prepare(const struct session *session,
+                               const struct descriptors *descriptors);
+
+/* In a new child, whose first input is delivered. Returns once for every input, each time with the
+ * process as it was at the call. stack_top is above every frame of the runtime. */
+void reset_run(const struct session *session, const struct snapshot *snapshot,
+               const struct descriptors *descriptors, const struct input_file *file,
+               uintptr_t stack_top);
+
+#endif

@@ -1,0 +1,144 @@
+#include "llvm_mode/runtime/reset_filter.h"
+
+#ifdef __x86_64__
+
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#include "base/memory.h"
+#include "llvm_mode/common/syscall.h"
+
+/* The kernel remembers these, and lets them through without running the filter. */
+static const uint16_t always_allowed[] = {
+    /* Reading */
+    SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_lseek, SYS_getdents64, SYS_fadvise64,
+    /* Asking about files */
+    SYS_stat, SYS_lstat, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_access,
+    SYS_faccessat, SYS_faccessat2, SYS_readlink, SYS_readlinkat, SYS_getcwd, SYS_getxattr,
+    SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
+    /* Asking about the process and the machine */
+    SYS_getpid, SYS_gettid, SYS_getppid, SYS_getpgrp, SYS_getuid, SYS_geteuid, SYS_getgid,
+    SYS_getegid, SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getrlimit, SYS_getpriority,
+    SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_gettimeofday,
+    SYS_time, SYS_clock_getres, SYS_rt_sigpending,
+    /* Waiting */
+    SYS_futex, SYS_poll, SYS_select, SYS_pselect6, SYS_nanosleep, SYS_clock_nanosleep, SYS_pause,
+    SYS_sched_yield, SYS_restart_syscall, SYS_fsync, SYS_fdatasync,
+    /* Making descriptors. A look-up of a user's name tries a socket. */
+    SYS_dup, SYS_pipe, SYS_pipe2, SYS_socket, SYS_socketpair, SYS_connect, SYS_eventfd2,
+    SYS_memfd_create,
+    /* Leaving the trap handler */
+    SYS_rt_sigreturn
+};
+
+/* Allows a call if low <= (argument & mask) <= high, in the argument's low 32 bits. */
+struct rule {
+    uint32_t number;
+    uint32_t argument;
+    uint32_t mask;
+    uint32_t low;
+    uint32_t high;
+};
+
+struct program {
+    unsigned short length;
+    struct sock_filter steps[320];
+};
+
+static void add(struct program *program, uint16_t code, uint32_t value)
+{
+    program->steps[program->length++] = (struct sock_filter)BPF_STMT(code, value);
+}
+
+static void load(struct program *program, size_t offset)
+{
+    add(program, BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset);
+}
+
+/* Compares what was loaded with the value, and skips that many steps. */
+static void branch(struct program *program, uint16_t test, uint32_t value, size_t if_true,
+                   size_t if_false)
+{
+    program->steps[program->length++] = (struct sock_filter)BPF_JUMP(
+        BPF_JMP | test | BPF_K, value, (uint8_t)if_true, (uint8_t)if_false);
+}
+
+static void decide(struct program *program, uint32_t verdict)
+{
+    add(program, BPF_RET | BPF_K, verdict);
+}
+
+static void allow_listed_calls(struct program *program)
+{
+    load(program, offsetof(struct seccomp_data, nr));
+    for (size_t left = COUNT_OF(always_allowed); left-- > 0;)
+        branch(program, BPF_JEQ, always_allowed[left], left, left == 0);
+    decide(program, SECCOMP_RET_ALLOW);
+}
+
+static void allow_own_calls(struct program *program)
+{
+    uint64_t site = (uintptr_t)sys_call_site;
+    load(program, offsetof(struct seccomp_data, instruction_pointer));
+    branch(program, BPF_JEQ, (uint32_t)site, 0, 3);
+    load(program, offsetof(struct seccomp_data, instruction_pointer) + 4);
+    branch(program, BPF_JEQ, (uint32_t)(site >> 32), 0, 1);
+    decide(program, SECCOMP_RET_ALLOW);
+}
+
+static void allow_by_rule(struct program *program, struct rule rule)
+{
+    load(program, offsetof(struct seccomp_data, nr));
+    branch(program, BPF_JEQ, rule.number, 0, 5);
+    load(program, offsetof(struct seccomp_data, args) + sizeof(uint64_t) * rule.argument);
+    add(program, BPF_ALU | BPF_AND | BPF_K, rule.mask);
+    branch(program, BPF_JGE, rule.low, 0, 2);
+    branch(program, BPF_JGT, rule.high, 1, 0);
+    decide(program, SECCOMP_RET_ALLOW);
+}
+
+bool filter_install(int first_free_fd, int private_fd)
+{
+    const uint32_t last_fd = (uint32_t)private_fd - 1;
+    const uint32_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
+    const struct rule rules[] = {
+        { SYS_write, 0, ~0u, 0, last_fd },
+        { SYS_openat, 2, writing, 0, 0 },
+        { SYS_close, 0, ~0u, (uint32_t)first_free_fd, last_fd },
+        { SYS_ioctl, 1, ~0u, TCGETS, TCGETS },
+        { SYS_ioctl, 1, ~0u, TIOCGWINSZ, TIOCGWINSZ },
+        { SYS_fcntl, 1, ~0u, F_GETFD, F_GETFD },
+        { SYS_fcntl, 1, ~0u, F_GETFL, F_GETFL },
+        { SYS_writev, 0, ~0u, 0, last_fd },
+        { SYS_pwrite64, 0, ~0u, 0, last_fd },
+        { SYS_ftruncate, 0, ~0u, 0, last_fd },
+        { SYS_open, 1, writing, 0, 0 },
+        { SYS_clock_gettime, 0, ~0u, CLOCK_REALTIME, CLOCK_MONOTONIC },
+    };
+
+    struct program program;
+    program.length = 0;
+    load(&program, offsetof(struct seccomp_data, arch));
+    branch(&program, BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0);
+    decide(&program, SECCOMP_RET_KILL_PROCESS);
+    allow_listed_calls(&program);
+    allow_own_calls(&program);
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        allow_by_rule(&program, rules[i]);
+    decide(&program, SECCOMP_RET_TRAP);
+
+    /* The filter guards nobody, so the slow speculation defences that come with one can stay off.
+     */
+    struct sock_fprog filter = { program.length, program.steps };
+    return sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
+           sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                    &filter) == 0;
+}
+
+#endif

@@ -1,0 +1,180 @@
+#include "llvm_mode/runtime/reset_mappings.h"
+
+#ifdef __x86_64__
+
+#include <sys/mman.h>
+
+#include "base/numbers.h"
+
+static struct range range_at(long start, long size)
+{
+    return (struct range){ (uintptr_t)start, page_ceiling((uintptr_t)start + (uintptr_t)size) };
+}
+
+static struct own_mapping *find_own(struct mappings *mappings, struct range range)
+{
+    for (size_t i = mappings->count; i-- > 0;)
+        if (range_contains(mappings->list[i].range, range))
+            return &mappings->list[i];
+    return NULL;
+}
+
+/* A mapping that is only partly gone stays listed: whatever fills the hole is the run's too. */
+static void forget(struct mappings *mappings, struct own_mapping *own, struct range gone)
+{
+    if (range_contains(gone, own->range) && !own->was_reserved)
+        *own = mappings->list[--mappings->count];
+}
+
+static bool map_and_note(struct mappings *mappings, struct call *call, long size, bool was_reserved)
+{
+    if (mappings->count == RESET_MAX_MAPPINGS)
+        return false;
+    call_perform(call);
+    if (call->result >= 0)
+        mappings->list[mappings->count++] =
+            (struct own_mapping){ range_at(call->result, size), was_reserved };
+    return true;
+}
+
+static bool serve_mmap(struct mappings *mappings, struct call *call, struct range range)
+{
+    long size = call->args[1];
+    long access = call->args[2];
+    long flags = call->args[3];
+    if (flags & MAP_GROWSDOWN)
+        return false;
+    if (!(flags & MAP_FIXED))
+        return map_and_note(mappings, call, size, false);
+    if (find_own(mappings, range))
+        return call_perform(call);
+    if (regions_contain(&mappings->pages->snapshot->reserved, range))
+        return map_and_note(mappings, call, size, true);
+
+    /* Sanitizers clear their shadow by mapping over it. */
+    call->result = call->args[0];
+    return access == (PROT_READ | PROT_WRITE) && (flags & MAP_ANONYMOUS) && (flags & MAP_PRIVATE) &&
+           pages_discard(mappings->pages, range);
+}
+
+static bool serve_mremap(struct mappings *mappings, struct call *call, struct range range)
+{
+    struct own_mapping *own = find_own(mappings, range);
+    if (!own || own->was_reserved || (call->args[3] & ~MREMAP_MAYMOVE) ||
+        !map_and_note(mappings, call, call->args[2], false))
+        return false;
+    if (call->result >= 0)
+        forget(mappings, own, range);
+    return true;
+}
+
+static bool serve_madvise(struct mappings *mappings, struct call *call, struct range range)
+{
+    if (find_own(mappings, range))
+        return call_perform(call);
+    call->result = 0;
+    switch (call->args[2]) {
+    case MADV_DONTNEED:
+        return pages_discard(mappings->pages, range);
+    case MADV_NORMAL:
+    case MADV_RANDOM:
+    case MADV_SEQUENTIAL:
+    case MADV_WILLNEED:
+    case MADV_HUGEPAGE:
+    case MADV_NOHUGEPAGE:
+    case MADV_DONTDUMP:
+    case MADV_DODUMP:
+        return true; /* mere hints */
+    default:
+        return false;
+    }
+}
+
+static bool grow_heap(struct mappings *mappings, uintptr_t from, uintptr_t to)
+{
+    if (to > mappings->kernels_break) {
+        if ((uintptr_t)sys_call(SYS_brk, to) != to)
+            return false;
+        mappings->kernels_break = to;
+    }
+    return sys_call(SYS_mprotect, from, to - from, PROT_READ | PROT_WRITE) == 0;
+}
+
+static bool shrink_heap(uintptr_t from, uintptr_t to)
+{
+    size_t zeroed = MIN(from - to, RESET_ZEROED_BYTES);
+    zero_bytes(to, zeroed);
+    if (to + zeroed < from)
+        sys_call(SYS_madvise, to + zeroed, from - to - zeroed, MADV_DONTNEED);
+    return sys_call(SYS_mprotect, to, from - to, PROT_NONE) == 0;
+}
+
+static bool set_break(struct mappings *mappings, uintptr_t wanted)
+{
+    uintptr_t from = page_ceiling(mappings->runs_break);
+    uintptr_t to = page_ceiling(wanted);
+    if (wanted < mappings->first_break || to < wanted ||
+        (to > from && !grow_heap(mappings, from, to)) || (to < from && !shrink_heap(from, to)))
+        return false;
+    mappings->runs_break = wanted;
+    return true;
+}
+
+void mappings_begin(struct mappings *mappings, const struct pages *pages)
+{
+    mappings->pages = pages;
+    mappings->first_break = (uintptr_t)sys_call(SYS_brk, 0);
+    mappings->runs_break = mappings->first_break;
+    mappings->kernels_break = page_ceiling(mappings->first_break);
+}
+
+bool mappings_serve(struct mappings *mappings, struct call *call)
+{
+    struct range range = range_at(call->args[0], call->args[1]);
+    switch (call->number) {
+    case SYS_brk:
+        if (call->args[0] && !set_break(mappings, (uintptr_t)call->args[0]))
+            return false;
+        call->result = (long)mappings->runs_break;
+        return true;
+    case SYS_mmap:
+        return serve_mmap(mappings, call, range);
+    case SYS_mremap:
+        return serve_mremap(mappings, call, range);
+    case SYS_madvise:
+        return serve_madvise(mappings, call, range);
+    default:
+        break;
+    }
+
+    struct own_mapping *own = find_own(mappings, range);
+    if (!own)
+        return false;
+    call_perform(call);
+    if (call->number == SYS_munmap && call->result == 0)
+        forget(mappings, own, range);
+    return true;
+}
+
+bool mappings_undo(struct mappings *mappings)
+{
+    /* Removals first, since a later mapping may lie in a hole that the run made in reserved room.
+     */
+    for (size_t i = 0; i < mappings->count; i++) {
+        struct range range = mappings->list[i].range;
+        if (!mappings->list[i].was_reserved &&
+            sys_call(SYS_munmap, range.start, range.end - range.start) < 0)
+            return false;
+    }
+    for (size_t i = 0; i < mappings->count; i++) {
+        struct range range = mappings->list[i].range;
+        if (mappings->list[i].was_reserved &&
+            sys_call(SYS_mmap, range.start, range.end - range.start, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
+            return false;
+    }
+    mappings->count = 0;
+    return set_break(mappings, mappings->first_break);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* The mappings that a run makes, and the end of its heap. A run may do as it likes with its own
+ * mappings, which are removed afterwards, but must leave the snapshot's as they are. */
+#ifndef MOBFUZZ_RUNTIME_RESET_MAPPINGS_H
+#define MOBFUZZ_RUNTIME_RESET_MAPPINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "config.h"
+#include "llvm_mode/runtime/reset_call.h"
+#include "llvm_mode/runtime/reset_pages.h"
+
+struct mappings {
+    const struct pages *pages;
+    size_t count;
+    struct own_mapping {
+        struct range range;
+        bool was_reserved;
+    } list[RESET_MAX_MAPPINGS];
+
+    /* The kernel's break only grows, so that the heap's pages need not be faulted in again. What
+     * lies between the run's break and the kernel's is zeroed and inaccessible. */
+    uintptr_t first_break;
+    uintptr_t runs_break;
+    uintptr_t kernels_break;
+};
+
+void mappings_begin(struct mappings *mappings, const struct pages *pages);
+
+/* For mmap, munmap, mremap, mprotect, madvise, msync and brk. False if it cannot be undone. */
+bool mappings_serve(struct mappings *mappings, struct call *call);
+
+bool mappings_undo(struct mappings *mappings);
+
+#endif

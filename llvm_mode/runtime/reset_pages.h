@@ -1,0 +1,45 @@
+/* Restores a worker's memory between runs.
+ *
+ * Copying all writable memory back would lose to fork on any large program. But a forked child
+ * takes a page fault on its first write to each page, and from then on the kernel shows that page
+ * as its own. So the worker keeps a list of its own pages, restores those, and looks for more only
+ * after a run that faulted. */
+#ifndef MOBFUZZ_RUNTIME_RESET_PAGES_H
+#define MOBFUZZ_RUNTIME_RESET_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "config.h"
+#include "llvm_mode/runtime/reset_snapshot.h"
+
+struct pages {
+    const struct snapshot *snapshot;
+    struct image at_start; /* what the fork and the worker's own set-up wrote */
+    int pagemap;
+    uint64_t faults; /* at the last look */
+
+    size_t page_count;
+    size_t stretch_count; /* may pass the list's size, and then the worker is spent */
+    struct stretch {
+        uintptr_t start;
+        size_t size;
+        const uint8_t *original; /* NULL for zeroes */
+    } stretches[RESET_MAX_STRETCHES];
+};
+
+/* Takes the memory as it is now for the state to return to. Call it from another stack. */
+bool pages_begin(struct pages *pages, const struct snapshot *snapshot, int private_fd);
+
+/* False if the memory can no longer be restored. */
+bool pages_restore(struct pages *pages);
+
+/* Makes anonymous memory of the snapshot read as zeroes, as MADV_DONTNEED would, in a way that
+ * pages_restore can undo. False if the range is anything else. */
+bool pages_discard(const struct pages *pages, struct range range);
+
+/* memset to zero, unseen by sanitizers. */
+void zero_bytes(uintptr_t start, size_t size);
+
+#endif

@@ -1,0 +1,195 @@
+#include "llvm_mode/runtime/server.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "config.h"
+#include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/common/syscall.h"
+#include "llvm_mode/runtime/descriptors.h"
+#include "llvm_mode/runtime/reset.h"
+
+struct server {
+    const struct session *session;
+    long fuzzer;
+    uint64_t grace_ns; /* for a harness to get from here to its loop */
+    struct descriptors descriptors;
+    struct snapshot *snapshot;
+
+    /* Inputs to run in plain forks before the next worker, and how many to add when that one
+     * fails at once too. */
+    unsigned forks_owed;
+    unsigned next_debt;
+
+    uint64_t programs_mask;
+    struct sigaction programs_child_action;
+};
+
+static const uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1);
+
+static void take_over_signals(struct server *server)
+{
+    static const struct sigaction default_action = { .sa_handler = SIG_DFL };
+    sigaction(SIGCHLD, &default_action, &server->programs_child_action);
+    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &server->programs_mask, 8);
+
+    /* From now on the server watches the fuzzer itself, so that it can clean up. */
+    server->fuzzer = sys_call(SYS_getppid);
+    sys_call(SYS_prctl, PR_SET_PDEATHSIG, 0);
+}
+
+static void become_child(const struct server *server)
+{
+    sys_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+    sys_call(SYS_setpgid, 0, 0);
+    if (server->programs_child_action.sa_handler != SIG_DFL)
+        sigaction(SIGCHLD, &server->programs_child_action, NULL);
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &server->programs_mask, NULL, 8);
+}
+
+static void quit_if_unwanted(const struct server *server, int child)
+{
+    const struct orders *orders = &server->session->channel->orders;
+    bool is_orphan = sys_call(SYS_getppid) != server->fuzzer;
+    if (!is_orphan && orders->mode != MODE_QUIT)
+        return;
+    signal_group(child, SIGKILL);
+    if (signal_process(child, SIGKILL))
+        sys_call(SYS_wait4, child, NULL, 0, NULL);
+    if (is_orphan && orders->scratch_folder[0]) {
+        sys_call(SYS_unlinkat, AT_FDCWD, orders->input_path, 0);
+        sys_call(SYS_unlinkat, AT_FDCWD, orders->scratch_folder, AT_REMOVEDIR);
+    }
+    sys_exit(0);
+}
+
+/* Waits for at most the timeout. Leaves the child unreaped, so that its id stays ours. */
+static bool has_ended(int child, uint64_t timeout_ns)
+{
+    struct timespec timeout = timespec_from_ns(timeout_ns);
+    sys_call(SYS_rt_sigtimedwait, &child_signal, NULL, &timeout, 8);
+    siginfo_t info = { 0 };
+    return sys_call(SYS_waitid, P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT, NULL) < 0 ||
+           info.si_pid != 0;
+}
+
+/* Returns 0 when the child ends by itself, or else the deadline that it missed. */
+static uint64_t watch(const struct server *server, int child)
+{
+    const struct progress *progress = server->session->progress;
+    uint64_t nap_ns = SERVER_TICK_MS * NS_PER_MS;
+    while (!has_ended(child, nap_ns)) {
+        quit_if_unwanted(server, child);
+        uint64_t now_ns = clock_now_ns();
+        uint64_t deadline_ns = progress->deadline_ns;
+        if (deadline_ns && now_ns >= deadline_ns)
+            return deadline_ns;
+        nap_ns = MIN(SERVER_TICK_MS * NS_PER_MS, deadline_ns - now_ns);
+    }
+    return 0;
+}
+
+/* Ends the child with everything that it started. Returns its wait status. */
+static int reap(const struct server *server, int child, bool is_late)
+{
+    int kill_signal = server->session->channel->orders.kill_signal;
+    if (is_late && kill_signal && signal_process(child, kill_signal))
+        has_ended(child, KILL_GRACE_MS * NS_PER_MS);
+    if (is_late)
+        signal_process(child, SIGKILL);
+    signal_group(child, SIGKILL);
+    int status = 0;
+    sys_call(SYS_wait4, child, &status, 0, NULL);
+    return status;
+}
+
+/* A worker that dies young costs more than it saved, so each one in a row buys a longer rest. */
+static void owe_replay(struct server *server, uint64_t workers_runs)
+{
+    if (workers_runs >= RESET_WORTHWHILE_RUNS)
+        server->next_debt = 0;
+    server->forks_owed = 1 + server->next_debt;
+    server->next_debt = MIN(2 * server->next_debt + 1, RESET_MAX_REST_RUNS);
+}
+
+static void supervise(struct server *server, int child, enum order_mode mode)
+{
+    const struct session *session = server->session;
+    struct progress *progress = session->progress;
+    uint64_t runs_before = progress->runs;
+    uint64_t missed_deadline_ns = watch(server, child);
+    int status = reap(server, child, missed_deadline_ns != 0);
+    uint64_t childs_runs = progress->runs - runs_before;
+
+    /* A worker may move on to its next input between the deadline and the kill. */
+    bool was_running = progress->started_ns != 0;
+    bool timed_out = missed_deadline_ns && progress->deadline_ns == missed_deadline_ns;
+    bool died = was_running && !missed_deadline_ns;
+
+    if ((was_running && timed_out) || (died && mode != MODE_RESET) ||
+        (mode == MODE_FORK && childs_runs == 0)) {
+        session_record(session, status, timed_out, childs_runs == 0 && mode != MODE_RESET);
+        return;
+    }
+    if (died || childs_runs == 0)
+        owe_replay(server, childs_runs);
+    session_clear_maps(session);
+    progress->now_ns = clock_now_ns();
+}
+
+static enum order_mode choose_mode(struct server *server)
+{
+    struct channel *channel = server->session->channel;
+    if (server->forks_owed > 0) {
+        server->forks_owed--;
+        return MODE_FORK;
+    }
+    if (channel->orders.mode != MODE_RESET)
+        return channel->orders.mode;
+    if (!server->snapshot && !channel->report.obstacle)
+        server->snapshot = reset_prepare(server->session, &server->descriptors);
+    server->session->progress->now_ns = clock_now_ns();
+    return server->snapshot && !channel->report.obstacle ? MODE_RESET : MODE_FORK;
+}
+
+enum order_mode server_run(const struct session *session, struct input_file *file,
+                           uintptr_t stack_top)
+{
+    struct server server = {
+        .session = session,
+        .grace_ns = getenv(AFL_PERSISTENT_VARIABLE) ? HARNESS_SETUP_MS * NS_PER_MS : 0,
+    };
+    descriptors_list(&server.descriptors, session->private_fd);
+    take_over_signals(&server);
+
+    for (;;) {
+        while (!session_has_input(session)) {
+            quit_if_unwanted(&server, 0);
+            session_await_order(session, SERVER_IDLE_MS * NS_PER_MS);
+        }
+        enum order_mode mode = choose_mode(&server);
+        if (mode == MODE_QUIT)
+            sys_exit(0);
+        session_deliver(session, file, true);
+        descriptors_rewind(&server.descriptors);
+        session_start_clock(session, server.grace_ns);
+
+        int child = fork();
+        if (child < 0)
+            sys_exit(1);
+        if (child > 0) {
+            supervise(&server, child, mode);
+            continue;
+        }
+        become_child(&server);
+        if (mode == MODE_RESET)
+            reset_run(session, server.snapshot, &server.descriptors, file, stack_top);
+        return mode;
+    }
+}

@@ -1,0 +1,137 @@
+#include "llvm_mode/runtime/session.h"
+
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/common/maps.h"
+#include "llvm_mode/common/syscall.h"
+#include "llvm_mode/runtime/entry.h"
+
+/* The program may have overwritten the report, so every index from there is bounded. */
+static uint32_t current_index(const struct session *session)
+{
+    return atomic_load_explicit(&session->channel->report.done, memory_order_relaxed) %
+           ORDER_MAX_INPUTS;
+}
+
+struct input_file session_input_file(const struct session *session)
+{
+    const struct orders *orders = &session->channel->orders;
+    return (struct input_file){ .path = orders->input_path,
+                                .stdin_fd = orders->input_on_stdin ? STDIN_FILENO : -1,
+                                .lowest_fd = session->private_fd,
+                                .fd = -1 };
+}
+
+bool session_has_input(const struct session *session)
+{
+    const struct orders *orders = &session->channel->orders;
+    struct report *report = &session->channel->report;
+    uint32_t sequence = orders->sequence;
+    if (report->sequence == sequence)
+        return false;
+
+    uint32_t done = report->done;
+    bool is_cut_short = done > 0 && (session->progress->now_ns > orders->slice_end_ns ||
+                                     report->cells_used > REPORT_MAX_CELLS / 2);
+    if (done < orders->count && !is_cut_short)
+        return true;
+    report->sequence = sequence;
+    futex_wake(&report->sequence);
+    return false;
+}
+
+void session_await_order(const struct session *session, uint64_t timeout_ns)
+{
+    futex_wait(&session->channel->orders.sequence, session->channel->report.sequence, timeout_ns);
+    session->progress->now_ns = clock_now_ns();
+}
+
+bool session_await_input(const struct session *session, enum order_mode mode)
+{
+    const struct orders *orders = &session->channel->orders;
+    while (orders->mode != MODE_QUIT && !session_has_input(session))
+        session_await_order(session, NS_PER_SECOND);
+    return orders->mode == mode;
+}
+
+void session_deliver(const struct session *session, struct input_file *file, bool distrust)
+{
+    const struct orders *orders = &session->channel->orders;
+    const struct order_input *input = &orders->inputs[current_index(session)];
+    const uint8_t *bytes = orders->bytes + input->offset;
+
+    if (__afl_fuzz_ptr) {
+        *__afl_fuzz_len = MIN(input->size, AFL_INPUT_BYTES);
+        memcpy(__afl_fuzz_ptr, bytes, *__afl_fuzz_len);
+    }
+    if (session->input_in_file) {
+        /* Another process may have written last. A program on stdin never learns the path. */
+        file->size = session->progress->file_bytes;
+        session->progress->file_bytes = UINT64_MAX;
+        int failure = input_file_write(file, bytes, input->size, distrust && file->stdin_fd < 0);
+        if (failure) {
+            session->channel->report.input_error = -failure;
+            sys_exit(1);
+        }
+        session->progress->file_bytes = file->size;
+    }
+}
+
+void session_start_clock(const struct session *session, uint64_t grace_ns)
+{
+    struct progress *progress = session->progress;
+    uint64_t timeout_ns = session->channel->orders.timeout_ns;
+    uint64_t deadline_ns = timeout_ns ? progress->now_ns + MAX(timeout_ns, grace_ns) : 0;
+    atomic_store_explicit(&progress->deadline_ns, deadline_ns, memory_order_release);
+    atomic_store_explicit(&progress->started_ns, progress->now_ns, memory_order_release);
+}
+
+bool session_is_crash(const struct session *session, int wait_status)
+{
+    return !WIFEXITED(wait_status) ||
+           session->channel->orders.exit_code_is_crash[WEXITSTATUS(wait_status)];
+}
+
+void session_record(const struct session *session, int wait_status, bool timed_out, bool fresh)
+{
+    const struct orders *orders = &session->channel->orders;
+    struct report *report = &session->channel->report;
+    struct progress *progress = session->progress;
+
+    /* First, so that a worker which is killed from here on merely has this input run again. */
+    uint64_t started_ns = progress->started_ns;
+    atomic_store_explicit(&progress->started_ns, 0, memory_order_release);
+    atomic_store_explicit(&progress->deadline_ns, 0, memory_order_release);
+    progress->now_ns = clock_now_ns();
+
+    uint32_t index = current_index(session);
+    uint32_t first_cell = MIN(report->cells_used, REPORT_MAX_CELLS);
+    struct record *record = &report->records[index];
+    *record = (struct record){
+        .wait_status = wait_status,
+        .timed_out = timed_out,
+        .fresh = fresh,
+        .has_trace = (orders->inputs[index].flags & INPUT_WANTS_TRACE) || timed_out ||
+                     session_is_crash(session, wait_status),
+        .duration_ns = progress->now_ns - started_ns,
+        .first_cell = first_cell,
+    };
+    struct maps maps = maps_of_channel(session->channel, session->use_avx2);
+    maps_collect(&maps, &orders->seen, record, report->cells + first_cell,
+                 REPORT_MAX_CELLS - first_cell);
+
+    report->cells_used = first_cell + record->edge_cells + record->site_cells;
+    progress->runs++;
+    atomic_store_explicit(&report->done, index + 1, memory_order_release);
+}
+
+void session_clear_maps(const struct session *session)
+{
+    struct maps maps = maps_of_channel(session->channel, session->use_avx2);
+    maps_clear(&maps);
+}

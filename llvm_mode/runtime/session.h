@@ -1,0 +1,55 @@
+/* The target's end of the channel: takes inputs from the fuzzer's orders, one at a time, and
+ * records their runs. The fork server and its workers take turns in using it. */
+#ifndef MOBFUZZ_RUNTIME_SESSION_H
+#define MOBFUZZ_RUNTIME_SESSION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "llvm_mode/common/input_file.h"
+#include "llvm_mode/protocol.h"
+
+/* What the server and its child both see. It is shared memory, so a reset leaves it alone. */
+struct progress {
+    _Atomic uint64_t started_ns;  /* of the current run; 0 between runs */
+    _Atomic uint64_t deadline_ns; /* when the server kills its child; 0 is never */
+    uint64_t now_ns;              /* the last reading of the clock */
+    uint64_t runs;                /* recorded since the server started */
+    uint64_t file_bytes;          /* the input file's size */
+};
+
+struct session {
+    struct channel *channel;
+    struct progress *progress;
+    int private_fd; /* the channel's descriptor, and the first of the runtime's own */
+    bool use_avx2;
+    bool input_in_file; /* false if the harness takes it only from memory */
+};
+
+/* The input file as this process sees it. */
+struct input_file session_input_file(const struct session *session);
+
+/* True if the current order has an input left to run. If it has just run out, wakes the fuzzer. */
+bool session_has_input(const struct session *session);
+
+/* Sleeps until the fuzzer posts an order, or for at most the timeout. */
+void session_await_order(const struct session *session, uint64_t timeout_ns);
+
+/* For a worker: waits for the next input. False if the fuzzer wants it run in another mode. */
+bool session_await_input(const struct session *session, enum order_mode mode);
+
+/* Puts the next input where the program will read it. distrust is as for input_file_write. */
+void session_deliver(const struct session *session, struct input_file *file, bool distrust);
+
+/* Starts the run's time, or starts it again. It may take at least grace_ns. */
+void session_start_clock(const struct session *session, uint64_t grace_ns);
+
+/* Records the current run and clears the maps. */
+void session_record(const struct session *session, int wait_status, bool timed_out, bool fresh);
+
+/* Drops what has been counted so far. */
+void session_clear_maps(const struct session *session);
+
+bool session_is_crash(const struct session *session, int wait_status);
+
+#endif
