@@ -13,12 +13,12 @@
 
 /* clang-format off */
 
-/* clang takes a function declared inside an unnamed namespace for one that is never defined. */
-static const char clang_declare[] =
-    "-D__AFL_DECLARE(declaration)="
-    PRAGMA("push") IGNORE("undefined-internal") "declaration;" PRAGMA("pop");
+/* Both compilers take a function declared inside an unnamed namespace for one never defined. */
+#define DEFINE_DECLARE(warning) \
+    "-D__AFL_DECLARE(declaration)=" PRAGMA("push") IGNORE(warning) "declaration;" PRAGMA("pop")
 
-static const char gcc_declare[] = "-D__AFL_DECLARE(declaration)=declaration;";
+static const char clang_declare[] = DEFINE_DECLARE("undefined-internal");
+static const char gcc_declare[] = DEFINE_DECLARE("unused-function");
 
 static const char loop[] =
     "-D__AFL_LOOP(limit)=(__extension__({"
