@@ -1,0 +1,199 @@
+/* afl-plot: writes a web page with charts of one instance's progress. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/stop.h"
+#include "feedback/objectives.h"
+#include "tools/chart.h"
+#include "tools/stats_reader.h"
+
+/* AFL++ names the columns of plot_data differently, but keeps their order. */
+enum {
+    COLUMN_TIME,
+    COLUMN_CYCLES,
+    COLUMN_CURRENT,
+    COLUMN_PATHS,
+    COLUMN_PENDING,
+    COLUMN_PENDING_FAVOURED,
+    COLUMN_MAP_PERCENT,
+    COLUMN_CRASHES,
+    COLUMN_HANGS,
+    COLUMN_DEPTH,
+    COLUMN_SPEED,
+};
+
+struct figure {
+    const char *file_name;
+    const char *heading;
+    struct chart chart; /* left out if its table has no rows */
+};
+
+static bool read_tables(const char *folder, struct table *progress, struct table *rounds,
+                        struct error *err)
+{
+    char *progress_path = path_join(folder, "plot_data");
+    char *rounds_path = path_join(folder, "rounds.csv");
+    bool ok = table_read(progress_path, progress, err) ||
+              error_remedy(err, "name the folder of one instance, which holds plot_data");
+    if (ok && progress->rows == 0) {
+        error_set(err, "Nothing to plot", "%s has no rows", progress_path);
+        ok = error_remedy(err, "let the fuzzer run for a while");
+    }
+    ok = ok && (!path_exists(rounds_path) || table_read(rounds_path, rounds, err));
+    free(progress_path);
+    free(rounds_path);
+    return ok;
+}
+
+static struct chart objectives_chart(const struct table *rounds)
+{
+    struct chart chart = { rounds, table_column(rounds, "run_time"), .apart = true };
+    for (size_t i = 0; i < OBJECTIVE_COUNT; i++) {
+        const char *name = objective_table[i].name;
+        chart.lines[i] = (struct chart_line){ name, table_column(rounds, name) };
+    }
+    return chart;
+}
+
+static void write_escaped(FILE *page, const char *text)
+{
+    for (; *text; text++) {
+        if (*text == '<' || *text == '>' || *text == '&' || *text == '"' || *text == '\'')
+            fprintf(page, "&#%d;", *text);
+        else
+            log_write_printable(page, text, 1);
+    }
+}
+
+static void write_page(FILE *page, const char *folder, const struct figure *figures, size_t count)
+{
+    struct error ignored;
+    char *stats = stats_read(folder, &ignored);
+    char *banner = stats_text(stats ? stats : "", "afl_banner");
+    char date[64];
+    strftime(date, sizeof date, "%F %T %Z", localtime(&(time_t){ time(NULL) }));
+
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>", page);
+    write_escaped(page, *banner ? banner : folder);
+    fputs("</title>\n<style>body { font-family: sans-serif; max-width: 1000px; margin: 2em auto }"
+          " h2 { font-size: 1.1em } img { max-width: 100% }</style>\n<h1>",
+          page);
+    write_escaped(page, *banner ? banner : folder);
+    fputs("</h1>\n<p>From <code>", page);
+    write_escaped(page, folder);
+    fprintf(page, "</code>, drawn on %s.</p>\n", date);
+    for (size_t i = 0; i < count; i++)
+        if (figures[i].chart.table->rows > 0)
+            fprintf(page, "<h2>%s</h2>\n<img src=\"%s\" alt=\"Chart: %s\">\n", figures[i].heading,
+                    figures[i].file_name, figures[i].heading);
+    fputs("</html>\n", page);
+    free(banner);
+    free(stats);
+}
+
+/* A campaign's files are private, but a web server has to read these. */
+static bool publish(const char *path, mode_t mode, struct error *err)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return chmod(path, mode & ~mask) == 0 ||
+           error_from_errno(err, "Unable to write the result", "change the mode of %s", path);
+}
+
+static bool save_page(const char *folder, const char *output, const struct figure *figures,
+                      size_t count, struct error *err)
+{
+    char *html = NULL;
+    size_t size = 0;
+    FILE *page = open_memstream(&html, &size);
+    if (!page)
+        return error_from_errno(err, "Unable to write the result", "make the page");
+    write_page(page, folder, figures, count);
+    fclose(page);
+
+    char *path = path_join(output, "index.html");
+    char *old_path = path_join(output, "index.html.orig");
+    bool ok = !path_exists(path) || rename(path, old_path) == 0 ||
+              error_from_errno(err, "Unable to write the result", "set %s aside", path);
+    ok = ok && file_write(path, html, size, err) && publish(path, 0644, err);
+    if (ok)
+        log_success("Open '%s' in a browser.", path);
+    free(old_path);
+    free(path);
+    free(html);
+    return ok;
+}
+
+static bool save_figure(const struct figure *figure, const char *output, struct error *err)
+{
+    if (figure->chart.table->rows == 0)
+        return true;
+    char *path = path_join(output, figure->file_name);
+    bool ok = chart_write(&figure->chart, path, err) && publish(path, 0644, err);
+    free(path);
+    return stop_requested() ? error_set(err, "Stopped by a signal", "the page was not finished")
+                            : ok;
+}
+
+static bool plot(const char *folder, const char *output, struct error *err)
+{
+    struct table progress = { 0 };
+    struct table rounds = { 0 };
+    bool ok =
+        read_tables(folder, &progress, &rounds, err) &&
+        (path_is_folder(output) || (folder_create(output, err) && publish(output, 0755, err)));
+
+    /* clang-format off */
+    const struct figure figures[] = {
+        { "high_freq.png", "The queue", { &progress, COLUMN_TIME, .lines = {
+            { "total paths", COLUMN_PATHS }, { "current path", COLUMN_CURRENT },
+            { "pending paths", COLUMN_PENDING }, { "pending favourites", COLUMN_PENDING_FAVOURED },
+            { "cycles done", COLUMN_CYCLES } } } },
+        { "low_freq.png", "Findings", { &progress, COLUMN_TIME, .lines = {
+            { "levels", COLUMN_DEPTH }, { "unique crashes", COLUMN_CRASHES },
+            { "unique hangs", COLUMN_HANGS } } } },
+        { "exec_speed.png", "Speed", { &progress, COLUMN_TIME, .lines = {
+            { "runs per second", COLUMN_SPEED } } } },
+        { "objectives.png", "The objectives in each round: runs per second, and mean bytes of "
+                            "stack and of comparisons matched", objectives_chart(&rounds) },
+    };
+    /* clang-format on */
+    for (size_t i = 0; ok && i < COUNT_OF(figures); i++)
+        ok = save_figure(&figures[i], output, err);
+    ok = ok && save_page(folder, output, figures, COUNT_OF(figures), err);
+
+    table_free(&progress);
+    table_free(&rounds);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    const struct command_spec command = {
+        .name = "afl-plot",
+        .usage = "instance_dir page_dir",
+        .summary = "Writes a web page with charts of one instance of MobFuzz, AFL or AFL++. "
+                   "Needs gnuplot.",
+        .operand = "the instance's output folder",
+    };
+    struct error err;
+    char *const *operands;
+    enum options_result parsed = options_parse(&command, argc, argv, &operands, &err);
+    if (parsed != OPTIONS_PARSED)
+        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    if (!operands[1] || operands[2]) {
+        error_set(&err, "Wrong number of arguments", "afl-plot takes two folders");
+        error_remedy(&err, "afl-plot %s", command.usage);
+        return error_report(&err);
+    }
+
+    stop_catch_signals();
+    return plot(operands[0], operands[1], &err) ? EXIT_SUCCESS : error_report(&err);
+}

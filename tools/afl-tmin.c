@@ -1,0 +1,180 @@
+/* afl-tmin: makes one input small and plain while it still crashes, or still takes its path. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "config_tools.h"
+#include "target/target_options.h"
+#include "tools/behaviour.h"
+#include "tools/shrink.h"
+#include "tools/user_files.h"
+
+#define MSAN_EXIT_CODE 86
+
+struct settings {
+    struct target_config target;
+    struct timeout_option timeout;
+    const char *input, *output, *mask;
+    bool ignore_counts, failure_is_crash, exact;
+};
+
+#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
+
+/* clang-format off */
+static const struct option_spec rows[] = {
+    { .flag = 'i', .arg = "file", FIELD(input, parse_path), .required = true,
+      .help = "The input to minimise." },
+    { .flag = 'o', .arg = "file", FIELD(output, parse_path), .required = true,
+      .help = "Write the result here, or to standard output for -." },
+    { .flag = 't', .arg = "ms", FIELD(timeout, parse_timeout), .min = 1,
+      .help = "End a run after this long. The default is 1000." },
+    { .flag = 'e', FIELD(ignore_counts, parse_switch),
+      .help = "Keep the same edges, but let their hit counts change." },
+    { .flag = 'x', FIELD(failure_is_crash, parse_switch),
+      .help = "Count any exit status but 0 as a crash." },
+    { .flag = 'B', .arg = "file", FIELD(mask, parse_path),
+      .help = "Ignore what this map, from afl-showmap -b, holds." },
+    { .env = "AFL_TMIN_EXACT", FIELD(exact, parse_switch),
+      .help = "Make a crash keep its path too." },
+};
+/* clang-format on */
+
+struct trial {
+    const struct settings *settings;
+    struct replay replay;
+    struct shrink shrink;
+    struct behaviour_filter filter;
+    struct reference original;
+    struct error *err;
+};
+
+static bool is_crash(const struct settings *settings, enum outcome outcome, int exit_code)
+{
+    if (outcome != OUTCOME_OK)
+        return outcome == OUTCOME_CRASH;
+    return exit_code == MSAN_EXIT_CODE || (settings->failure_is_crash && exit_code != 0);
+}
+
+static bool original_crashes(const struct trial *trial)
+{
+    return is_crash(trial->settings, trial->original.outcome, trial->original.exit_code);
+}
+
+static bool is_still_the_same(const struct trial *trial, const struct run_result *result)
+{
+    bool crashes = is_crash(trial->settings, result->outcome, result->exit_code);
+    if (crashes != original_crashes(trial))
+        return false;
+    return (crashes && !trial->settings->exact) ||
+           behaviour_of(&trial->filter, result) == trial->original.behaviour;
+}
+
+static bool judge(void *context, struct batch *candidates, bool *same)
+{
+    struct trial *trial = context;
+    progress_show(&trial->replay.progress, "%zu bytes after %" PRIu64 " runs, %s",
+                  trial->shrink.size, trial->shrink.candidates_judged, trial->shrink.activity);
+    if (!replay_batch(&trial->replay, candidates, trial->err))
+        return false;
+    for (size_t i = 0; i < candidates->count; i++)
+        same[i] = is_still_the_same(trial, &candidates->runs[i].result);
+    return true;
+}
+
+static bool read_files(struct trial *trial, struct error *err)
+{
+    const struct settings *settings = trial->settings;
+    trial->shrink.bytes =
+        read_one_input(settings->input, settings->target.input_path, &trial->shrink.size, err);
+    if (!trial->shrink.bytes || !check_result_path(settings->output, err))
+        return false;
+    if (!settings->mask)
+        return true;
+
+    trial->filter.ignored =
+        file_read(settings->mask, MAP_MAX_EDGES, &trial->filter.ignored_size, err);
+    if (!trial->filter.ignored || trial->filter.ignored_size >= AFL_MAP_BYTES)
+        return trial->filter.ignored != NULL;
+    error_set(err, "The mask is too short", "%s has %zu bytes, and a map has at least %u",
+              settings->mask, trial->filter.ignored_size, AFL_MAP_BYTES);
+    return error_remedy(err, "make it with afl-showmap -b");
+}
+
+/* A crash needs no instrumentation, so a program that the executor refuses gets a second chance as
+ * a plain one. The refusal is reported if that does not help. */
+static bool start(struct trial *trial, struct error *err)
+{
+    struct target_config target = trial->settings->target;
+    uint32_t timeout_ms = trial->settings->timeout.ms;
+    struct error refusal;
+    if (replay_start(&trial->replay, &target, timeout_ms, false, &refusal)) {
+        error_set(&refusal, "No instrumentation detected", "the input reached no edge");
+    } else {
+        target.skip_binary_check = true;
+        target.executor = EXECUTOR_EXEC;
+        if (!replay_start(&trial->replay, &target, timeout_ms, false, err))
+            return false;
+    }
+    if (!behaviour_learn(&trial->filter, &trial->replay, trial->shrink.bytes, trial->shrink.size,
+                         &trial->original, err))
+        return false;
+    if (original_crashes(trial) || trial->original.has_edges)
+        return true;
+    *err = refusal;
+    return false;
+}
+
+/* Writes the best so far, whatever ends the work. */
+static bool shrink_and_write(struct trial *trial, struct error *err)
+{
+    struct shrink *shrink = &trial->shrink;
+    size_t original_size = shrink->size;
+    log_step("%s", original_crashes(trial) ? "The input crashes the program: keeping a crash"
+                                           : "The program ends normally: keeping its path");
+    bool finished = shrink_input(shrink);
+    replay_stop(&trial->replay);
+
+    if (!write_result(trial->settings->output, shrink->bytes, shrink->size, err))
+        return false;
+    log_success("Reduced %zu bytes to %zu in %" PRIu64 " runs, saved in '%s'.", original_size,
+                shrink->size, shrink->candidates_judged, trial->settings->output);
+    return finished;
+}
+
+static bool minimise(const struct settings *settings, struct error *err)
+{
+    struct trial trial = {
+        .settings = settings,
+        .shrink = { .judge = judge, .context = &trial },
+        .filter = { .ignore_counts = settings->ignore_counts },
+        .err = err,
+    };
+    bool ok = read_files(&trial, err) && start(&trial, err) && shrink_and_write(&trial, err);
+    replay_stop(&trial.replay);
+    free(trial.filter.ignored);
+    free(trial.shrink.bytes);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = { .timeout.ms = TOOL_TIMEOUT_MS };
+    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
+                                           target_options(&settings.target) };
+    const struct command_spec command = {
+        .name = "afl-tmin",
+        .usage = "-i file -o file [options] -- program [arguments]",
+        .summary = "Makes an input small and plain while it still crashes the program, or else "
+                   "while it takes the same path. If interrupted, writes the best so far.",
+        .tables = tables,
+        .table_count = COUNT_OF(tables),
+        .operand = "a program to run",
+    };
+    struct error err;
+    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
+    if (parsed != OPTIONS_PARSED)
+        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    return minimise(&settings, &err) ? EXIT_SUCCESS : error_report(&err);
+}

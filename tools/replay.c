@@ -1,0 +1,127 @@
+#include "tools/replay.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/stop.h"
+#include "config_tools.h"
+
+bool replay_start(struct replay *replay, const struct target_config *config, uint32_t timeout_ms,
+                  bool quiet, struct error *err)
+{
+    stop_catch_signals();
+    *replay = (struct replay){
+        .executor = executor_start(config, err),
+        .timeout_ms = timeout_ms,
+        .has_checked_input_file = config->input_is_external,
+        .progress = progress_start(quiet),
+    };
+    if (!replay->executor)
+        return false;
+    replay->fresh = config->executor == EXECUTOR_AUTO &&
+                    executor_status(replay->executor)->kind == EXECUTOR_PERSISTENT;
+    return true;
+}
+
+void replay_stop(struct replay *replay)
+{
+    progress_clear(&replay->progress);
+    executor_stop(replay->executor);
+    replay->executor = NULL;
+}
+
+static bool run_to_the_end(struct replay *replay, struct batch *batch, struct error *err)
+{
+    if (!executor_run(replay->executor, batch, err))
+        return false;
+    if (stop_requested())
+        return error_set(err, "Stopped by a signal", "the work was not finished");
+    return true;
+}
+
+static struct trace copy_trace(struct batch *owner, struct trace trace)
+{
+    if (trace.count == 0)
+        return (struct trace){ 0 };
+    uint32_t *cells = batch_alloc_cells(owner, trace.count);
+    memcpy(cells, trace.cells, trace.count * sizeof *cells);
+    return (struct trace){ cells, trace.count };
+}
+
+static bool run_again_fresh(struct replay *replay, struct batch *owner, struct run *run,
+                            struct error *err)
+{
+    struct batch again = { .timeout_ms = replay->timeout_ms, .fresh = true };
+    batch_add(&again, run->input, run->size, run->flags);
+    bool ok = run_to_the_end(replay, &again, err);
+    if (ok) {
+        run->result = again.runs[0].result;
+        run->result.edges = copy_trace(owner, run->result.edges);
+        run->result.sites = copy_trace(owner, run->result.sites);
+    }
+    batch_free(&again);
+    return ok;
+}
+
+bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
+{
+    if (!replay->has_checked_input_file) {
+        const struct run *typical = &batch->runs[batch->count - 1];
+        replay->has_checked_input_file = true;
+        if (!executor_check_input_file(replay->executor, typical->input, typical->size,
+                                       replay->timeout_ms, err))
+            return false;
+    }
+
+    batch->timeout_ms = replay->timeout_ms;
+    batch->fresh = replay->fresh;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->runs[i].flags |= RUN_WANT_TRACE;
+    if (!run_to_the_end(replay, batch, err))
+        return false;
+
+    for (size_t i = 0; i < batch->count; i++) {
+        struct run *run = &batch->runs[i];
+        if (run->result.outcome == OUTCOME_CRASH && !run->result.fresh &&
+            !run_again_fresh(replay, batch, run, err))
+            return false;
+    }
+    return true;
+}
+
+bool replay_has_enough(const struct batch *batch)
+{
+    return batch->count >= REPLAY_BATCH_RUNS || batch_is_full(batch);
+}
+
+static bool load_files(struct batch *batch, const struct input_list *inputs, size_t first,
+                       struct error *err)
+{
+    batch_clear(batch);
+    for (size_t i = first; i < inputs->count && !replay_has_enough(batch); i++) {
+        size_t size;
+        uint8_t *bytes = file_read(inputs->files[i].path, RUN_MAX_INPUT_BYTES, &size, err);
+        if (!bytes)
+            return false;
+        batch_add(batch, bytes, size, 0);
+        free(bytes);
+    }
+    return true;
+}
+
+bool replay_files(struct replay *replay, const struct input_list *inputs, replay_visitor *visit,
+                  void *context, struct error *err)
+{
+    struct batch batch = { 0 };
+    bool ok = true;
+    for (size_t done = 0; ok && done < inputs->count; done += batch.count) {
+        progress_show(&replay->progress, "Ran %zu of %zu inputs", done, inputs->count);
+        ok = load_files(&batch, inputs, done, err) && replay_batch(replay, &batch, err);
+        for (size_t i = 0; ok && i < batch.count; i++)
+            ok = visit(context, done + i, &batch.runs[i].result, err);
+    }
+    progress_clear(&replay->progress);
+    batch_free(&batch);
+    return ok;
+}

@@ -1,0 +1,67 @@
+#include "tools/stats_reader.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+/* The longest line is the command line, which the kernel bounds at a few MiB. */
+#define STATS_MAX_BYTES (16u << 20)
+
+static const struct {
+    const char *classic;
+    const char *aflpp;
+} renamed_keys[] = {
+    { "paths_total", "corpus_count" },
+    { "cur_path", "cur_item" },
+    { "unique_crashes", "saved_crashes" },
+    { "unique_hangs", "saved_hangs" },
+};
+
+char *stats_read(const char *folder, struct error *err)
+{
+    char *path = path_join(folder, "fuzzer_stats");
+    size_t size;
+    char *stats = (char *)file_read(path, STATS_MAX_BYTES, &size, err);
+    free(path);
+    return stats;
+}
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+static const char *find_exactly(const char *stats, const char *key)
+{
+    size_t length = strlen(key);
+    for (const char *line = stats; *line; line += strspn(line, "\n")) {
+        if (strncmp(line, key, length) == 0 && *skip_blanks(line + length) == ':')
+            return skip_blanks(skip_blanks(line + length) + 1);
+        line += strcspn(line, "\n");
+    }
+    return NULL;
+}
+
+static const char *find_value(const char *stats, const char *key)
+{
+    const char *value = find_exactly(stats, key);
+    for (size_t i = 0; !value && i < COUNT_OF(renamed_keys); i++)
+        if (strcmp(key, renamed_keys[i].classic) == 0)
+            value = find_exactly(stats, renamed_keys[i].aflpp);
+    return value ? value : "";
+}
+
+char *stats_text(const char *stats, const char *key)
+{
+    const char *value = find_value(stats, key);
+    return text_format("%.*s", (int)strcspn(value, "\r\n"), value);
+}
+
+uint64_t stats_number(const char *stats, const char *key)
+{
+    const char *value = find_value(stats, key);
+    return isdigit((unsigned char)*value) ? strtoull(value, NULL, 10) : 0;
+}

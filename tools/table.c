@@ -1,0 +1,79 @@
+#include "tools/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+
+/* Years of rows at one in five seconds. */
+#define TABLE_MAX_BYTES (1u << 30)
+
+/* NULL after the last field. */
+static const char *next_field(const char *field)
+{
+    const char *comma = strchr(field, ',');
+    return comma ? comma + 1 : NULL;
+}
+
+static double number_in(const char *field)
+{
+    char *end;
+    double number = strtod(field, &end);
+    return end != field && isfinite(number) ? number : NAN;
+}
+
+static void add_row(struct table *table, const char *field)
+{
+    if (isnan(number_in(field)))
+        return;
+    size_t first = table->rows++ * table->columns;
+    table->cells = memory_grow(table->cells, &table->cell_capacity, first + table->columns,
+                               sizeof *table->cells);
+    for (size_t column = 0; column < table->columns; column++) {
+        table->cells[first + column] = field ? number_in(field) : NAN;
+        field = field ? next_field(field) : NULL;
+    }
+}
+
+bool table_read(const char *path, struct table *table, struct error *err)
+{
+    *table = (struct table){ 0 };
+    size_t size;
+    char *text = (char *)file_read(path, TABLE_MAX_BYTES, &size, err);
+    if (!text)
+        return false;
+
+    char *rest = text;
+    table->header = text_copy(strsep(&rest, "\n"));
+    for (const char *field = table->header; field; field = next_field(field))
+        table->columns++;
+    for (const char *line = strsep(&rest, "\n"); rest; line = strsep(&rest, "\n"))
+        add_row(table, line);
+    free(text);
+    return true;
+}
+
+void table_free(struct table *table)
+{
+    free(table->header);
+    free(table->cells);
+    *table = (struct table){ 0 };
+}
+
+size_t table_column(const struct table *table, const char *name)
+{
+    size_t column = 0;
+    for (const char *field = table->header; field; field = next_field(field), column++) {
+        field += strspn(field, "# ");
+        if (strcspn(field, ", \r") == strlen(name) && strncmp(field, name, strlen(name)) == 0)
+            break;
+    }
+    return column;
+}
+
+double table_cell(const struct table *table, size_t row, size_t column)
+{
+    return column < table->columns ? table->cells[row * table->columns + column] : NAN;
+}

@@ -1,0 +1,29 @@
+/* Reads the numbers of a comma-separated file with one header line, such as plot_data or
+ * rounds.csv. A campaign may be writing to it, so a last line without a newline is left out. */
+#ifndef MOBFUZZ_TOOLS_TABLE_H
+#define MOBFUZZ_TOOLS_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+struct table {
+    char *header;
+    size_t columns;
+    size_t rows;
+    double *cells;
+    size_t cell_capacity;
+};
+
+/* Rows that do not begin with a number, such as a repeated header, are left out. */
+bool table_read(const char *path, struct table *table, struct error *err);
+void table_free(struct table *table);
+
+/* The position of the column with that name, or table->columns if there is none. */
+size_t table_column(const struct table *table, const char *name);
+
+/* NAN if the column is missing or holds no finite number. Text after the number is ignored. */
+double table_cell(const struct table *table, size_t row, size_t column);
+
+#endif
