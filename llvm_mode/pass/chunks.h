@@ -1,0 +1,57 @@
+/* Hands out a module's edge counters and comparison sites, and emits the struct chunk variables
+ * of llvm_mode/instrumentation.h that hold their bases. A function may span several chunks. */
+#ifndef MOBFUZZ_PASS_CHUNKS_H
+#define MOBFUZZ_PASS_CHUNKS_H
+
+#include <string>
+#include <vector>
+
+#include <llvm/IR/Module.h>
+
+namespace mobfuzz
+{
+
+/* One byte of a map: the base is a field of the chunk, and the index is added to it. */
+struct Slot {
+    llvm::GlobalVariable *chunk;
+    size_t base_offset;
+    unsigned index;
+};
+
+class Chunks
+{
+public:
+    explicit Chunks(llvm::Module &module);
+
+    /* Makes the function's name and size part of every chunk's id. */
+    void add_to_identity(const llvm::Function &function);
+
+    /* The first of count adjacent counters. */
+    Slot take_edges(unsigned count);
+    Slot take_site();
+
+    /* The newest chunk. Any chunk leads to the gauges. */
+    llvm::GlobalVariable *current();
+
+    /* Fills in the chunks and adds the constructor that registers them, which it returns. */
+    llvm::Function *finish();
+
+private:
+    struct Chunk {
+        llvm::GlobalVariable *variable;
+        unsigned edge_count;
+        unsigned site_count;
+    };
+
+    Chunk &with_room_for(unsigned edges, unsigned sites);
+    llvm::Constant *initial_value(const Chunk &chunk, size_t number);
+
+    llvm::Module &module;
+    llvm::StructType *chunk_type;
+    std::vector<Chunk> chunks;
+    std::string identity;
+};
+
+} // namespace mobfuzz
+
+#endif

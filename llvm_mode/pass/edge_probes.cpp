@@ -1,0 +1,119 @@
+/* Once critical edges are split, counting blocks is counting edges. A block needs no counter when
+ * its count is the sum of its neighbours', since a new path through it then shows in theirs. */
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/MD5.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "llvm_mode/pass/probe_builder.h"
+#include "llvm_mode/pass/probes.h"
+
+using namespace llvm;
+
+namespace mobfuzz
+{
+
+/* Under ThinLTO a coroutine is cut into pieces after this pass, by the shape of these switches. */
+static bool suspends_coroutine(const Instruction &terminator)
+{
+    const auto *choice = dyn_cast<SwitchInst>(&terminator);
+    const auto *call = choice ? dyn_cast<IntrinsicInst>(choice->getCondition()) : nullptr;
+    return call && call->getIntrinsicID() == Intrinsic::coro_suspend;
+}
+
+/* Edges of a computed goto or an asm goto, and those into landing pads, cannot be split. */
+static void split_critical_edges(Function &function)
+{
+    auto options =
+        CriticalEdgeSplittingOptions().setMergeIdenticalEdges().setIgnoreUnreachableDests();
+    for (BasicBlock &block : function) {
+        Instruction *terminator = block.getTerminator();
+        if (!isa<BranchInst, SwitchInst, InvokeInst>(terminator) || suspends_coroutine(*terminator))
+            continue;
+        for (unsigned i = 0; i < terminator->getNumSuccessors(); i++)
+            SplitCriticalEdge(terminator, i, options);
+    }
+}
+
+static bool never_runs(BasicBlock &block)
+{
+    return isa<UnreachableInst>(probe_place(block)) ||
+           (pred_empty(&block) && !block.isEntryBlock());
+}
+
+static bool is_sum_of_predecessors(BasicBlock &block)
+{
+    return !pred_empty(&block) && !block.getUniquePredecessor() &&
+           all_of(predecessors(&block),
+                  [](BasicBlock *before) { return before->getUniqueSuccessor() != nullptr; });
+}
+
+/* Not so if the block makes a call that may exit, jump away or hang. */
+static bool is_sum_of_successors(BasicBlock &block)
+{
+    return !succ_empty(&block) && isGuaranteedToTransferExecutionToSuccessor(&block) &&
+           all_of(successors(&block),
+                  [](BasicBlock *after) { return after->getUniquePredecessor() != nullptr; });
+}
+
+/* The two sums never rest on each other: one is for joins, the other for blocks before no join. */
+static bool needs_counter(BasicBlock &block)
+{
+    return !never_runs(block) && !is_sum_of_predecessors(block) && !is_sum_of_successors(block);
+}
+
+/* A minimum, maximum or absolute value is arithmetic rather than a decision. */
+static bool is_decision(SelectInst &select)
+{
+    Value *left = nullptr;
+    Value *right = nullptr;
+    return !select.getCondition()->getType()->isVectorTy() && !is_instrumentation(select) &&
+           matchSelectPattern(&select, left, right).Flavor == SPF_UNKNOWN;
+}
+
+/* Stops at 255. On x86-64 this form is a compare and an add with carry. */
+static void count_hit(ProbeBuilder &builder, Value *counter)
+{
+    Value *hits = builder.load(builder.getInt8Ty(), counter);
+    Value *has_room = builder.CreateICmpULT(hits, builder.getInt8(UINT8_MAX));
+    builder.store(builder.CreateAdd(hits, builder.CreateZExt(has_room, builder.getInt8Ty())),
+                  counter);
+}
+
+static void count_block(BasicBlock &block, Chunks &chunks)
+{
+    ProbeBuilder builder(probe_place(block));
+    count_hit(builder, builder.slot_address(chunks.take_edges(1)));
+}
+
+static void count_select(SelectInst &select, Chunks &chunks)
+{
+    ProbeBuilder builder(&select);
+    /* The optimiser may compute a condition early, from values that are not defined yet. */
+    Value *condition = builder.CreateFreeze(select.getCondition());
+    Value *side = builder.CreateZExt(condition, builder.getInt64Ty());
+    count_hit(builder, builder.advance(builder.slot_address(chunks.take_edges(2)), side));
+}
+
+void add_edge_probes(Function &function, Chunks &chunks, unsigned percent)
+{
+    unsigned candidates = 0;
+    auto is_sampled = [&] {
+        return percent == 100 ||
+               MD5Hash((function.getName() + " " + Twine(candidates++)).str()) % 100 < percent;
+    };
+
+    split_critical_edges(function);
+    for (BasicBlock &block : function) {
+        if (needs_counter(block) && is_sampled())
+            count_block(block, chunks);
+    }
+    for (Instruction &instruction : instructions(function)) {
+        auto *select = dyn_cast<SelectInst>(&instruction);
+        if (select && is_decision(*select) && is_sampled())
+            count_select(*select, chunks);
+    }
+}
+
+} // namespace mobfuzz

@@ -1,0 +1,76 @@
+#include "llvm_mode/pass/prepare.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace mobfuzz
+{
+
+static const char EXCLUDED[] = "mobfuzz-no-probes";
+
+bool wants_probes(const Function &function)
+{
+    return !function.isDeclaration() && !function.hasFnAttribute(EXCLUDED) &&
+           !function.hasFnAttribute(Attribute::Naked) &&
+           !function.hasFnAttribute(Attribute::NoSanitizeCoverage);
+}
+
+void exclude_from_probes(Function &function)
+{
+    function.addFnAttr(EXCLUDED);
+}
+
+static bool lists_permit(const Function &function, const Settings &settings)
+{
+    if (settings.denied && settings.denied->matches(function))
+        return false;
+    return !settings.allowed || settings.allowed->matches(function);
+}
+
+/* Probes go in after inlining, when a listed function could have become part of an unlisted one. */
+static void forbid_inlining_across_lists(Function &caller)
+{
+    for (Instruction &instruction : instructions(caller)) {
+        auto *call = dyn_cast<CallBase>(&instruction);
+        Function *callee = call ? call->getCalledFunction() : nullptr;
+        if (callee && !callee->isDeclaration() && !call->hasFnAttr(Attribute::AlwaysInline) &&
+            wants_probes(*callee) != wants_probes(caller))
+            call->addFnAttr(Attribute::NoInline);
+    }
+}
+
+static void apply_lists(Module &module, const Settings &settings)
+{
+    for (Function &function : module) {
+        if (wants_probes(function) && !lists_permit(function, settings))
+            exclude_from_probes(function);
+    }
+    for (Function &function : module)
+        forbid_inlining_across_lists(function);
+}
+
+void prepare_module(Module &module, const Settings &settings)
+{
+    if (settings.allowed || settings.denied)
+        apply_lists(module, settings);
+
+    /* The loader may call a resolver before it has relocated the pointers in our chunks. */
+    for (GlobalIFunc &ifunc : module.ifuncs()) {
+        if (Function *resolver = ifunc.getResolverFunction())
+            exclude_from_probes(*resolver);
+    }
+
+    /* Otherwise nested tests are merged into one branch, which leaves no steps to climb. */
+    for (Function &function : module) {
+        if (wants_probes(function))
+            function.addFnAttr(Attribute::OptForFuzzing);
+    }
+
+    /* Loop rotation would copy the call, and give the first input edges that no other has. */
+    if (Function *loop = module.getFunction("__afl_persistent_loop"))
+        loop->addFnAttr(Attribute::NoDuplicate);
+}
+
+} // namespace mobfuzz

@@ -1,0 +1,26 @@
+/* The four kinds of probe, each with a source file of its own. Add them in this order: the stack
+ * probes bring branches that must not count as the program's edges. */
+#ifndef MOBFUZZ_PASS_PROBES_H
+#define MOBFUZZ_PASS_PROBES_H
+
+#include "llvm_mode/pass/chunks.h"
+
+namespace mobfuzz
+{
+
+/* Hit counters for branches and selects. With percent under 100 it leaves some out, the same ones
+ * in every build. */
+void add_edge_probes(llvm::Function &function, Chunks &chunks, unsigned percent);
+
+/* Counts function entries and loop turns. */
+void add_work_probes(llvm::Function &function, Chunks &chunks);
+
+/* Keeps the most bytes matched by each equality test, switch and call such as strcmp. */
+void add_compare_probes(llvm::Function &function, Chunks &chunks);
+
+/* Tells the runtime when the stack pointer leaves the stretch that this run has visited. */
+void add_stack_probes(llvm::Function &function, Chunks &chunks);
+
+} // namespace mobfuzz
+
+#endif
