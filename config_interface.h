@@ -26,6 +26,20 @@
 /* AFL's limit for m in -M name:n/m. */
 #define INSTANCE_SHARES_MAX 1000000
 
+/* A round shorter than a millisecond holds no run, and one longer than a week teaches nothing. */
+#define ROUND_OPTION_MIN_SECONDS 0.001
+#define ROUND_OPTION_MAX_SECONDS 604800
+
+/* For --lambda and --gamma: far above any use, and low enough that scores stay finite. */
+#define WEIGHT_OPTION_MAX 1000000
+
+/* Choosing a core */
+
+/* In a container, the processes that are pinned to a core may be out of sight. There a core counts
+ * as free only if it idles for this share of a sample, which spans ten ticks of /proc/stat. */
+#define CORE_SAMPLE_MS    100
+#define CORE_IDLE_PERCENT 50
+
 /* Reports */
 
 /* The screen is redrawn, and the other reports are looked at, five times a second as in AFL. */

@@ -82,6 +82,10 @@ static bool apply(const struct slot *slot, const char *name, const char *text, s
         log_step("%s has no effect: %s.", name, spec->notice);
         return true;
     }
+    if (spec->warning) {
+        log_warning("%s is ignored: %s.", name, spec->warning);
+        return true;
+    }
     struct option_value value = { .spec = spec, .name = name, .text = text, .field = slot->field };
     return spec->parse(&value, err);
 }
@@ -237,11 +241,15 @@ static bool check_operands(const struct parser *parser, struct error *err)
 
 static enum options_result parse(struct parser *parser, struct error *err)
 {
+    if (parser->command->greets) {
+        options_print_version(parser->command->name, log_stream());
+        fflush(log_stream());
+    }
     if (!read_arguments(parser, err))
         return OPTIONS_FAILED;
     if (parser->question == QUESTION_HELP)
         options_print_help(parser->command, stdout);
-    if (parser->question == QUESTION_VERSION)
+    if (parser->question == QUESTION_VERSION && !parser->command->greets)
         options_print_version(parser->command->name, stdout);
     if (parser->question)
         return OPTIONS_ANSWERED;

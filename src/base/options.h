@@ -45,9 +45,10 @@ struct option_spec {
     double min, max;
     const char *const *choices; /* ends in NULL */
 
-    /* A row has one of these three. Those with a notice or a refusal need no parser. */
+    /* A row has one of these four. Only those with help have a parser. */
     const char *help;    /* whole sentences */
     const char *notice;  /* it is accepted and does nothing, for this reason */
+    const char *warning; /* the same, but results may differ from what the user expects */
     const char *refusal; /* it is an error, with this remedy */
 };
 
@@ -68,6 +69,8 @@ struct command_spec {
     /* Arguments after the options. */
     const char *operand; /* what the first is, such as "a program to run"; NULL if there are none */
     bool operand_is_optional;
+
+    bool greets; /* its log always begins with the version line */
 };
 
 enum options_result {

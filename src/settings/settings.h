@@ -1,5 +1,6 @@
 /* Everything that afl-fuzz is told by its command line and its environment, read once and checked.
- * docs/usage.md is the user's view. Strings point into argv or the environment; NULL is not given.
+ * docs/usage.md is the user's view. Strings point into argv, the environment or the struct itself;
+ * NULL is not given.
  */
 #ifndef MOBFUZZ_SETTINGS_SETTINGS_H
 #define MOBFUZZ_SETTINGS_SETTINGS_H
@@ -8,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/options.h"
+#include "config_interface.h"
 #include "mobfuzz_mpmab.h"
 #include "target/target_options.h"
 
@@ -19,6 +21,7 @@ struct optional_number {
 /* -M or -S. */
 struct instance {
     const char *name; /* NULL for a fuzzer that works alone */
+    char name_storage[INSTANCE_NAME_MAX + 1];
     bool is_main;
 
     /* -M name:n/m. An entry's deterministic stages are ours if its trace hash modulo share_count is
@@ -93,6 +96,8 @@ struct settings {
 
     const char *banner; /* -T, else the instance's name, else the program's */
     bool no_screen;     /* AFL_NO_UI, or the target's output is shown */
+
+    bool allow_unknown_variables; /* AFL_IGNORE_UNKNOWN_ENVS */
 
     struct mutation_settings mutation;
     struct sync_settings sync;

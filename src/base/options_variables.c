@@ -1,0 +1,86 @@
+/* Tells a mistyped variable from one that is meant for another of our commands. */
+#include <string.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/options_spelling.h"
+
+/* A shell in which people fuzz usually has these exported too. */
+/* clang-format off */
+static const char *const variables_of_other_commands[] = {
+    /* The compilers, and AFL's own Makefiles. */
+    "AFL_AS", "AFL_CC", "AFL_CC_COMPILER", "AFL_CMPLOG", "AFL_CXX", "AFL_DONT_OPTIMIZE", "AFL_GCJ",
+    "AFL_HARDEN", "AFL_INST_RATIO", "AFL_KEEP_ASSEMBLY", "AFL_NOOPT", "AFL_NO_BUILTIN",
+    "AFL_NO_X86", "AFL_PATH", "AFL_QUIET", "AFL_TRACE_PC", "AFL_USE_ASAN", "AFL_USE_CFISAN",
+    "AFL_USE_LSAN", "AFL_USE_MSAN", "AFL_USE_TSAN", "AFL_USE_UBSAN", "MOBFUZZ_COUNTERS",
+
+    /* The tools. */
+    "AFL_ALLOW_TMP", "AFL_ANALYZE_HEX", "AFL_CMIN_ALLOW_ANY", "AFL_CMIN_CRASHES_ONLY",
+    "AFL_KEEP_TRACES", "AFL_TMIN_EXACT",
+
+    /* The target's side: our libraries and harness driver, AFL++'s runtime, and QEMU. */
+    "AFL_ALIGNED_ALLOC", "AFL_DISABLE_LLVM_INSTRUMENTATION", "AFL_DRIVER_CLOSE_FD_MASK",
+    "AFL_DRIVER_DONT_DEFER", "AFL_DRIVER_STDERR_DUPLICATE_FILENAME", "AFL_ENTRYPOINT",
+    "AFL_INST_LIBS", "AFL_LD_HARD_FAIL", "AFL_LD_LIMIT_MB", "AFL_LD_NO_CALLOC_OVER",
+    "AFL_LD_VERBOSE", "AFL_OLD_FORKSERVER", "AFL_TOKEN_FILE",
+};
+/* clang-format on */
+
+static const char *const families_of_other_commands[] = { "AFL_LLVM_", "AFL_GCC_", "AFL_QEMU_" };
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_ours_to_check(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(families_of_other_commands); i++)
+        if (starts_with(name, families_of_other_commands[i]))
+            return false;
+    return starts_with(name, "AFL_") || starts_with(name, "MOBFUZZ_");
+}
+
+static const char *closest_variable(const struct command_spec *command, const char *name)
+{
+    struct spelling spelling = spelling_start(name);
+    for (size_t t = 0; t < command->table_count; t++)
+        for (size_t r = 0; r < command->tables[t].count; r++)
+            spelling_consider(&spelling, command->tables[t].rows[r].env);
+    for (size_t i = 0; i < COUNT_OF(variables_of_other_commands); i++)
+        spelling_consider(&spelling, variables_of_other_commands[i]);
+    return spelling.best;
+}
+
+/* For AFL_ROUND or MOBFUZZ_NO_UI, which have the wrong one of our two prefixes. */
+static const char *closest_under_other_prefix(const struct command_spec *command, const char *name)
+{
+    char other[SPELLING_MAX_LENGTH];
+    snprintf(other, sizeof other, "%s%s", starts_with(name, "AFL_") ? "MOBFUZZ" : "AFL",
+             strchr(name, '_'));
+    return closest_variable(command, other);
+}
+
+static void check_variable(const struct command_spec *command, const char *name)
+{
+    const char *closest = closest_variable(command, name);
+    if (closest && strcmp(closest, name) == 0)
+        return;
+    if (!closest)
+        closest = closest_under_other_prefix(command, name);
+    if (closest)
+        log_warning("%s is unknown and has no effect. Did you mean %s?", name, closest);
+    else
+        log_warning("%s is unknown and has no effect.", name);
+}
+
+void options_warn_of_unknown_variables(const struct command_spec *command, char *const *variables)
+{
+    for (; *variables; variables++) {
+        char name[SPELLING_MAX_LENGTH];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*variables, "="), *variables);
+        if (is_ours_to_check(name))
+            check_variable(command, name);
+    }
+}

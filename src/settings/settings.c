@@ -1,0 +1,141 @@
+#include "settings/settings.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "config.h"
+#include "settings/tables.h"
+
+static bool conflict(struct error *err, const char *cause, const char *remedy)
+{
+    error_set(err, "Conflicting options", "%s", cause);
+    return error_remedy(err, "%s", remedy);
+}
+
+static bool check_blind_fuzzing(const struct settings *settings, struct error *err)
+{
+    const struct target_config *target = &settings->target;
+    const char *instrument = "drop -n, and build the program with afl-clang-fast";
+    if (!target->uninstrumented)
+        return true;
+    if (settings->sync.instance.name || settings->sync.foreign_folders.count > 0)
+        return conflict(err, "-M, -S and -F choose by coverage, which -n does without", instrument);
+    if (settings->crash_exploration)
+        return conflict(err, "-C is guided by coverage, which -n does without", instrument);
+    if (target->qemu)
+        return conflict(err, "-Q records coverage, which -n does without", "drop one of them");
+    if (target->dumb_fork_server && target->no_fork_server)
+        return conflict(err,
+                        "AFL_DUMB_FORKSRV asks for the fork server that AFL_NO_FORKSRV forbids",
+                        "unset one of them");
+    return true;
+}
+
+static bool check_executor(const struct target_config *target, struct error *err)
+{
+    bool needs_server = target->executor != EXECUTOR_AUTO && target->executor != EXECUTOR_EXEC;
+    bool lacks_server =
+        target->no_fork_server || (target->uninstrumented && !target->dumb_fork_server);
+    if (needs_server && lacks_server)
+        return conflict(err, "-n and AFL_NO_FORKSRV allow no executor but exec", "drop --executor");
+    return true;
+}
+
+static bool check_mutation(const struct mutation_settings *mutation, struct error *err)
+{
+    if (mutation->min_bytes > mutation->max_bytes)
+        return conflict(err, "the least input size (-g) is above the greatest (-G)", "swap them");
+    if (mutation->custom_only && !mutation->custom_libraries)
+        return conflict(err, "AFL_CUSTOM_MUTATOR_ONLY leaves no mutations at all",
+                        "set AFL_CUSTOM_MUTATOR_LIBRARY too");
+    return true;
+}
+
+static bool check(const struct settings *settings, struct error *err)
+{
+    if (settings->timeout.given && settings->timeout.ms == 0) {
+        error_set(err, "Bad option value", "-t cannot be 'none': one hang would end the campaign");
+        return error_remedy(err, "give milliseconds, or leave -t out to have a limit chosen");
+    }
+    if (settings->target.input_path && settings->target.input_extension)
+        log_warning("-e is ignored: -f gives the input file's whole name.");
+    return check_blind_fuzzing(settings, err) && check_executor(&settings->target, err) &&
+           check_mutation(&settings->mutation, err);
+}
+
+static double given_or(double given, double usual)
+{
+    return isnan(given) ? usual : given;
+}
+
+static struct mpmab_config bandit_config(const struct algorithm_choices *choices)
+{
+    struct mpmab_config config = mpmab_default_config(choices->policy);
+    config.objectives = choices->objectives;
+    if (!isnan(choices->round_seconds))
+        config.round_ns = (uint64_t)llround(choices->round_seconds * NS_PER_SECOND);
+    config.lambda = given_or(choices->lambda, config.lambda);
+    config.gamma = given_or(choices->gamma, config.gamma);
+    config.nic_threshold = given_or(choices->nic_threshold, config.nic_threshold);
+    return config;
+}
+
+/* Fills in what one setting implies for another. */
+static void complete(struct settings *settings, const struct algorithm_choices *choices)
+{
+    const struct instance *instance = &settings->sync.instance;
+    bool is_secondary = instance->name && !instance->is_main;
+    if (is_secondary && settings->mutation.deterministic == DETERMINISTIC_BOUNDED)
+        settings->mutation.deterministic = DETERMINISTIC_NONE;
+    if (!settings->banner)
+        settings->banner = instance->name ? instance->name : path_name(settings->target.argv[0]);
+    settings->no_screen |= settings->target.show_output;
+    settings->bandit = bandit_config(choices);
+    settings->no_nic = choices->no_nic;
+}
+
+enum options_result settings_parse(struct settings *settings, int argc, char *const *argv,
+                                   struct error *err)
+{
+    *settings = (struct settings){
+        .argv = argv,
+        .mutation = { .min_bytes = 1, .max_bytes = INPUT_MAX_BYTES },
+        .sync.instance.share_count = 1,
+    };
+    struct algorithm_choices choices = {
+        .policy = POLICY_ADAPTIVE,
+        .round_seconds = NAN,
+        .lambda = NAN,
+        .gamma = NAN,
+        .nic_threshold = NAN,
+    };
+    const struct option_table tables[] = {
+        campaign_options(settings),        algorithm_options(&choices),
+        target_options(&settings->target), mutation_options(&settings->mutation),
+        sync_options(&settings->sync),     stop_options(&settings->stop),
+        host_options(&settings->host),     foreign_options(),
+    };
+    const struct command_spec command = {
+        .name = "afl-fuzz",
+        .usage = "-i dir -o dir [options] -- program [arguments]",
+        .summary = "Fuzzes a program that was built with afl-clang-fast. @@ in its arguments "
+                   "stands for the input file; without one, it reads standard input. Names in "
+                   "capitals below are environment variables.",
+        .tables = tables,
+        .table_count = COUNT_OF(tables),
+        .operand = "a program to fuzz",
+        .greets = true,
+    };
+
+    enum options_result result = options_parse(&command, argc, argv, &settings->target.argv, err);
+    if (result != OPTIONS_PARSED)
+        return result;
+    if (!settings->allow_unknown_variables)
+        options_warn_of_unknown_variables(&command, environ);
+    complete(settings, &choices);
+    return check(settings, err) ? OPTIONS_PARSED : OPTIONS_FAILED;
+}
