@@ -22,7 +22,7 @@ COMPILER_LIBRARIES := afl-llvm-pass.so afl-llvm-rt.o afl-llvm-rt-shared.o libAFL
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench clean demo llvm_mode
+.PHONY: all clean demo llvm_mode
 .DELETE_ON_ERROR:
 all: afl-fuzz afl-mobfuzz llvm_mode
 
@@ -51,16 +51,11 @@ demo:
 	+@$(MAKE) $(PARALLEL) -s afl-mobfuzz llvm_mode
 	@examples/demo $(BUILD)/demo
 
-# Debian's SciPy belongs to Debian's Python, whichever other comes first on PATH.
-BENCH_PYTHON ?= /usr/bin/python3
-bench: all
-	$(BENCH_PYTHON) -m bench $(or $(BENCH),run --quick)
-
 clean:
 	$(RM) -r $(BUILD)
 	$(RM) afl-fuzz afl-mobfuzz $(COMPILER_COMMANDS) $(COMPILER_LIBRARIES) $(TOOL_COMMANDS) \
 	    $(TOOL_LIBRARIES)
 
-include mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk
+include mk/bench.mk mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk
 -include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/common/*.d tools/*.d \
-                                          tools/*/*.d test/unit/*.d))
+                                          tools/*/*.d bench/*/*.d test/unit/*.d))

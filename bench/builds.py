@@ -5,11 +5,11 @@ A new recipe starts the folder afresh, a new pass recompiles it, and a new runti
 
 import functools
 import hashlib
-import json
 import os
 import re
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 from bench import sources
@@ -19,7 +19,13 @@ from bench.targets import Target
 from bench.variants import Variant
 
 _PASS = "afl-llvm-pass.so"
-_LINK_INPUTS = ("afl-clang-fast", "afl-clang-fast++", "afl-llvm-rt.o", "afl-llvm-rt-shared.o", "libAFLDriver.a")
+_LINK_INPUTS = (
+    "afl-clang-fast",
+    "afl-clang-fast++",
+    "afl-llvm-rt.o",
+    "afl-llvm-rt-shared.o",
+    "libAFLDriver.a",
+)
 
 # What configure learns about the system rather than the compiler holds for every variant.
 _SYSTEM_ANSWER = re.compile(r"ac_cv_(header|func|type|sizeof|member|have_decl|search|lib)_\w+=.*")
@@ -50,6 +56,13 @@ def build(target: Target, variant: Variant) -> Path:
     return program
 
 
+def forget_objects(target: Target, variant: Variant) -> None:
+    """Makes the next build compile everything, though without configuring again."""
+    for path in list(_folder(target, variant).rglob("*")):
+        if path.suffix in (".o", ".lo", ".a", ".la", ".linked", ".seconds"):
+            path.unlink()
+
+
 def _folder(target: Target, variant: Variant) -> Path:
     return CACHE / "builds" / variant.name / target.project.name
 
@@ -66,7 +79,7 @@ def _digest(*parts: str | Path) -> str:
 
 def _copy_whole(source: Path, destination: Path) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
-    partial = destination.with_name(f".{destination.name}.{os.getpid()}")
+    partial = destination.with_name(f".{destination.name}.{threading.get_native_id()}")
     shutil.copy(source, partial)
     partial.replace(destination)
 
@@ -135,9 +148,7 @@ def _drop_objects_unless_from(pass_digest: str, target: Target, variant: Variant
     folder = _folder(target, variant)
     if _read_stamp(target, variant, "pass") == pass_digest:
         return
-    for path in list(folder.rglob("*")):
-        if path.suffix in (".o", ".lo", ".a", ".la", ".linked", ".seconds"):
-            path.unlink()
+    forget_objects(target, variant)
     write_whole(folder / "pass", pass_digest)
 
 

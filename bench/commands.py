@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import select
 import shlex
 import subprocess
 import time
@@ -33,6 +34,10 @@ def environment(variables: Variables | None = None) -> dict[str, str]:
     return {**kept, **(variables or {})}
 
 
+def _missing(command: Command) -> BenchError:
+    return BenchError(f"{command[0]} is missing; try `make deps bench`")
+
+
 def start(
     command: Command, log: Path, variables: Variables | None = None
 ) -> "subprocess.Popen[bytes]":
@@ -49,7 +54,7 @@ def start(
                 stderr=output,
             )
         except FileNotFoundError as error:
-            raise BenchError(f"{command[0]} is missing; try `make deps bench`") from error
+            raise _missing(command) from error
 
 
 def failure(what: str, log: Path) -> BenchError:
@@ -68,10 +73,29 @@ def run(command: Command, log: Path, variables: Variables | None = None) -> Cost
     return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime)
 
 
-def output_of(command: Command) -> str:
-    result = subprocess.run(command, capture_output=True, text=True, env=environment(), check=False)
+def ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
+    """Sleeps in one piece, where Popen.wait would keep waking on the core that is being timed."""
+    handle = os.pidfd_open(process.pid)
+    try:
+        return bool(select.select([handle], [], [], max(seconds, 0))[0])
+    finally:
+        os.close(handle)
+
+
+def output_of(command: Command, variables: Variables | None = None) -> str:
+    try:
+        result = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            env=environment(variables),
+            check=False,
+        )
+    except FileNotFoundError as error:
+        raise _missing(command) from error
     if result.returncode != 0:
-        raise BenchError(f"{command[0]} failed: {result.stderr.strip()}")
+        raise BenchError(f"{command[0]} failed: {(result.stdout + result.stderr).strip()}")
     return result.stdout
 
 

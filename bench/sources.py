@@ -17,10 +17,18 @@ _APT_GET = [
 
 
 def source_lines(index_targets: str) -> list[str]:
-    """Turns lines of `origin|address|release|component` into the distribution's deb-src lines."""
+    """Turns lines of `origin|address|suite|component` into the distribution's deb-src lines.
+
+    Suites such as bookworm-security are left out, so that the targets stay the same for longer.
+    """
     rows = (line.split("|") for line in index_targets.splitlines())
-    lines = {f"deb-src {' '.join(rest)}" for origin, *rest in rows if origin in ("Debian", "Ubuntu")}
-    return sorted(lines)
+    return sorted(
+        {
+            f"deb-src {address} {suite} {component}"
+            for origin, address, suite, component in rows
+            if origin in ("Debian", "Ubuntu") and "-" not in suite
+        }
+    )
 
 
 def _update_index() -> None:

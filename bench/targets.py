@@ -33,6 +33,11 @@ class Target:
     def seeds(self) -> Path:
         return ROOT / "testcases" / self.seed_kind
 
+    @property
+    def fuzzed_arguments(self) -> tuple[str, ...]:
+        """Under a fuzzer, a harness takes its inputs from memory."""
+        return () if self.is_harness else self.arguments
+
 
 _AUTOCONF = '"$SOURCE/configure" --cache-file=config.cache'
 _CMAKE = 'cmake "$SOURCE" -DCMAKE_BUILD_TYPE=None -DBUILD_SHARED_LIBS=OFF'
@@ -75,15 +80,24 @@ _LIBPNG = Project(
 )
 
 
-def harness(name: str, seed_kind: str, project: Project | None = None, **parts: str) -> Target:
-    """A target made of bench/harnesses/NAME.c and, perhaps, a library that `make` builds first."""
-    steps = [
-        parts.get("make", "true"),
-        parts.get("compile", f'$CC $CFLAGS -I. -I"$SOURCE" -c "$HARNESSES/{name}.c"'),
-        f'$CC $CFLAGS {name}.o "$HARNESS_MAIN" {parts.get("libraries", "")} -lm -o {name}-harness',
-    ]
-    make = " && ".join(steps)
-    return Target(name, project or Project(name), make, f"{name}-harness", seed_kind, is_harness=True)
+def _harness(
+    source: str,
+    seed_kind: str,
+    project: Project | None = None,
+    library_goal: str = "",
+    libraries: str = "",
+) -> Target:
+    """A target made of a file in bench/harnesses/ and, perhaps, its project's library."""
+    name = Path(source).stem
+    compiler = "$CC $CFLAGS" if source.endswith(".c") else "$CXX $CXXFLAGS"
+    make = (
+        (f"make {library_goal} && " if library_goal else "")
+        + f'{compiler} -I. -I"$SOURCE" -c "$HARNESSES/{source}" && '
+        + f'$CC $CFLAGS {name}.o "$HARNESS_MAIN" {libraries} -lm -o {name}-harness'
+    )
+    return Target(
+        name, project or Project(name), make, f"{name}-harness", seed_kind, is_harness=True
+    )
 
 
 TARGETS = {
@@ -115,16 +129,12 @@ TARGETS = {
             "progs/tic",
             "terminfo",
         ),
-        harness("cjson", "json", _CJSON, make="make cjson", libraries="libcjson.a"),
-        harness("libpng", "png", _LIBPNG, make="make png_static", libraries="libpng16.a -lz"),
-        harness("stb_image", "png"),
-        harness(
-            "rapidjson",
-            "json",
-            compile='$CXX $CXXFLAGS -c "$HARNESSES/rapidjson.cc"',
-            libraries="-lstdc++",
-        ),
-        harness("empty", "text"),
+        _harness("cjson.c", "json", _CJSON, "cjson", "libcjson.a"),
+        _harness("libpng.c", "png", _LIBPNG, "png_static", "libpng16.a -lz"),
+        _harness("stb_image.c", "png"),
+        _harness("rapidjson.cc", "json", libraries="-lstdc++"),
+        _harness("empty.c", "text"),
+        _harness("scatter.c", "text"),
     )
 }
 

@@ -1,0 +1,104 @@
+"""Checks, on real queues, that speed has cost no truth: reset's traces, and afl-cmin's edges."""
+
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from bench.builds import build
+from bench.commands import BenchError, run
+from bench.corpora import corpus_for
+from bench.places import AFLPP, ROOT
+from bench.request import Request
+from bench.results import Row, publish
+from bench.targets import Target
+from bench.variants import VARIANTS
+
+_USUAL_TARGETS = ("readelf", "xmllint")
+
+# A program may seed its hashes from the clock, so fork's repeats fall in different seconds.
+_FORK_REPEATS = 5
+_PAUSE_SECONDS = 1
+
+
+def _traces(program: Path, target: Target, corpus: Path, executor: str) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        maps = Path(scratch) / "maps"
+        options = ["-q", "-t", "1000", "--executor", executor, "-i", str(corpus), "-o", str(maps)]
+        run(
+            [ROOT / "afl-showmap", *options, "--", program, *target.arguments],
+            Path(scratch) / "log",
+        )
+        return {path.name: path.read_text() for path in maps.iterdir()}
+
+
+def _compare_traces(target: Target, corpus: Path) -> tuple[int, int, list[str]]:
+    """Returns the count of entries, of those on which fork varies, and the rest that differ."""
+    program = build(target, VARIANTS["mobfuzz"])
+    reset, fork = (_traces(program, target, corpus, executor) for executor in ("reset", "fork"))
+    unequal = [name for name in fork if reset.get(name) != fork[name]]
+    unexplained = unequal
+    for _ in range(_FORK_REPEATS):
+        if unexplained:
+            time.sleep(_PAUSE_SECONDS)
+            again = _traces(program, target, corpus, "fork")
+            unexplained = [name for name in unexplained if again[name] == fork[name]]
+    return len(fork), len(unequal) - len(unexplained), unexplained
+
+
+def traces(request: Request) -> None:
+    """Check that reset gives fork's trace for each entry on which fork agrees with itself."""
+    rows: list[Row] = []
+    wrong: list[str] = []
+    for target in request.targets(*_USUAL_TARGETS):
+        corpus = corpus_for(target, request)
+        entries, varying, differing = _compare_traces(target, corpus)
+        rows.append(
+            {
+                "Target": target.name,
+                "Entries": entries,
+                "Equal": entries - varying - len(differing),
+                "Fork differs from itself": varying,
+                "Only reset differs": len(differing),
+            }
+        )
+        wrong.extend(str(corpus / name) for name in differing)
+    publish(request.results, "traces", rows, rows)
+    if wrong:
+        raise BenchError("\n".join(["reset differs from fork on:", *wrong]))
+
+
+def _count_edges(program: Path, target: Target, corpus: Path) -> int:
+    maps = _traces(program, target, corpus, "fork").values()
+    return len({line.partition(":")[0] for trace in maps for line in trace.splitlines()})
+
+
+def _minimise(name: str, tools: Path, target: Target, corpus: Path) -> Row:
+    program = build(target, VARIANTS[name])
+    kept = corpus.with_name(f"{target.name}.{name}-cmin")
+    shutil.rmtree(kept, ignore_errors=True)
+    cost = run(
+        [tools / "afl-cmin", "-i", corpus, "-o", kept, "--", program, *target.arguments],
+        corpus.with_name("cmin.log"),
+        {"PATH": f"{tools}:{os.environ['PATH']}", "AFL_ALLOW_TMP": "1"},
+    )
+    return {
+        "Target": target.name,
+        "Tool": name,
+        "Seconds": f"{cost.wall_seconds:.2f}",
+        "Entries": len(list(corpus.iterdir())),
+        "Entries kept": len(list(kept.iterdir())),
+        "Edges": _count_edges(program, target, corpus),
+        "Edges kept": _count_edges(program, target, kept),
+    }
+
+
+def cmin(request: Request) -> None:
+    """Time afl-cmin beside AFL++'s, each on its own build, and count the edges that they keep."""
+    rows = [
+        _minimise(name, tools, target, corpus_for(target, request))
+        for target in request.targets("readelf")
+        for name, tools in (("mobfuzz", ROOT), ("aflpp", AFLPP))
+    ]
+    publish(request.results, "cmin", rows, rows)

@@ -1,0 +1,54 @@
+"""Scores every contender's queue alike: branches taken in a separate llvm-cov build."""
+
+import json
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from bench.builds import program_path
+from bench.commands import Variables, output_of
+from bench.places import REPLAY_PRELOAD
+from bench.results import Result
+from bench.targets import TARGETS, Target
+from bench.variants import VARIANTS
+
+JUDGE = VARIANTS["judge"]
+
+
+def replay_bare(
+    program: Path, target: Target, inputs: Iterable[Path], variables: Variables | None = None
+) -> str:
+    """Runs the inputs under bench/replay/preload.c, and returns what that prints."""
+    with tempfile.NamedTemporaryFile("w") as listing:
+        listing.writelines(f"{path}\n" for path in inputs)
+        listing.flush()
+        preload = {
+            "LD_PRELOAD": str(REPLAY_PRELOAD),
+            "LD_BIND_NOW": "1",
+            "REPLAY_LIST": listing.name,
+        }
+        return output_of([program, *target.arguments], {**preload, **(variables or {})})
+
+
+def _branches_taken(program: Path, profiles: Path) -> int:
+    merged = profiles / "merged"
+    output_of(["llvm-profdata", "merge", "-sparse", "-o", merged, *profiles.glob("*.profraw")])
+    export = ["llvm-cov", "export", "-summary-only", "-num-threads=1", f"-instr-profile={merged}"]
+    summary = json.loads(output_of([*export, "-ignore-filename-regex=/bench/harnesses/", program]))
+    return int(summary["data"][0]["totals"]["branches"]["covered"])
+
+
+def judge(result: Result, results: Path) -> None:
+    """Adds the branches at each checkpoint to the saved result. Time 0 stands for the seeds."""
+    target = TARGETS[result.target]
+    program = program_path(target, JUDGE)
+    found = {float(folder.name): folder for folder in result.folder(results).glob("found/*")}
+    curve = []
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as profiles:
+        for seconds, folder in [(0.0, target.seeds), *sorted(found.items())]:
+            # With %c the counters are the file's own pages, which all the forks add to.
+            profile = {"LLVM_PROFILE_FILE": f"{profiles}/{seconds}%c.profraw"}
+            replay_bare(program, target, folder.iterdir(), profile)
+            curve.append((seconds, _branches_taken(program, Path(profiles))))
+    result.branches_over_time = curve
+    result.save(results)

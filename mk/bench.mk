@@ -1,0 +1,21 @@
+# `make bench` is the quick benchmark, and `make bench BENCH='COMMAND OPTION...'` any other.
+
+BENCH ?= run --quick
+
+# Debian's SciPy belongs to Debian's Python, whichever other comes first on PATH.
+BENCH_PYTHON ?= /usr/bin/python3
+
+REPLAY := $(BUILD)/bench/replay
+
+.PHONY: bench bench-programs
+bench: all bench-programs
+	@BENCH_BUILD=$(BUILD) $(BENCH_PYTHON) -m bench $(BENCH)
+
+bench-programs: $(REPLAY)/executor $(REPLAY)/preload.so
+
+$(REPLAY)/executor: $(REPLAY)/executor.o $(LIBRARY)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+$(REPLAY)/preload.so: bench/replay/preload.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) -O2 -fPIC -shared $< -ldl -o $@
