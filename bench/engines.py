@@ -48,7 +48,7 @@ class Campaign:
         if self.engine is Engine.LIBFUZZER:
             return [
                 program,
-                f"-max_total_time={seconds}",
+                f"-max_total_time={max(seconds - 1, 1)}",  # it stops once that second is over
                 f"-seed={self.trial.number + 1000 * restarts}",
                 f"-artifact_prefix={self.out}/crashes/",
                 *("-print_final_stats=1", "-timeout=1", "-detect_leaks=0"),
