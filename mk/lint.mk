@@ -54,8 +54,8 @@ $(LINT)/llvm_mode/pass/%: LINT_EXTRA = -isystem $(TIDY_LLVM)/include
 $(LINT)/llvm_mode/driver/%: LINT_EXTRA = -DLLVM_BIN='""' -DLLVM_MAJOR=14
 $(LINT)/bench/harnesses/%: LINT_EXTRA = -isystem /usr/include/cjson
 
-# Test targets are written for our compiler, and use the macros that it defines.
-$(LINT)/test/targets/%: LINT_COMPILE =
+# Targets are written for our compiler rather than GCC, and may use the macros that it defines.
+$(LINT)/test/targets/% $(LINT)/bench/harnesses/%: LINT_COMPILE =
 $(LINT)/test/targets/%: LINT_EXTRA = -include $(LINT)/afl_macros.h -Wno-missing-prototypes
 $(filter $(LINT)/test/targets/%,$(LINT_STAMPS)): | $(LINT)/afl_macros.h
 
