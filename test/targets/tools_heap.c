@@ -46,7 +46,7 @@ int main(int argc, char **argv)
     if (strcmp(how, "underflow") == 0)
         *(block - 1) ^= 1;
     if (strcmp(how, "stale") == 0 && realloc(block, ten))
-        return block[0] * 0;
+        return block[0];
     free(block);
     if (strcmp(how, "after-free") == 0)
         block[0] = 1;
