@@ -1,0 +1,17 @@
+/* Saves what a campaign knows beyond its entries and findings, which are saved as they are found,
+ * and brings it back on a resume. */
+#ifndef MOBFUZZ_STAGES_CHECKPOINT_H
+#define MOBFUZZ_STAGES_CHECKPOINT_H
+
+#include "mobfuzz_nic.h"
+#include "stages/runner.h"
+
+/* Call it before the seeds are run. Which entries were fuzzed carries over into another folder too.
+ * The counters, the bandit and NIC's learning do so only in place. */
+void checkpoint_restore(struct runner *runner, struct nic_learning *learning);
+
+/* Writes the state file, fuzz_bitmap, the learned tokens, the markers and pareto/. Does nothing
+ * unless the seeds have run, so that an interrupted resume forgets nothing. */
+void checkpoint_save(struct runner *runner, const struct nic_learning *learning);
+
+#endif

@@ -1,0 +1,208 @@
+#include "stages/deterministic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "feedback/objectives.h"
+#include "stages/edits.h"
+
+#define LOWEST_BIT_VARIANT 7
+
+void walk_free(struct walk *walk)
+{
+    free(walk->input.bytes);
+    free(walk->matters);
+    *walk = (struct walk){ 0 };
+}
+
+static void walk_begin(struct walk *walk, struct entry *entry, const struct input *input,
+                       bool is_full)
+{
+    *walk = (struct walk){
+        .entry = entry,
+        .is_full = is_full,
+        .input = { .bytes = memory_copy(input->bytes, input->size), .size = input->size },
+        .trace_hash = entry->trace_hash,
+        .cmp_bytes = entry->values.value[OBJECTIVE_CMP],
+        .matters = memory_alloc(input->size + 1, sizeof *walk->matters),
+    };
+    memset(walk->matters, true, input->size + 1);
+}
+
+/* Learning from results */
+
+static void note_effect(struct walk *walk, size_t position, const struct run_result *result)
+{
+    bool has_no_coverage = result->edges.count == 0;
+    walk->matters[position] = has_no_coverage || trace_hash(result->edges) != walk->trace_hash ||
+                              (double)result->counters[COUNTER_CMP_BYTES] != walk->cmp_bytes;
+}
+
+static void widen_effects(struct walk *walk)
+{
+    size_t size = walk->input.size;
+    for (size_t start = 0; start < size; start += EFFECT_BLOCK_BYTES) {
+        size_t length = MIN(EFFECT_BLOCK_BYTES, size - start);
+        bool at_an_end = start == 0 || start + length == size;
+        if (size < EFFECT_MIN_INPUT_BYTES || at_an_end ||
+            memchr(walk->matters + start, true, length))
+            memset(walk->matters + start, true, length);
+    }
+}
+
+static void end_token(struct walk *walk, struct dictionary *dictionary)
+{
+    const struct token_guess *token = &walk->token;
+    if (token->trace_hash != walk->trace_hash && token->size >= LEARNED_TOKEN_MIN_BYTES &&
+        token->size <= LEARNED_TOKEN_MAX_BYTES)
+        dictionary_learn(dictionary, walk->input.bytes + token->start, token->size);
+    walk->token.size = 0;
+}
+
+static void note_token_byte(struct walk *walk, struct dictionary *dictionary, size_t position,
+                            const struct run_result *result)
+{
+    uint64_t hash = trace_hash(result->edges);
+    if (hash != walk->token.trace_hash || position != walk->token.start + walk->token.size) {
+        end_token(walk, dictionary);
+        walk->token = (struct token_guess){ .start = position, .trace_hash = hash };
+    }
+    walk->token.size++;
+}
+
+/* One step */
+
+static bool wants_position(const struct walk *walk, const struct edit_step *step, size_t position)
+{
+    bool is_exhaustive = step->kind == EDIT_FLIP_BITS || step->kind == EDIT_INSERT_USER_TOKEN;
+    if (walk->is_full && is_exhaustive)
+        return true;
+    size_t width = step->kind == EDIT_FLIP_BITS ? 1 : MAX(step->width, 1);
+    return memchr(walk->matters + position, true, MIN(width, walk->input.size + 1 - position));
+}
+
+static bool add_edit(struct runner *runner, const struct walk *walk, size_t position,
+                     size_t variant)
+{
+    const struct edit_step *step = &edit_steps[walk->step];
+    const struct edit_source source = { walk->input.bytes, walk->input.size,
+                                        &runner->mutators->dictionary };
+    struct edit edit;
+    if (!edit_make(step, &source, position, variant, &edit) ||
+        source.size + edit.size - edit.replaced > runner->settings->mutation.max_bytes)
+        return false;
+
+    const struct origin origin = { .op = step->name,
+                                   .source = walk->entry->id,
+                                   .has_position = true,
+                                   .position = (uint32_t)position,
+                                   .has_value = edit.has_value,
+                                   .big_endian = edit.big_endian,
+                                   .value = edit.value };
+    bool learns = walk->step == EDIT_STEP_FLIP8 ||
+                  (walk->step == EDIT_STEP_FLIP1 && variant == LOWEST_BIT_VARIANT);
+    uint8_t *mutant = runner->mutators->mutant.bytes;
+    return runner_add_mutant(runner, mutant, edit_apply(&edit, &source, mutant), &origin,
+                             learns ? RUN_WANT_TRACE : 0);
+}
+
+/* Runs one batch of the step's edits below `end`, and moves the walk past those that were run. */
+static void run_some_edits(struct runner *runner, struct walk *walk, size_t variants, size_t end)
+{
+    size_t numbers[BATCH_RUNS] = { 0 };
+    runner_begin_batch(runner);
+    while (walk->next < end && !runner_batch_is_full(runner)) {
+        size_t position = walk->next / variants;
+        if (!wants_position(walk, &edit_steps[walk->step], position)) {
+            walk->next = (position + 1) * variants;
+            continue;
+        }
+        numbers[runner->batch.count] = walk->next;
+        add_edit(runner, walk, position, walk->next++ % variants);
+    }
+
+    size_t added = runner->batch.count;
+    size_t judged = runner_run(runner);
+    if (judged < added)
+        walk->next = numbers[judged];
+    for (size_t i = 0; i < judged; i++) {
+        const struct run *run = &runner->batch.runs[i];
+        if (walk->step == EDIT_STEP_FLIP8)
+            note_effect(walk, numbers[i], &run->result);
+        else if (run->flags & RUN_WANT_TRACE)
+            note_token_byte(walk, &runner->mutators->dictionary, numbers[i] / variants,
+                            &run->result);
+    }
+}
+
+static bool may_go_on(const struct runner *runner, const struct walk *walk)
+{
+    return runner_has_time(runner) &&
+           (walk->is_full || runner->stage.runs < DETERMINISTIC_SHORT_RUNS);
+}
+
+/* False if the step had to pause. */
+static bool run_step(struct runner *runner, struct walk *walk)
+{
+    const struct edit_step *step = &edit_steps[walk->step];
+    if ((!walk->is_full && !step->in_short_form) ||
+        (step->is_arithmetic && runner->settings->mutation.no_arithmetic))
+        return true;
+
+    size_t variants = edit_variants(step, &runner->mutators->dictionary);
+    size_t positions = walk->input.size + 1; /* a token may be inserted at the very end */
+    size_t end = variants * (walk->is_full ? positions : MIN(positions, DETERMINISTIC_SHORT_BYTES));
+    runner->stage.name = step->name;
+    while (walk->next < end && may_go_on(runner, walk))
+        run_some_edits(runner, walk, variants, end);
+    if (walk->next < end)
+        return false;
+
+    if (walk->step == EDIT_STEP_FLIP8 && walk->is_full)
+        widen_effects(walk);
+    if (walk->step == EDIT_STEP_FLIP1)
+        end_token(walk, &runner->mutators->dictionary);
+    return true;
+}
+
+/* The whole walk */
+
+static bool deserves_walk(const struct runner *runner, const struct entry *entry)
+{
+    const struct mutation_settings *mutation = &runner->settings->mutation;
+    const struct instance *instance = &runner->settings->sync.instance;
+    if (mutation->deterministic == DETERMINISTIC_NONE || mutation->custom_only ||
+        entry->deterministic_done)
+        return false;
+    if (instance->share_count > 1 &&
+        entry->trace_hash % instance->share_count != instance->share_index)
+        return false;
+    return mutation->deterministic == DETERMINISTIC_FULL ||
+           (entry->favoured && !entry->fuzzed &&
+            runner_within_share(runner, STAGE_DETERMINISTIC, DETERMINISTIC_TIME_PERCENT));
+}
+
+void stage_deterministic(struct runner *runner, struct walk *walk, struct entry *entry)
+{
+    if (!walk->entry) {
+        if (!deserves_walk(runner, entry) || !runner_load(runner, entry))
+            return;
+        walk_begin(walk, entry, &runner->mutators->original,
+                   runner->settings->mutation.deterministic == DETERMINISTIC_FULL);
+    }
+
+    uint64_t budget_ns = walk->is_full ? mpmab_visit_limit_ns(runner->bandit)
+                                       : runner_budget_for(runner, DETERMINISTIC_SHORT_RUNS);
+    runner_begin_stage(runner, STAGE_DETERMINISTIC, walk->entry, 0, budget_ns);
+    while (walk->step < EDIT_STEP_COUNT && run_step(runner, walk)) {
+        walk->step++;
+        walk->next = 0;
+    }
+
+    if (walk->is_full && walk->step == EDIT_STEP_COUNT)
+        walk->entry->deterministic_done = true;
+    if (!walk->is_full || walk->step == EDIT_STEP_COUNT || runner_skip_requested())
+        walk_free(walk);
+}

@@ -1,0 +1,192 @@
+#include "stages/faults.h"
+
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/numbers.h"
+#include "base/stop.h"
+#include "config.h"
+#include "config_stages.h"
+
+void faults_free(struct faults *faults)
+{
+    fault_history_free(&faults->merely_slow);
+    batch_free(&faults->rerun);
+}
+
+/* Runs one input in a fresh process. *result is NULL if a stop signal came first. */
+static bool rerun(struct faults *faults, const struct run *run, uint32_t timeout_ms,
+                  const struct run_result **result, struct error *err)
+{
+    struct batch *batch = &faults->rerun;
+    batch_clear(batch);
+    batch->fresh = true;
+    batch->timeout_ms = timeout_ms;
+    batch_add(batch, run->input, run->size, RUN_WANT_TRACE);
+    bool ok = executor_run(faults->executor, batch, err);
+    *result = batch->done > 0 ? &batch->runs[0].result : NULL;
+    return ok;
+}
+
+static struct trace copy_trace(struct batch *batch, struct trace trace)
+{
+    uint32_t *cells = batch_alloc_cells(batch, trace.count);
+    if (trace.count > 0)
+        memcpy(cells, trace.cells, trace.count * sizeof *cells);
+    return (struct trace){ .cells = cells, .count = trace.count };
+}
+
+static void replace_result(struct run *run, struct batch *batch, const struct run_result *result)
+{
+    run->result = *result;
+    run->result.edges = copy_trace(batch, result->edges);
+    run->result.sites = copy_trace(batch, result->sites);
+}
+
+static bool can_afford_rerun(const struct faults *faults)
+{
+    uint64_t elapsed_ns = clock_now_ns() - faults->started_ns;
+    return faults->rerun_ns < RERUN_ADVANCE_NS + elapsed_ns / 100 * RERUN_TIME_PERCENT;
+}
+
+static bool was_setting_stack_record(struct faults *faults, const struct run_result *result)
+{
+    const struct seen *seen = executor_seen(faults->executor);
+    uint64_t depth = result->counters[COUNTER_STACK_BYTES];
+    return seen->watch_stack && depth >= DEEP_STACK_BYTES &&
+           stack_step(depth) > seen->stack_steps[stack_slot(result->deepest_function)];
+}
+
+static bool may_be_new_hang(const struct faults *faults, struct trace edges)
+{
+    return findings_wants(faults->findings, FINDING_HANG, edges) &&
+           (edges.count == 0 || fault_history_is_new(&faults->merely_slow, edges));
+}
+
+static bool save(struct faults *faults, enum finding_kind kind, const struct run *run,
+                 const struct origin *origin, struct error *err)
+{
+    return findings_save(faults->findings, kind, run->input, run->size, &run->result, origin, err);
+}
+
+static bool rerun_at_hang_limit(struct faults *faults, struct run *run, struct batch *batch,
+                                const struct origin *origin, struct error *err)
+{
+    const struct run_result *again = NULL;
+    uint32_t limit_ms = MAX(batch->timeout_ms, faults->hang_timeout_ms);
+    if (!rerun(faults, run, limit_ms, &again, err))
+        return false;
+    if (!again)
+        return true;
+
+    bool is_slow = again->duration_ns > batch->timeout_ms * NS_PER_MS;
+    if (again->outcome == OUTCOME_TIMEOUT) {
+        faults->rerun_ns += limit_ms * NS_PER_MS;
+        return save(faults, FINDING_HANG, run, origin, err);
+    }
+    faults->rerun_ns += again->duration_ns;
+    if (again->outcome == OUTCOME_OK && is_slow && !was_setting_stack_record(faults, again))
+        fault_history_add(&faults->merely_slow, run->result.edges);
+    else
+        replace_result(run, batch, again);
+    return true;
+}
+
+bool faults_examine_timeout(struct faults *faults, struct run *run, struct batch *batch,
+                            const struct origin *origin, struct error *err)
+{
+    bool may_be_hang = may_be_new_hang(faults, run->result.edges);
+    if (may_be_hang && run->result.fresh && batch->timeout_ms >= faults->hang_timeout_ms)
+        return save(faults, FINDING_HANG, run, origin, err);
+    if ((may_be_hang || was_setting_stack_record(faults, &run->result)) && can_afford_rerun(faults))
+        return rerun_at_hang_limit(faults, run, batch, origin, err);
+    if (!faults->retry_timeouts)
+        return true;
+
+    const struct run_result *again = NULL;
+    if (!rerun(faults, run, batch->timeout_ms, &again, err))
+        return false;
+    if (again && again->outcome != OUTCOME_TIMEOUT)
+        replace_result(run, batch, again);
+    return true;
+}
+
+static void run_crash_command(const char *command)
+{
+    char *const argv[] = { "sh", "-c", (char *)command, NULL };
+    pid_t shell = 0;
+    if (posix_spawn(&shell, "/bin/sh", NULL, NULL, argv, environ) != 0 ||
+        waitpid(shell, NULL, 0) != shell)
+        log_warning("Cannot run the -I command: %s", command);
+}
+
+static bool save_crash(struct faults *faults, const struct run *run, const struct origin *origin,
+                       struct error *err)
+{
+    const struct finding_folder *crashes = &faults->findings->of[FINDING_CRASH];
+    size_t saved_before = crashes->saved;
+    if (!save(faults, FINDING_CRASH, run, origin, err))
+        return false;
+    if (faults->crash_command && crashes->saved > saved_before)
+        run_crash_command(faults->crash_command);
+    return true;
+}
+
+bool faults_examine_crash(struct faults *faults, const struct run *run, const struct origin *origin,
+                          struct error *err)
+{
+    if (!findings_wants(faults->findings, FINDING_CRASH, run->result.edges))
+        return true;
+    if (run->result.fresh)
+        return save_crash(faults, run, origin, err);
+
+    /* A crash like one that did not repeat seldom repeats either, and there may be no end of them.
+     */
+    bool is_doubtful = !findings_wants(faults->findings, FINDING_UNCONFIRMED, run->result.edges);
+    if (is_doubtful && !can_afford_rerun(faults))
+        return true;
+
+    const struct run_result *again = NULL;
+    uint64_t started_ns = clock_now_ns();
+    uint32_t limit_ms = faults->hang_timeout_ms + 2 * (run->result.duration_ns / NS_PER_MS);
+    bool ok = rerun(faults, run, limit_ms, &again, err);
+    if (is_doubtful)
+        faults->rerun_ns += clock_now_ns() - started_ns;
+    if (again && again->outcome == OUTCOME_CRASH)
+        return save_crash(faults, run, origin, err);
+    return save(faults, FINDING_UNCONFIRMED, run, origin, err) && ok;
+}
+
+static bool recall_kind(struct faults *faults, enum finding_kind kind, enum outcome outcome,
+                        uint32_t timeout_ms, struct error *err)
+{
+    const struct input_list *older = &faults->findings->of[kind].older;
+    bool ok = true;
+    for (size_t i = 0; ok && i < older->count && !stop_requested(); i++) {
+        struct error unreadable;
+        struct run run = { 0 };
+        uint8_t *bytes = file_read(older->files[i].path, INPUT_MAX_BYTES, &run.size, &unreadable);
+        if (!bytes)
+            continue;
+        run.input = bytes;
+        const struct run_result *result = NULL;
+        ok = rerun(faults, &run, timeout_ms, &result, err);
+        if (result && result->outcome == outcome)
+            findings_remember(faults->findings, kind, result->edges);
+        free(bytes);
+    }
+    return ok;
+}
+
+bool faults_recall(struct faults *faults, uint32_t timeout_ms, struct error *err)
+{
+    uint32_t crash_limit_ms = MAX(timeout_ms, faults->hang_timeout_ms);
+    return recall_kind(faults, FINDING_CRASH, OUTCOME_CRASH, crash_limit_ms, err) &&
+           recall_kind(faults, FINDING_HANG, OUTCOME_TIMEOUT, timeout_ms, err);
+}

@@ -1,0 +1,112 @@
+#include "stages/havoc_stage.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+
+struct mpmab_visit describe_visit(const struct queue *queue, const struct entry *entry)
+{
+    double usable = (double)MAX(queue->usable, 1);
+    return (struct mpmab_visit){
+        .exploring = queue->favoured.pending > 0,
+        .values = entry->values,
+        .records = favoured_records_of(&queue->favoured, entry),
+        .run_time = (double)entry->cost,
+        .mean_run_time = (double)queue->total_cost / usable,
+        .edges = entry->edge_count,
+        .mean_edges = (double)queue->total_edges / usable,
+        .depth = entry->depth,
+        .cycles_late = entry->cycles_late,
+    };
+}
+
+/* Lends the mutator another entry to take blocks from, until the queue is next used. Of two drawn
+ * it takes the shorter, or a few huge entries would make many mutants huge. */
+static const struct entry *choose_donor(struct queue *queue, struct mutator *mutator)
+{
+    struct entry *first = queue->entries[rng_below(mutator->rng, queue->count)];
+    struct entry *second = queue->entries[rng_below(mutator->rng, queue->count)];
+    struct entry *donor = first->size <= second->size ? first : second;
+    struct error unreadable;
+    mutator->donor = donor->disabled ? NULL : queue_input(queue, donor, &unreadable);
+    mutator->donor_size = mutator->donor ? donor->size : 0;
+    return donor;
+}
+
+static void add_own_mutant(struct runner *runner, const struct entry *donor)
+{
+    struct mutators *mutators = runner->mutators;
+    const struct mutator *mutator = &mutators->havoc.mutator;
+    struct input *mutant = &mutators->mutant;
+    struct origin origin = { .op = "havoc", .source = runner->stage.entry->id };
+    if (rng_chance(mutator->rng, SPLICE_PERCENT) && havoc_splice(mutator, mutant)) {
+        origin.op = "splice";
+        origin.has_partner = true;
+        origin.partner = donor->id;
+    }
+    origin.stacked = havoc_mutate(&mutators->havoc, mutant);
+    custom_mutators_havoc(&mutators->custom, mutant, mutator);
+    runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
+}
+
+static void add_library_mutant(struct runner *runner, struct custom_mutator *library)
+{
+    struct input *mutant = &runner->mutators->mutant;
+    if (custom_mutator_fuzz(library, mutant, &runner->mutators->havoc.mutator))
+        runner_add_mutant(runner, mutant->bytes, mutant->size,
+                          &(struct origin){ .op = "custom", .source = runner->stage.entry->id }, 0);
+}
+
+/* The library is NULL for our own operators. At least one batch is run, however late it is. */
+static void run_mutants(struct runner *runner, struct entry *entry, unsigned count,
+                        struct custom_mutator *library)
+{
+    struct mutators *mutators = runner->mutators;
+    struct mutator *mutator = &mutators->havoc.mutator;
+    runner_begin_stage(runner, library ? STAGE_CUSTOM : STAGE_HAVOC, entry, count,
+                       runner_budget_for(runner, count));
+    unsigned made = 0;
+    do {
+        const struct entry *donor = NULL;
+        runner_begin_batch(runner);
+        for (unsigned i = 0; made < count && !runner_batch_is_full(runner); i++, made++) {
+            if (i % MUTANTS_PER_DONOR == 0)
+                donor = choose_donor(&runner->store->queue, mutator);
+            input_load(&mutators->mutant, mutators->original.bytes, mutators->original.size,
+                       mutator);
+            if (library)
+                add_library_mutant(runner, library);
+            else
+                add_own_mutant(runner, donor);
+        }
+        runner_run(runner);
+    } while (made < count && runner_has_time(runner));
+    mutator->donor_size = 0;
+}
+
+/* A geometric mean over visits, which a few very slow entries hardly move. */
+static void update_typical_run(struct runner *runner)
+{
+    const struct stage *stage = &runner->stage;
+    if (stage->runs == 0)
+        return;
+    double run_ns = (double)(runner->clock.now_ns - stage->started_ns + 1) / (double)stage->runs;
+    runner->typical_run_ns *= pow(run_ns / runner->typical_run_ns, TYPICAL_RUN_WEIGHT);
+}
+
+void stage_havoc(struct runner *runner, struct entry *entry, unsigned energy)
+{
+    if (!runner_load(runner, entry))
+        return;
+    const struct input *original = &runner->mutators->original;
+    const struct custom_mutators *custom = &runner->mutators->custom;
+    for (size_t i = 0; i < custom->count; i++) {
+        struct custom_mutator *library = custom->libraries[i];
+        unsigned count =
+            custom_mutator_fuzz_count(library, original->bytes, original->size, energy);
+        run_mutants(runner, entry, count, library);
+    }
+    if (!runner->settings->mutation.custom_only)
+        run_mutants(runner, entry, energy, NULL);
+    update_typical_run(runner);
+}

@@ -1,0 +1,14 @@
+/* Random mutation of an entry, which is where a campaign spends most of its runs. */
+#ifndef MOBFUZZ_STAGES_HAVOC_STAGE_H
+#define MOBFUZZ_STAGES_HAVOC_STAGE_H
+
+#include "stages/runner.h"
+
+/* The entry as MPMAB's energy rule sees it. */
+struct mpmab_visit describe_visit(const struct queue *queue, const struct entry *entry);
+
+/* Runs `energy` mutants from each custom mutator, and as many of our own, of which some are
+ * splices. An entry that is much slower than most gets fewer. */
+void stage_havoc(struct runner *runner, struct entry *entry, unsigned energy);
+
+#endif

@@ -1,0 +1,186 @@
+/* Every stage sends its inputs through the runner. It runs them in batches, judges each result in
+ * order, queues what is new, passes crashes and timeouts to faults.h, and keeps the time.
+ *
+ *     runner_begin_stage
+ *     while runner_has_time:
+ *         runner_begin_batch
+ *         runner_add or runner_add_mutant, until runner_batch_is_full
+ *         runner_run, and then perhaps read runner->batch
+ *
+ * A failure sticks: it is left in *runner->err, nothing more is run, and runner_is_finished says
+ * so. A stage therefore need not pass errors up. */
+#ifndef MOBFUZZ_STAGES_RUNNER_H
+#define MOBFUZZ_STAGES_RUNNER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "corpus/queue.h"
+#include "feedback/feedback.h"
+#include "mobfuzz_mpmab.h"
+#include "settings/settings.h"
+#include "stages/campaign_clock.h"
+#include "stages/faults.h"
+#include "stages/mutators.h"
+#include "stages/store.h"
+#include "target/executor.h"
+
+enum stage_kind {
+    STAGE_SEEDS,
+    STAGE_CALIBRATE,
+    STAGE_TRIM,
+    STAGE_DETERMINISTIC,
+    STAGE_HAVOC,
+    STAGE_CUSTOM,
+    STAGE_NIC,
+    STAGE_SYNC,
+    STAGE_KIND_COUNT
+};
+
+extern const char *const stage_names[STAGE_KIND_COUNT];
+
+struct stage_totals {
+    uint64_t starts;
+    uint64_t runs;
+    uint64_t finds; /* queue entries, crashes and hangs */
+};
+
+/* Holds no pointers, so that a resume can go on from its bytes. */
+struct totals {
+    uint64_t runs;
+    uint64_t crashes; /* new or not */
+    uint64_t timeouts;
+    uint64_t slowest_ns; /* of the runs that ended normally */
+    uint64_t runs_at_last_crash;
+    uint64_t last_find_unix; /* seconds; 0 if there has been none */
+    uint64_t last_crash_unix;
+    uint64_t last_hang_unix;
+    uint64_t earlier_run_time_ms; /* of the processes that this one resumes */
+    struct stage_totals stages[STAGE_KIND_COUNT];
+};
+
+/* The stage that is running. */
+struct stage {
+    enum stage_kind kind;
+    const char *name;    /* for the screen; the stage may make it more exact */
+    struct entry *entry; /* the one being fuzzed, or NULL */
+    uint64_t planned_runs;
+    uint64_t runs;
+    uint64_t started_ns;
+    uint64_t deadline_ns;
+};
+
+struct runner {
+    const struct settings *settings;
+    struct executor *executor;
+    struct store *store;
+    struct mutators *mutators;
+    struct mpmab *bandit;
+    struct rng *rng; /* the mutators', and the source of all chance */
+
+    /* Called about ten times a second at least, to keep the reports fresh. May be NULL. */
+    void (*heartbeat)(void *context);
+    void *heartbeat_context;
+
+    struct feedback feedback;
+    struct faults faults;
+    struct campaign_clock clock;
+    struct totals totals;
+    struct stage stage;
+    uint64_t spent_ns[STAGE_KIND_COUNT]; /* by this process, before the current stage */
+    uint32_t timeout_ms;
+    double typical_run_ns; /* with the fuzzer's own share */
+    bool seeds_have_run;
+
+    /* The inputs as the target gets them. After runner_run, the first `judged` have results. */
+    struct batch batch;
+    size_t judged;
+    struct origin origins[BATCH_RUNS];
+    struct verdict verdicts[BATCH_RUNS];
+    struct batch unprocessed; /* as the queue keeps them, if a custom mutator makes that differ */
+    bool keeps_unprocessed;
+    size_t batch_limit;
+
+    uint64_t runs_left;
+    uint64_t last_find_ns;
+    const char *finish_reason; /* NULL while the campaign goes on */
+    bool in_overtime;
+    bool failed;
+    struct error *err;
+};
+
+/* Takes over the executor. The rest must outlive the runner. Also makes SIGUSR1 end the current
+ * visit. */
+void runner_init(struct runner *runner, const struct settings *settings, struct executor *executor,
+                 struct store *store, struct mutators *mutators, struct mpmab *bandit,
+                 struct error *err);
+void runner_free(struct runner *runner);
+
+/* Takes the result of a call that was given runner->err, and returns it. False is a failure. */
+bool runner_check(struct runner *runner, bool ok);
+
+/* After a failure, a stop signal or a limit. */
+static inline bool runner_is_finished(const struct runner *runner)
+{
+    return runner->finish_reason && !runner->in_overtime;
+}
+
+/* Lets a finished campaign run a little more. Refused, and ended, by a failure, a stop signal or
+ * the run limit. */
+bool runner_begin_overtime(struct runner *runner);
+
+/* The stage's time is up after budget_ns, or when the round ends. Entry may be NULL. */
+void runner_begin_stage(struct runner *runner, enum stage_kind kind, struct entry *entry,
+                        uint64_t planned_runs, uint64_t budget_ns);
+
+/* A budget for so many runs: what they would typically take, with some slack, but at most a visit.
+ */
+uint64_t runner_budget_for(const struct runner *runner, uint64_t runs);
+
+/* True while the stages of this kind have had no more than their percentage of the time. */
+bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsigned percent);
+
+bool runner_has_time(const struct runner *runner);
+
+/* True from SIGUSR1 until the end of the visit. */
+bool runner_skip_requested(void);
+
+/* Copies the entry's bytes to mutators->original. An entry whose file is gone is disabled. */
+bool runner_load(struct runner *runner, struct entry *entry);
+
+/* Empties the batch, and suits its size and timeout to the stage's entry. */
+void runner_begin_batch(struct runner *runner);
+bool runner_batch_is_full(const struct runner *runner);
+
+/* Copies the input into the batch, which takes up to BATCH_RUNS whether full or not. False if a
+ * user's library dropped it. Only a mutant goes through AFL_POST_LIBRARY. */
+bool runner_add(struct runner *runner, const uint8_t *input, size_t size,
+                const struct origin *origin, unsigned flags);
+bool runner_add_mutant(struct runner *runner, const uint8_t *input, size_t size,
+                       const struct origin *origin, unsigned flags);
+
+/* Runs and judges the batch until the stage's time is up, and at least one input unless the
+ * campaign is finished. Returns how many were judged. */
+size_t runner_run(struct runner *runner);
+
+/* The same, whatever the time. */
+size_t runner_run_all(struct runner *runner);
+
+/* True if the run ended as those in the queue must. */
+bool runner_wants_outcome(const struct runner *runner, const struct run_result *result);
+
+/* Gives the entry the trace, values and cost of this run of it. */
+void runner_measure(struct runner *runner, struct entry *entry, const struct run *run);
+
+/* Queues the batch's input at this index, which has been judged and has a trace, new or not. */
+void runner_keep(struct runner *runner, size_t index);
+
+/* The next entry to fuzz. NULL if a custom mutator declines it, or the campaign is finished. */
+struct entry *runner_begin_visit(struct runner *runner);
+
+/* Ends the visit to an entry, and perhaps the campaign. */
+void runner_end_visit(struct runner *runner, struct entry *entry);
+
+#endif

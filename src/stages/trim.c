@@ -1,0 +1,158 @@
+/* AFL tries one cut at a time, and each depends on the one before. To fill batches, this tries
+ * every cut of one size on its own, and then ever more of the harmless ones together. */
+#include "stages/trim.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* Blocks of one size, by ascending offset. */
+struct cuts {
+    size_t block_bytes;
+    size_t offsets[TRIM_LAST_PARTS];
+    size_t count;
+};
+
+static bool is_harmless(const struct runner *runner, size_t index)
+{
+    const struct run_result *result = &runner->batch.runs[index].result;
+    return runner_wants_outcome(runner, result) &&
+           queue_accepts_trim(&runner->store->queue, runner->stage.entry, &runner->feedback,
+                              result);
+}
+
+/* Makes the original, less the blocks at these offsets, the mutant. */
+static const struct input *cut_blocks(struct mutators *mutators, size_t block_bytes,
+                                      const size_t *offsets, size_t count)
+{
+    const struct input *original = &mutators->original;
+    struct input *mutant = &mutators->mutant;
+    size_t from = 0;
+    mutant->size = 0;
+    for (size_t i = 0; i <= count; i++) {
+        size_t to = i < count ? offsets[i] : original->size;
+        memcpy(mutant->bytes + mutant->size, original->bytes + from, to - from);
+        mutant->size += to - from;
+        from = MIN(to + block_bytes, original->size);
+    }
+    return mutant;
+}
+
+static bool add_candidate(struct runner *runner, const uint8_t *bytes, size_t size)
+{
+    const struct origin origin = { .op = "trim", .source = runner->stage.entry->id };
+    return size >= runner->settings->mutation.min_bytes &&
+           runner_add(runner, bytes, size, &origin, RUN_WANT_TRACE);
+}
+
+/* Makes the input at this index of the batch the entry's, and the original of further cuts. */
+static void adopt(struct runner *runner, const uint8_t *bytes, size_t size, size_t index)
+{
+    struct entry *entry = runner->stage.entry;
+    if (runner_check(runner,
+                     queue_replace_input(&runner->store->queue, entry, bytes, size, runner->err))) {
+        runner_measure(runner, entry, &runner->batch.runs[index]);
+        runner_load(runner, entry);
+    }
+}
+
+static void find_harmless_cuts(struct runner *runner, struct cuts *cuts)
+{
+    runner_begin_batch(runner);
+    for (size_t offset = 0; offset < runner->mutators->original.size; offset += cuts->block_bytes) {
+        const struct input *shorter = cut_blocks(runner->mutators, cuts->block_bytes, &offset, 1);
+        if (add_candidate(runner, shorter->bytes, shorter->size))
+            cuts->offsets[runner->batch.count - 1] = offset;
+    }
+    size_t judged = runner_run(runner);
+    for (size_t i = 0; i < judged; i++)
+        if (is_harmless(runner, i))
+            cuts->offsets[cuts->count++] = cuts->offsets[i];
+}
+
+/* Tries the last cut, the last two, and so on, and makes the most that are harmless together. It
+ * works from the end because a cut there moves nothing that an offset field points to. */
+static void make_cuts(struct runner *runner, const struct cuts *cuts)
+{
+    size_t firsts[TRIM_LAST_PARTS] = { 0 };
+    runner_begin_batch(runner);
+    for (size_t first = cuts->count; first-- > 0;) {
+        const struct input *shorter = cut_blocks(runner->mutators, cuts->block_bytes,
+                                                 &cuts->offsets[first], cuts->count - first);
+        if (add_candidate(runner, shorter->bytes, shorter->size))
+            firsts[runner->batch.count - 1] = first;
+    }
+    for (size_t i = runner_run(runner); i-- > 0;) {
+        if (is_harmless(runner, i)) {
+            const struct input *shorter =
+                cut_blocks(runner->mutators, cuts->block_bytes, &cuts->offsets[firsts[i]],
+                           cuts->count - firsts[i]);
+            adopt(runner, shorter->bytes, shorter->size, i);
+            return;
+        }
+    }
+}
+
+/* The least block size that divides the input into no more than so many parts. */
+static size_t block_bytes_for(size_t size, size_t parts)
+{
+    size_t block_bytes = TRIM_MIN_BLOCK_BYTES;
+    while (block_bytes * parts < size)
+        block_bytes *= 2;
+    return block_bytes;
+}
+
+static size_t finest_block_bytes(size_t size)
+{
+    return block_bytes_for(size, MIN(TRIM_LAST_PARTS, TRIM_BATCH_BYTES / size));
+}
+
+static void trim_blocks(struct runner *runner)
+{
+    const struct input *original = &runner->mutators->original;
+    size_t block_bytes = block_bytes_for(original->size, TRIM_FIRST_PARTS);
+    for (; block_bytes >= finest_block_bytes(original->size) && runner_has_time(runner);
+         block_bytes /= 2) {
+        struct cuts cuts = { .block_bytes = block_bytes };
+        find_harmless_cuts(runner, &cuts);
+        if (cuts.count > 0)
+            make_cuts(runner, &cuts);
+    }
+}
+
+static void trim_with_library(struct runner *runner, struct custom_mutator *library)
+{
+    const struct input *original = &runner->mutators->original;
+    const uint8_t *bytes = NULL;
+    size_t size = 0;
+    custom_mutator_trim_begin(library, original->bytes, original->size);
+    while (runner_has_time(runner) && custom_mutator_trim_next(library, &bytes, &size)) {
+        runner_begin_batch(runner);
+        add_candidate(runner, bytes, size);
+        bool harmless = runner_run(runner) > 0 && is_harmless(runner, 0);
+        if (harmless)
+            adopt(runner, bytes, size, 0);
+        custom_mutator_trim_report(library, harmless);
+    }
+}
+
+void stage_trim(struct runner *runner, struct entry *entry)
+{
+    const struct settings *settings = runner->settings;
+    if (entry->trimmed || settings->mutation.no_trim || settings->target.uninstrumented ||
+        !runner_within_share(runner, STAGE_TRIM, TRIM_TIME_PERCENT) || !runner_load(runner, entry))
+        return;
+    runner_begin_stage(runner, STAGE_TRIM, entry, 0, runner_budget_for(runner, TRIM_RUNS));
+    entry->trimmed = runner_has_time(runner);
+
+    const struct custom_mutators *custom = &runner->mutators->custom;
+    bool library_trims = false;
+    for (size_t i = 0; i < custom->count; i++) {
+        if (custom_mutator_can_trim(custom->libraries[i])) {
+            library_trims = true;
+            trim_with_library(runner, custom->libraries[i]);
+        }
+    }
+    if (!library_trims && entry->size > TRIM_MIN_BLOCK_BYTES)
+        trim_blocks(runner);
+}
