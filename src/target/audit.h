@@ -1,0 +1,21 @@
+/* Decides whether reset may go on. It must give the traces that fork gives, and be the faster. */
+#ifndef MOBFUZZ_TARGET_AUDIT_H
+#define MOBFUZZ_TARGET_AUDIT_H
+
+#include "target/server.h"
+
+/* All zero to begin with. */
+struct audit {
+    uint64_t runs;
+    uint64_t forked_runs;
+    uint64_t comparisons;
+    uint64_t next_comparison_ns;
+    char objection[160]; /* why fork should be used instead; "" while there is no reason */
+};
+
+/* Takes note of batch->runs[first..done), which were ordered under reset, and now and then runs
+ * one of them again both ways. */
+bool audit_runs(struct audit *audit, struct server *server, struct target *target,
+                const struct batch *batch, size_t first, struct error *err);
+
+#endif

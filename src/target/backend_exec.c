@@ -1,0 +1,38 @@
+#include "target/backend_exec.h"
+
+#include "base/clock.h"
+#include "base/stop.h"
+#include "config.h"
+#include "llvm_mode/common/syscall.h"
+#include "target/process.h"
+
+enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err)
+{
+    const struct run *run = &batch->runs[batch->done];
+    struct channel *channel = target->memory.channel;
+    channel->orders.mode = MODE_EXEC;
+    if (!target->config.input_is_external &&
+        !input_place_write(&target->place, run->input, run->size, err))
+        return ATTEMPT_FAILED;
+
+    struct process process;
+    uint64_t started_ns = clock_now_ns();
+    if (!process_start(&process, target, false, -1, err))
+        return ATTEMPT_FAILED;
+    bool has_ended = process_await_end(&process, deadline_after(started_ns, batch->timeout_ms));
+    struct record record = { .timed_out = !has_ended,
+                             .fresh = true,
+                             .duration_ns = clock_now_ns() - started_ns };
+
+    int kill_signal = target->config.kill_signal;
+    if (!has_ended && kill_signal && signal_process(process.id, kill_signal))
+        process_await_end(&process, deadline_after(clock_now_ns(), KILL_GRACE_MS));
+    record.wait_status = process_end(&process);
+    if (!has_ended && stop_requested())
+        return ATTEMPT_DONE;
+
+    struct maps maps = channel->report.attached ? maps_of_channel(channel, target->afl_map.use_avx2)
+                                                : target->afl_map;
+    target_accept_maps(target, &maps, record, batch);
+    return ATTEMPT_DONE;
+}

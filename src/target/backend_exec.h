@@ -1,0 +1,11 @@
+/* The exec back end: a new process for every run. */
+#ifndef MOBFUZZ_TARGET_BACKEND_EXEC_H
+#define MOBFUZZ_TARGET_BACKEND_EXEC_H
+
+#include "target/backend.h"
+#include "target/target.h"
+
+/* Runs the batch's next input. */
+enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err);
+
+#endif

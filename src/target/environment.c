@@ -1,0 +1,139 @@
+#include "target/environment.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "llvm_mode/afl_protocol.h"
+
+/* The slot of the variable that an assignment, or a bare name, is about. NULL if there is none. */
+static char **find(const struct words *variables, const char *assignment)
+{
+    size_t length = strcspn(assignment, "=");
+    for (size_t i = 0; i < variables->count; i++)
+        if (strncmp(variables->items[i], assignment, length) == 0 &&
+            variables->items[i][length] == '=')
+            return &variables->items[i];
+    return NULL;
+}
+
+/* Takes over the string. */
+static void assign(struct words *variables, char *assignment)
+{
+    char **slot = find(variables, assignment);
+    if (slot) {
+        free(*slot);
+        *slot = assignment;
+    } else {
+        words_add(variables, assignment);
+    }
+}
+
+/* Copies one word without its quotes. Returns where it ends, or NULL if a quote is left open. */
+static const char *unquote_word(const char *text, char *word)
+{
+    char quote = '\0';
+    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+        if (*text == quote)
+            quote = '\0';
+        else if (!quote && (*text == '"' || *text == '\''))
+            quote = *text;
+        else
+            *word++ = *text;
+    }
+    *word = '\0';
+    return quote ? NULL : text;
+}
+
+static bool assign_users_words(struct words *variables, const char *all, struct error *err)
+{
+    for (const char *text = all; *(text += strspn(text, " \t\r\n"));) {
+        char *word = text_copy(text);
+        text = unquote_word(text, word);
+        if (!text || word[0] == '=' || !strchr(word, '=')) {
+            free(word);
+            error_set(err, "Bad value of AFL_TARGET_ENV", "cannot read \"%s\" as assignments", all);
+            return error_remedy(err, "write it as NAME=value OTHER='two words'");
+        }
+        assign(variables, word);
+    }
+    return true;
+}
+
+/* A later option overrides an earlier one. So the user's own override our defaults, but not the
+ * ones without which a finding would go unnoticed. */
+static void merge_options(struct words *variables, const char *name, const char *defaults,
+                          const char *required)
+{
+    char **slot = find(variables, name);
+    const char *users = slot ? strchr(*slot, '=') + 1 : "";
+    assign(variables, text_format("%s=%s:%s:%s", name, defaults, users, required));
+}
+
+static void set_sanitizer_options(struct words *variables, bool is_report_read)
+{
+    /* A report that nobody reads should cost as little as it can. */
+    const char *brevity = is_report_read ? "symbolize=0"
+                                         : "symbolize=0:malloc_context_size=0:handle_segv=0:"
+                                           "handle_sigbus=0:handle_sigfpe=0:handle_sigill=0";
+    char *common = text_format("allocator_may_return_null=1:%s", brevity);
+    char *address = text_format("detect_leaks=0:detect_odr_violation=0:%s", common);
+    merge_options(variables, "ASAN_OPTIONS", address, "abort_on_error=1");
+    merge_options(variables, "MSAN_OPTIONS", common, "abort_on_error=1");
+    merge_options(variables, "TSAN_OPTIONS", common, "halt_on_error=1:abort_on_error=1");
+    merge_options(variables, "UBSAN_OPTIONS", "halt_on_error=1", "abort_on_error=1");
+    merge_options(variables, "LSAN_OPTIONS", "", "abort_on_error=1");
+    free(address);
+    free(common);
+}
+
+/* Ids are padded with zeroes, so that the target's stack starts at the same place in every
+ * campaign. */
+static void offer_shared_memory(struct words *variables, const struct shared_memory *memory,
+                                bool has_server)
+{
+    assign(variables, text_format(CHANNEL_VARIABLE "=%d", memory->channel_fd));
+    assign(variables, text_format(AFL_MAP_VARIABLE "=%010d", memory->afl_map.id));
+    if (has_server)
+        assign(variables, text_format(AFL_INPUT_VARIABLE "=%010d", memory->afl_input.id));
+}
+
+static bool is_protocol_variable(const char *assignment)
+{
+    return strncmp(assignment, "__AFL_", strlen("__AFL_")) == 0 ||
+           strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
+}
+
+bool environment_build(struct words *variables, const struct target_config *config,
+                       const struct program *program, const struct shared_memory *memory,
+                       bool has_server, struct error *err)
+{
+    for (char **inherited = environ; *inherited; inherited++)
+        if (!is_protocol_variable(*inherited))
+            words_add(variables, text_copy(*inherited));
+    if (config->environment && !assign_users_words(variables, config->environment, err))
+        return false;
+    set_sanitizer_options(variables, config->show_output);
+
+    if (!config->uninstrumented || has_server)
+        offer_shared_memory(variables, memory, has_server);
+    if (program->is_deferred)
+        assign(variables, text_copy(AFL_DEFERRED_VARIABLE "=1"));
+    if (program->is_persistent && has_server)
+        assign(variables, text_copy(AFL_PERSISTENT_VARIABLE "=1"));
+
+    /* Symbols that are resolved once in the server are not resolved again in every run. */
+    if (has_server && !find(variables, "LD_BIND_LAZY"))
+        assign(variables, text_copy("LD_BIND_NOW=1"));
+
+    /* AFL++'s runtime refuses a large map unless this allows it. QEMU would take it for the size
+     * to use, and must not chain blocks, which would skip their instrumentation. */
+    assign(variables, config->qemu ? text_copy("QEMU_LOG=nochain")
+                                   : text_format("AFL_MAP_SIZE=%u", MAP_MAX_EDGES));
+    if (config->preload)
+        assign(variables, text_format("%sLD_PRELOAD=%s", config->qemu ? "QEMU_SET_ENV=" : "",
+                                      config->preload));
+    return true;
+}

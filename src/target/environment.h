@@ -1,0 +1,16 @@
+/* The variables that a target starts with: ours, then the protocols' and the sanitizers'. */
+#ifndef MOBFUZZ_TARGET_ENVIRONMENT_H
+#define MOBFUZZ_TARGET_ENVIRONMENT_H
+
+#include "base/error.h"
+#include "target/program.h"
+#include "target/shared_memory.h"
+#include "target/target_config.h"
+#include "target/words.h"
+
+/* Fills an empty list. Fails only on a malformed AFL_TARGET_ENV. */
+bool environment_build(struct words *variables, const struct target_config *config,
+                       const struct program *program, const struct shared_memory *memory,
+                       bool has_server, struct error *err);
+
+#endif

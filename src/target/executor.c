@@ -1,0 +1,234 @@
+#include "target/executor.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/stop.h"
+#include "config.h"
+#include "target/audit.h"
+#include "target/backend_exec.h"
+#include "target/diagnosis.h"
+#include "target/server.h"
+
+const char *const executor_kind_names[EXECUTOR_KIND_COUNT + 1] = {
+    [EXECUTOR_AUTO] = "auto", [EXECUTOR_RESET] = "reset", [EXECUTOR_PERSISTENT] = "persistent",
+    [EXECUTOR_FORK] = "fork", [EXECUTOR_EXEC] = "exec",
+};
+
+struct executor {
+    struct target target;
+    struct server server;
+    struct audit audit;
+    struct executor_status status;
+};
+
+static bool wants_server(const struct target_config *config)
+{
+    return config->executor != EXECUTOR_EXEC && !config->no_fork_server &&
+           !config->input_is_external && (!config->uninstrumented || config->dumb_fork_server);
+}
+
+static void choose_kind(struct executor *executor)
+{
+    struct executor_status *status = &executor->status;
+    enum executor_kind wanted = executor->target.config.executor;
+    bool can_persist = executor->target.program.is_persistent;
+    bool can_reset = executor->server.has_our_runtime;
+
+    status->kind = can_persist ? EXECUTOR_PERSISTENT : can_reset ? EXECUTOR_RESET : EXECUTOR_FORK;
+    if (wanted == EXECUTOR_FORK || (wanted == EXECUTOR_RESET && can_reset))
+        status->kind = wanted;
+    else if (wanted == EXECUTOR_PERSISTENT && !can_persist)
+        status->reason = "the program has no __AFL_LOOP";
+    else if (wanted == EXECUTOR_RESET || status->kind == EXECUTOR_FORK)
+        status->reason = "the program was not built by our compilers";
+
+    if (wanted != EXECUTOR_AUTO && wanted != status->kind)
+        log_warning("Using the %s executor: %s.", executor_kind_names[status->kind],
+                    status->reason);
+}
+
+/* AFL++'s runtime tells the size of its map only in the handshake. */
+static void learn_map_size(struct executor *executor)
+{
+    struct target *target = &executor->target;
+    if (!target->program.has_sized_map || target->config.uninstrumented)
+        return;
+
+    /* The handshake must not consume an external input, so it gets a target of its own. */
+    struct target_config config = { .argv = target->config.argv,
+                                    .preload = target->config.preload };
+    struct target probe;
+    struct server server = { 0 };
+    struct error ignored;
+    if (target_open(&probe, &config, &ignored) && server_start(&server, &probe, &ignored))
+        target->afl_map.edge_count = probe.afl_map.edge_count;
+    server_free(&server, &probe);
+    target_close(&probe);
+}
+
+static void update_status(struct executor *executor)
+{
+    struct executor_status *status = &executor->status;
+    const struct target *target = &executor->target;
+    struct channel *channel = target->memory.channel;
+    status->has_counters |= channel->report.attached && !target->config.uninstrumented;
+
+    struct maps maps = status->has_counters ? maps_of_channel(channel, false) : target->afl_map;
+    uint32_t edges = (maps.edge_count + MAP_BLOCK_BYTES - 1) / MAP_BLOCK_BYTES * MAP_BLOCK_BYTES;
+    status->map_edges = MAX(status->map_edges, edges);
+    status->map_sites = MAX(status->map_sites, maps.site_count);
+    status->restarts = executor->server.restarts;
+    status->tokens = executor->server.afl.tokens;
+    status->tokens_size = executor->server.afl.tokens_size;
+}
+
+struct executor *executor_start(const struct target_config *config, struct error *err)
+{
+    struct executor *executor = memory_alloc(1, sizeof *executor);
+    struct target *target = &executor->target;
+    if (!target_open(target, config, err) ||
+        (wants_server(config) && !server_start(&executor->server, target, err))) {
+        executor_stop(executor);
+        return NULL;
+    }
+
+    executor->status = (struct executor_status){ .kind = EXECUTOR_EXEC,
+                                                 .reason = "",
+                                                 .program_path = target->program.path,
+                                                 .is_persistent = target->program.is_persistent,
+                                                 .is_deferred = target->program.is_deferred,
+                                                 .has_sanitizer = target->program.has_sanitizer };
+    if (wants_server(config)) {
+        choose_kind(executor);
+        update_status(executor);
+    } else {
+        learn_map_size(executor);
+    }
+    return executor;
+}
+
+void executor_stop(struct executor *executor)
+{
+    if (!executor)
+        return;
+    server_free(&executor->server, &executor->target);
+    target_close(&executor->target);
+    free(executor);
+}
+
+const struct executor_status *executor_status(const struct executor *executor)
+{
+    return &executor->status;
+}
+
+struct seen *executor_seen(struct executor *executor)
+{
+    return &executor->target.memory.channel->orders.seen;
+}
+
+static bool run_under_reset(struct executor *executor, struct batch *batch, uint64_t slice_end_ns,
+                            struct error *err)
+{
+    struct server *server = &executor->server;
+    struct target *target = &executor->target;
+    size_t first = batch->done;
+    if (!server_run_some(server, target, MODE_RESET, batch, slice_end_ns, err) ||
+        !audit_runs(&executor->audit, server, target, batch, first, err))
+        return false;
+
+    if (*executor->audit.objection) {
+        executor->status.kind = EXECUTOR_FORK;
+        executor->status.reason = executor->audit.objection;
+        log_warning("Moving to the fork executor: %s.", executor->status.reason);
+        batch->done = first;
+    }
+    return true;
+}
+
+static bool run_next(struct executor *executor, struct batch *batch, uint64_t slice_end_ns,
+                     struct error *err)
+{
+    enum executor_kind kind = executor->status.kind;
+    if (kind == EXECUTOR_EXEC)
+        return exec_run_one(&executor->target, batch, err) == ATTEMPT_DONE;
+    if (kind == EXECUTOR_RESET && !batch->fresh)
+        return run_under_reset(executor, batch, slice_end_ns, err);
+
+    /* Another compiler's server may persist with no signature, as python-afl's does. */
+    bool must_fork = batch->fresh || executor->target.config.executor == EXECUTOR_FORK ||
+                     (kind == EXECUTOR_FORK && executor->server.has_our_runtime);
+    return server_run_some(&executor->server, &executor->target,
+                           must_fork ? MODE_FORK : MODE_PERSISTENT, batch, slice_end_ns, err);
+}
+
+bool executor_run_some(struct executor *executor, struct batch *batch, struct error *err)
+{
+    uint64_t slice_end_ns = clock_now_ns() + EXECUTOR_SLICE_MS * NS_PER_MS;
+    size_t first = batch->done;
+    while (batch->done < batch->count && !stop_requested() &&
+           (batch->done == first || clock_now_ns() < slice_end_ns))
+        if (!run_next(executor, batch, slice_end_ns, err))
+            return false;
+    update_status(executor);
+    return true;
+}
+
+bool executor_run(struct executor *executor, struct batch *batch, struct error *err)
+{
+    while (batch->done < batch->count && !stop_requested())
+        if (!executor_run_some(executor, batch, err))
+            return false;
+    return true;
+}
+
+static bool move_input(struct executor *executor, bool on_disk, struct error *err)
+{
+    server_stop(&executor->server, &executor->target);
+    return target_move_input(&executor->target, on_disk, err);
+}
+
+static bool does_more(const struct run_result *on_disk, const struct run_result *in_memory)
+{
+    return on_disk->outcome == OUTCOME_OK &&
+           ((on_disk->exit_code == 0 && in_memory->exit_code != 0) ||
+            on_disk->edges.count * UINT64_C(100) >
+                in_memory->edges.count * (UINT64_C(100) + INPUT_FILE_TOLERANCE_PERCENT));
+}
+
+bool executor_check_input_file(struct executor *executor, const uint8_t *input, size_t size,
+                               uint32_t timeout_ms, struct error *err)
+{
+    const struct input_place *place = &executor->target.place;
+    if (!place->is_in_memory || place->file.stdin_fd >= 0)
+        return true;
+
+    struct batch batch = { .timeout_ms = timeout_ms, .fresh = true };
+    batch_add(&batch, input, size, RUN_WANT_TRACE);
+    bool is_ok = executor_run(executor, &batch, err) && move_input(executor, true, err);
+    batch_add(&batch, input, size, RUN_WANT_TRACE);
+    is_ok = is_ok && executor_run(executor, &batch, err);
+
+    if (is_ok && batch.done == 2 && does_more(&batch.runs[1].result, &batch.runs[0].result))
+        log_warning("The input goes to %s: the target does less with a file in memory.",
+                    place->path);
+    else
+        is_ok = is_ok && move_input(executor, false, err);
+    batch_free(&batch);
+    return is_ok;
+}
+
+void executor_add_stderr(struct executor *executor, const uint8_t *input, size_t size,
+                         struct error *err)
+{
+    server_stop(&executor->server, &executor->target);
+    diagnose_stderr(&executor->target, input, size, err);
+
+    /* That run's counters belong to no batch. */
+    struct maps maps = maps_of_channel(executor->target.memory.channel, false);
+    maps_clear(&maps);
+    maps_clear(&executor->target.afl_map);
+}

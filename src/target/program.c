@@ -1,0 +1,131 @@
+#include "target/program.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "llvm_mode/afl_protocol.h"
+
+#define QEMU_NAME "afl-qemu-trace"
+
+static bool is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+/* The first executable of that name in a list of folders with colons between them, or NULL. */
+static char *search_folders(const char *folders, const char *name)
+{
+    while (folders) {
+        int length = (int)strcspn(folders, ":");
+        char *path = length ? text_format("%.*s/%s", length, folders, name) : path_join(".", name);
+        if (is_executable(path))
+            return path;
+        free(path);
+        folders = folders[length] ? folders + length + 1 : NULL;
+    }
+    return NULL;
+}
+
+static char *find_program(const char *name, struct error *err)
+{
+    char *path = !strchr(name, '/')    ? search_folders(getenv("PATH"), name)
+                 : is_executable(name) ? text_copy(name)
+                                       : NULL;
+    if (path)
+        return path;
+
+    const char *headline = "Program not found or not executable";
+    if (is_executable(name)) {
+        error_set(err, headline, "%s is in the current folder, which is not in PATH", name);
+        error_remedy(err, "name it as ./%s", name);
+    } else if (path_exists(name)) {
+        error_set(err, headline, "%s is not a file that you may execute", name);
+        error_remedy(err, "name the program itself, and check its permissions (chmod +x)");
+    } else {
+        error_set(err, headline, "there is no %s%s", name, strchr(name, '/') ? "" : " in PATH");
+        error_remedy(err, "check the path after --, and that the program was built");
+    }
+    return NULL;
+}
+
+static char *find_qemu(struct error *err)
+{
+    char *path = search_folders(getenv("AFL_PATH"), QEMU_NAME);
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!path && self) {
+        char *own_folder = path_parent(self);
+        path = search_folders(own_folder, QEMU_NAME);
+        free(own_folder);
+    }
+    free(self);
+    if (!path)
+        path = search_folders(getenv("PATH"), QEMU_NAME);
+    if (!path) {
+        error_set(err, "Unable to locate " QEMU_NAME,
+                  "-Q needs it, and it is not in AFL_PATH, beside this program or in PATH");
+        error_remedy(err, "build it from AFL or AFL++, and set AFL_PATH to its folder");
+    }
+    return path;
+}
+
+static bool has_string(const char *bytes, size_t size, const char *string)
+{
+    return memmem(bytes, size, string, strlen(string) + 1) != NULL;
+}
+
+static void read_signatures(struct program *program)
+{
+    int fd = open(program->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    size_t size = (size_t)lseek(fd, 0, SEEK_END);
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (bytes == MAP_FAILED)
+        return;
+
+    program->is_instrumented = has_string(bytes, size, AFL_MAP_VARIABLE);
+    program->is_persistent = has_string(bytes, size, "##SIG_AFL_PERSISTENT##");
+    program->is_deferred = has_string(bytes, size, "##SIG_AFL_DEFER_FORKSRV##");
+    program->has_sized_map = has_string(bytes, size, "AFL_MAP_SIZE");
+
+    /* Our runtime names some sanitizers' start-up functions, so those prove nothing. */
+    program->has_sanitizer =
+        has_string(bytes, size, "__asan_init") || has_string(bytes, size, "libasan.so") ||
+        has_string(bytes, size, "__msan_warning") || has_string(bytes, size, "__tsan_func_entry") ||
+        has_string(bytes, size, "__lsan_init");
+    munmap(bytes, size);
+}
+
+bool program_inspect(struct program *program, const struct target_config *config, struct error *err)
+{
+    *program = (struct program){ .path = find_program(config->argv[0], err) };
+    if (!program->path)
+        return false;
+    read_signatures(program);
+    program->is_persistent |= config->force_persistent;
+    program->is_deferred |= config->force_deferred;
+    if (!config->qemu)
+        return true;
+
+    if (program->is_instrumented && !config->skip_binary_check) {
+        error_set(err, "Instrumentation found in -Q mode", "%s was built by an AFL compiler",
+                  program->path);
+        return error_remedy(err, "leave out -Q; it will also run much faster");
+    }
+    program->qemu_path = find_qemu(err);
+    return program->qemu_path != NULL;
+}
+
+void program_free(struct program *program)
+{
+    free(program->path);
+    free(program->qemu_path);
+}

@@ -1,0 +1,28 @@
+/* The file that a target's command line names, and what its contents say about it. */
+#ifndef MOBFUZZ_TARGET_PROGRAM_H
+#define MOBFUZZ_TARGET_PROGRAM_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "target/target_config.h"
+
+struct program {
+    char *path;
+    char *qemu_path; /* NULL without -Q */
+
+    /* Signatures in the file. A wrapper script, or a plain program with instrumented libraries,
+     * has none and may still work, so a missing one only explains a failure. */
+    bool is_instrumented;
+    bool is_persistent;
+    bool is_deferred;
+    bool has_sanitizer;
+    bool has_sized_map; /* by AFL++, whose map can have any size */
+};
+
+/* Searches PATH if the name has no slash. */
+bool program_inspect(struct program *program, const struct target_config *config,
+                     struct error *err);
+void program_free(struct program *program);
+
+#endif

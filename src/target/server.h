@@ -1,0 +1,28 @@
+/* A fork server of either protocol: starts it, sends it runs, and replaces it when it is lost. */
+#ifndef MOBFUZZ_TARGET_SERVER_H
+#define MOBFUZZ_TARGET_SERVER_H
+
+#include "target/backend_afl.h"
+#include "target/process.h"
+
+/* All zero is a server that has not been started. */
+struct server {
+    struct process process;
+    bool has_our_runtime;
+    struct afl_server afl;
+    uint64_t restarts;
+    unsigned deaths_in_a_row;
+};
+
+bool server_start(struct server *server, struct target *target, struct error *err);
+
+/* Ends its process. server_run_some starts another when it needs one. */
+void server_stop(struct server *server, struct target *target);
+void server_free(struct server *server, struct target *target);
+
+/* Runs inputs from batch->done on, perhaps none. A server on AFL's protocol takes MODE_FORK to
+ * mean a fresh process, and any other mode to mean what suits it. */
+bool server_run_some(struct server *server, struct target *target, enum order_mode mode,
+                     struct batch *batch, uint64_t slice_end_ns, struct error *err);
+
+#endif

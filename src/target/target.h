@@ -1,0 +1,46 @@
+/* A target that is ready to be started: its program, command line, variables, input file and
+ * shared memory. The back ends run it in their different ways. */
+#ifndef MOBFUZZ_TARGET_TARGET_H
+#define MOBFUZZ_TARGET_TARGET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "llvm_mode/common/maps.h"
+#include "target/batch.h"
+#include "target/input_place.h"
+#include "target/program.h"
+#include "target/shared_memory.h"
+#include "target/target_config.h"
+#include "target/words.h"
+
+struct target {
+    struct target_config config;
+    struct program program;
+    struct shared_memory memory;
+    struct input_place place;
+    struct words arguments;
+    struct words server_variables;
+    struct words single_run_variables;
+    struct maps afl_map; /* the part of AFL's segment that another compiler's binary uses */
+};
+
+bool target_open(struct target *target, const struct target_config *config, struct error *err);
+
+/* Takes one that failed to open. */
+void target_close(struct target *target);
+
+/* Moves the input file between memory and disk. No process of the target may be running. */
+bool target_move_input(struct target *target, bool on_disk, struct error *err);
+
+/* Gives the batch's next run the result in the record, which the target may have written, and
+ * advances done. The record's cells are in the channel's report. */
+void target_accept_record(const struct target *target, struct record record, struct batch *batch);
+
+/* The same for a run that has left its counters in these maps. The record needs only the wait
+ * status, timed_out, fresh and the duration. */
+void target_accept_maps(const struct target *target, const struct maps *maps, struct record record,
+                        struct batch *batch);
+
+#endif
