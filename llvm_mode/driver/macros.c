@@ -51,6 +51,18 @@ static const char testcase_length[] =
     "-D__AFL_FUZZ_TESTCASE_LEN=(__afl_fuzz_ptr ? *__afl_fuzz_len"
     " : __afl_call_read(__afl_stdin_buffer, sizeof __afl_stdin_buffer))";
 
+#define LSAN_CALL(name) "__AFL_DECLARE(int __afl_call_" name "(void)" LINKED_AS("__lsan_" name) ")"
+
+static const char leak_check[] =
+    "-D__AFL_LEAK_CHECK()=do {" LSAN_CALL("do_recoverable_leak_check")
+    "if (__afl_call_do_recoverable_leak_check()) __builtin_abort(); } while (0)";
+
+static const char leaks_off[] =
+    "-D__AFL_LSAN_OFF()=do {" LSAN_CALL("disable") "__afl_call_disable(); } while (0)";
+
+static const char leaks_on[] =
+    "-D__AFL_LSAN_ON()=do {" LSAN_CALL("enable") "__afl_call_enable(); } while (0)";
+
 /* clang-format on */
 
 void macros_define(struct arguments *command, bool for_gcc)
@@ -59,4 +71,9 @@ void macros_define(struct arguments *command, bool for_gcc)
                   "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1");
     ARGUMENTS_ADD(command, for_gcc ? gcc_declare : clang_declare, loop, init);
     ARGUMENTS_ADD(command, fuzz_init, testcase_buffer, testcase_length);
+}
+
+void macros_define_leak_checks(struct arguments *command)
+{
+    ARGUMENTS_ADD(command, leak_check, leaks_off, leaks_on);
 }

@@ -9,4 +9,7 @@
 
 void macros_define(struct arguments *command, bool for_gcc);
 
+/* __AFL_LEAK_CHECK, __AFL_LSAN_OFF and __AFL_LSAN_ON, which need LeakSanitizer. */
+void macros_define_leak_checks(struct arguments *command);
+
 #endif

@@ -9,6 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+void __asan_init(void) __attribute__((weak));
+int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
+void __msan_unpoison_param(size_t count) __attribute__((weak));
+
 static void *resize(void *block, size_t size)
 {
     block = realloc(block, size);
@@ -25,8 +29,15 @@ void feed_copy(const uint8_t *data, size_t size)
     size_t padding = size == 0;
     uint8_t *block = resize(NULL, size + padding);
     memcpy(block, data, size);
+    /* MSan would judge our arguments by those of the last instrumented call. */
+    if (__msan_unpoison_param)
+        __msan_unpoison_param(2);
     LLVMFuzzerTestOneInput(block + padding, size);
     free(block);
+
+    /* A check at exit could not tell which input leaked. It is slow, so ASan builds go without. */
+    if (__lsan_do_recoverable_leak_check && !__asan_init && __lsan_do_recoverable_leak_check())
+        abort();
 }
 
 static bool report_unreadable(const char *path)
