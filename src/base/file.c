@@ -91,7 +91,9 @@ bool file_write_via(const char *temporary, const char *path, const void *bytes, 
     if (write_new_file(temporary, bytes, size) && rename(temporary, path) == 0)
         return true;
     error_from_errno(err, WRITE_FAILED, "write %s", path);
+    int reason = errno;
     unlink(temporary);
+    errno = reason;
     return false;
 }
 

@@ -19,7 +19,7 @@ uint8_t *file_read(const char *path, size_t max_bytes, size_t *size, struct erro
 bool file_write(const char *path, const void *bytes, size_t size, struct error *err);
 
 /* The same for a folder that others watch: the caller names a temporary file outside it, on the
- * same file system. */
+ * same file system. On failure errno says why. */
 bool file_write_via(const char *temporary, const char *path, const void *bytes, size_t size,
                     struct error *err);
 

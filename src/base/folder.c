@@ -61,10 +61,8 @@ bool folder_list(const char *path, struct name_list *list, struct error *err)
         return error_from_errno(err, LIST_FAILED, "open %s", path);
 
     for (const struct dirent *item; (item = next_item(folder));) {
-        if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0)
-            continue;
-        list->names = memory_grow(list->names, &list->capacity, list->count + 1, sizeof(char *));
-        list->names[list->count++] = text_copy(item->d_name);
+        if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0)
+            name_list_add(list, item->d_name);
     }
     bool complete = errno == 0 || error_from_errno(err, LIST_FAILED, "list %s", path);
     closedir(folder);
@@ -74,6 +72,12 @@ bool folder_list(const char *path, struct name_list *list, struct error *err)
     else if (list->count > 1)
         qsort(list->names, list->count, sizeof(char *), compare_names);
     return complete;
+}
+
+void name_list_add(struct name_list *list, const char *name)
+{
+    list->names = memory_grow(list->names, &list->capacity, list->count + 1, sizeof(char *));
+    list->names[list->count++] = text_copy(name);
 }
 
 void name_list_free(struct name_list *list)
@@ -158,9 +162,7 @@ static void consider(struct search *search, const char *path)
         consider_file(search, path, (size_t)status.st_size);
     } else if (S_ISDIR(status.st_mode) && *path_name(path) != '.' &&
                is_first_visit(search, &status)) {
-        struct name_list *list = &search->folders;
-        list->names = memory_grow(list->names, &list->capacity, list->count + 1, sizeof(char *));
-        list->names[list->count++] = text_copy(path);
+        name_list_add(&search->folders, path);
     }
 }
 

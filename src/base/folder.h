@@ -17,8 +17,12 @@ struct name_list {
     size_t capacity;
 };
 
-/* Lists everything in the folder but "." and "..". On failure the list is empty. */
+/* Lists everything in the folder but "." and "..". On failure the list is empty, and errno says
+ * why. */
 bool folder_list(const char *path, struct name_list *list, struct error *err);
+
+/* Appends a copy. All zero is an empty list. */
+void name_list_add(struct name_list *list, const char *name);
 void name_list_free(struct name_list *list);
 
 struct input_file {

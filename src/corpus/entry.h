@@ -12,6 +12,7 @@ struct entry {
     /* The stages write these. The first two last through a resume. */
     bool trimmed;
     bool deterministic_done;
+    bool calibrated;
     uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
     unsigned cycles_late; /* for AFL's energy rule */
 
@@ -43,9 +44,9 @@ struct entry {
     uint8_t *cached;
     struct entry *next_cached;
 
-    /* Private to publish.c: a bit for each marker file. */
-    uint8_t markers_known;
-    uint8_t markers_present;
+    /* Private to publish.c. */
+    bool published;
+    uint8_t markers; /* a bit for each marker file that exists */
 };
 
 #endif

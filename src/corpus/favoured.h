@@ -35,8 +35,8 @@ struct favoured {
 
 void favoured_free(struct favoured *set);
 
-/* Lets a measured entry compete for these edges, which replace any that it had. If it is the only
- * one to hit some edge it is favoured at once; other changes wait for a walk. */
+/* Lets a measured entry compete for its edges. If it is the first to hit one it is favoured at
+ * once; other changes wait for a walk. Withdraw it before offering it with other edges. */
 void favoured_offer(struct favoured *set, struct entry *entry, struct trace edges);
 
 /* Takes away the entry's edges and its place in the cover. */

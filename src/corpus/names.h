@@ -4,6 +4,7 @@
 #define MOBFUZZ_CORPUS_NAMES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Where an input came from: set seed, or peer, or op. */
@@ -30,6 +31,9 @@ char *name_for_crash(uint32_t id, int signal, const struct origin *origin);
 
 /* False if the name is not id:N, alone or followed by other fields. */
 bool name_read_id(const char *name, uint32_t *id);
+
+/* How many names in the folder have an id. Sets *next_id to one more than the highest, or 0. */
+size_t names_count_ids(const char *folder, uint32_t *next_id);
 
 /* False unless the name's second field gives a parent in the same queue. */
 bool name_read_parent(const char *name, uint32_t *parent_id);

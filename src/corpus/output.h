@@ -33,8 +33,9 @@ struct output {
     struct output_config config;
     char *path; /* of the instance's folder */
 
-    char *seed_path;      /* the folder or file of seeds; NULL when resuming in place */
+    char *seed_path;      /* the folder or file of seeds; NULL if none is to be read */
     char *resumed_folder; /* holds the earlier run's statistics and state; NULL if there is none */
+    bool in_place;        /* that folder is this one */
 
     /* From the earlier run's fuzzer_stats; 0 if unknown. */
     uint32_t resumed_timeout_ms;
@@ -52,7 +53,7 @@ void output_close(struct output *output);
 
 static inline bool output_resumes_in_place(const struct output *output)
 {
-    return !output->seed_path;
+    return output->in_place;
 }
 
 /* The path, to be freed, of something inside the folder, such as "queue/%s". */

@@ -63,6 +63,9 @@ bool queue_has_content(const struct queue *queue, const uint8_t *input, size_t s
 /* The entry with this id, or NULL. */
 struct entry *queue_find(const struct queue *queue, uint32_t id);
 
+/* The place of the first entry whose id is at least this; count if there is none. */
+size_t queue_place_of(const struct queue *queue, uint32_t id);
+
 /* The entry's bytes, or NULL if its file can no longer be read. Read entry->size afterwards. They
  * last only until the next call that reads, adds or replaces an input: copy them to keep them. */
 const uint8_t *queue_input(struct queue *queue, struct entry *entry, struct error *err);

@@ -11,8 +11,6 @@
 #include "base/error.h"
 #include "corpus/output.h"
 
-#define STATE_FILE "mobfuzz_state"
-
 /* All zero has no sections. */
 struct state {
     uint8_t *bytes;

@@ -1,0 +1,250 @@
+#include "corpus/earlier_run.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "config_corpus.h"
+#include "config_interface.h"
+#include "corpus/layout.h"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Finds the line "key : number". */
+static bool read_stat(const char *stats, const char *key, uint64_t *value)
+{
+    for (const char *line = stats; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (!starts_with(line, key))
+            continue;
+        const char *colon = line + strlen(key) + strspn(line + strlen(key), " ");
+        if (*colon != ':')
+            continue;
+        const char *number = colon + 1 + strspn(colon + 1, " ");
+        *value = strtoull(number, NULL, 10);
+        return *number >= '0' && *number <= '9';
+    }
+    return false;
+}
+
+struct earlier_run earlier_run_read(const char *folder)
+{
+    char *path = path_join(folder, "fuzzer_stats");
+    struct earlier_run run = { .has_stats = path_exists(path) };
+    struct error ignored;
+    size_t size;
+    char *stats = (char *)file_read(path, STATS_FILE_MAX_BYTES, &size, &ignored);
+    free(path);
+    if (!stats)
+        return run;
+
+    uint64_t start;
+    uint64_t value;
+    if (read_stat(stats, "start_time", &start) && read_stat(stats, "last_update", &value)) {
+        run.has_duration = true;
+        run.seconds = value > start ? value - start : 0;
+    }
+    /* This one also counts the time before a resume. */
+    if (read_stat(stats, "run_time", &value))
+        run.seconds = MAX(run.seconds, value);
+    if (read_stat(stats, "exec_timeout", &value) && value >= TIMEOUT_OPTION_MIN_MS &&
+        value <= INT32_MAX)
+        run.timeout_ms = (uint32_t)value;
+    if (read_stat(stats, "cur_path", &value) || read_stat(stats, "cur_item", &value))
+        run.entry_id = (uint32_t)value;
+    free(stats);
+    return run;
+}
+
+/* A folder that is not there is empty. */
+static bool list_if_present(const char *folder, struct name_list *list, struct error *err)
+{
+    return folder_list(folder, list, err) || errno == ENOENT;
+}
+
+static bool holds_visible_file(const char *folder, const char *subfolder)
+{
+    char *path = path_join(folder, subfolder);
+    struct name_list list;
+    struct error ignored;
+    folder_list(path, &list, &ignored);
+    bool found = false;
+    for (size_t i = 0; i < list.count && !found; i++)
+        found = list.names[i][0] != '.';
+    name_list_free(&list);
+    free(path);
+    return found;
+}
+
+bool earlier_run_has_queue(const char *folder)
+{
+    return holds_visible_file(folder, "queue") || holds_visible_file(folder, INTERRUPTED_RESUME);
+}
+
+static bool delete_file(const char *folder, const char *name, struct error *err)
+{
+    char *path = path_join(folder, name);
+    bool deleted = path_is_folder(path) || file_remove(path, err);
+    free(path);
+    return deleted;
+}
+
+static bool delete_by_prefix(const char *folder, const char *subfolder, const char *prefix,
+                             struct error *err)
+{
+    char *path = path_join(folder, subfolder);
+    struct name_list list;
+    bool ok = list_if_present(path, &list, err);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        if (starts_with(list.names[i], prefix))
+            ok = delete_file(path, list.names[i], err);
+    }
+    name_list_free(&list);
+    free(path);
+    return ok;
+}
+
+static void delete_folder_if_empty(const char *folder, const char *subfolder)
+{
+    char *path = path_join(folder, subfolder);
+    rmdir(path);
+    free(path);
+}
+
+bool earlier_run_drop_markers(const char *queue_folder, struct error *err)
+{
+    static const char *const folders[] = { QUEUE_STATE_FOLDERS };
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *prefix = strcmp(folders[i], SAVED_TOKENS) == 0 ? "auto_" : "id:";
+        if (!delete_by_prefix(queue_folder, folders[i], prefix, err))
+            return false;
+        delete_folder_if_empty(queue_folder, folders[i]);
+    }
+    delete_folder_if_empty(queue_folder, ".state");
+    rmdir(queue_folder);
+    return true;
+}
+
+static bool delete_queue(const char *folder, const char *subfolder, struct error *err)
+{
+    char *path = path_join(folder, subfolder);
+    bool ok =
+        delete_by_prefix(folder, subfolder, "id:", err) && earlier_run_drop_markers(path, err);
+    free(path);
+    return ok;
+}
+
+/* The path with the local time added, in AFL's form, and a number if that is taken too. */
+static char *unused_dated_path(const char *path)
+{
+    time_t now = time(NULL);
+    struct tm local = { 0 };
+    char date[64];
+    localtime_r(&now, &local);
+    strftime(date, sizeof date, "%Y-%m-%d-%H:%M:%S", &local);
+
+    char *dated = text_format("%s.%s", path, date);
+    for (unsigned number = 2; path_exists(dated); number++) {
+        free(dated);
+        dated = text_format("%s.%s.%u", path, date, number);
+    }
+    return dated;
+}
+
+static bool move_file(const char *from_folder, const char *to_folder, const char *name,
+                      struct error *err)
+{
+    char *from = path_join(from_folder, name);
+    char *to = path_join(to_folder, name);
+    bool moved =
+        rename(from, to) == 0 || (file_link_or_copy(from, to, err) && file_remove(from, err));
+    free(from);
+    free(to);
+    return moved;
+}
+
+/* File by file, since the folder may be a mount point or hold the user's notes. */
+static bool set_aside(const char *folder, const char *subfolder, struct error *err)
+{
+    char *path = path_join(folder, subfolder);
+    char *dated = unused_dated_path(path);
+    struct name_list list;
+    size_t moved = 0;
+    bool ok = list_if_present(path, &list, err);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        bool is_finding = starts_with(list.names[i], "id:");
+        if (is_finding || strcmp(list.names[i], CRASH_README) == 0)
+            ok = folder_create(dated, err) && move_file(path, dated, list.names[i], err);
+        moved += is_finding;
+    }
+    if (ok && moved > 0)
+        log_warning("Moved the %zu file(s) of an earlier run from %s to %s", moved, path, dated);
+    name_list_free(&list);
+    free(dated);
+    free(path);
+    return ok;
+}
+
+static bool may_overwrite(const char *folder, struct error *err)
+{
+    static const char headline[] = "At-risk data found";
+    struct earlier_run run = earlier_run_read(folder);
+    if (run.has_stats && !run.has_duration)
+        error_set(err, headline,
+                  "%s holds an earlier run, and its fuzzer_stats does not say how long that was",
+                  folder);
+    else if (run.seconds > OVERWRITE_MAX_SECONDS)
+        error_set(err, headline, "%s holds the results of %" PRIu64 " minutes of fuzzing", folder,
+                  run.seconds / 60);
+    else
+        return true;
+    return error_remedy(err, "resume it with -i -, give -o another folder, or delete this one");
+}
+
+bool earlier_run_clear(const char *folder, struct error *err)
+{
+    static const char *const findings[] = { FINDING_FOLDERS };
+    static const char *const files[] = { STATE_FILE,  ".cur_input", "fuzz_bitmap",
+                                         "plot_data", "rounds.csv", "fuzzer_stats" };
+    bool ok = may_overwrite(folder, err);
+    for (size_t i = 0; ok && i < COUNT_OF(findings); i++)
+        ok = set_aside(folder, findings[i], err);
+    for (size_t i = 0; ok && i < COUNT_OF(files); i++)
+        ok = delete_file(folder, files[i], err);
+    return ok && delete_by_prefix(folder, ".synced", "", err) &&
+           delete_by_prefix(folder, "pareto", "id:", err) &&
+           delete_queue(folder, INTERRUPTED_RESUME, err) && delete_queue(folder, "queue", err);
+}
+
+/* The plot_data of AFL++ counts time from its start and has more columns, so ours cannot follow. */
+bool earlier_run_continue(const char *folder, struct error *err)
+{
+    char *path = path_join(folder, "plot_data");
+    char header[64] = "";
+    FILE *file = fopen(path, "re");
+    bool is_foreign = file && fgets(header, sizeof header, file) && strstr(header, "relative_time");
+    if (file)
+        fclose(file);
+
+    bool ok = true;
+    if (is_foreign) {
+        char *dated = unused_dated_path(path);
+        ok = rename(path, dated) == 0 ||
+             error_from_errno(err, "Unable to resume", "rename %s to %s", path, dated);
+        free(dated);
+    }
+    free(path);
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* The names in an output folder that several files must agree on. docs/output.md has them all. */
+#ifndef MOBFUZZ_CORPUS_LAYOUT_H
+#define MOBFUZZ_CORPUS_LAYOUT_H
+
+#define STATE_FILE "mobfuzz_state"
+
+/* In the order of enum finding_kind. Scripts take every folder with "crashes" in its name for true
+ * crashes, so the last must not have that word. */
+#define FINDING_FOLDERS "crashes", "hangs", "unconfirmed"
+#define CRASH_README    "README.txt"
+
+/* AFL moves the queue here while it resumes, and may be stopped before it has moved it back. */
+#define INTERRUPTED_RESUME "_resume"
+
+/* Inside a queue folder. */
+#define DETERMINISTIC_MARKERS ".state/deterministic_done"
+#define REDUNDANT_MARKERS     ".state/redundant_edges"
+#define VARIABLE_MARKERS      ".state/variable_behavior"
+#define SAVED_TOKENS          ".state/auto_extras"
+#define QUEUE_STATE_FOLDERS   DETERMINISTIC_MARKERS, REDUNDANT_MARKERS, VARIABLE_MARKERS, SAVED_TOKENS
+
+#endif

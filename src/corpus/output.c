@@ -1,0 +1,242 @@
+#include "corpus/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "corpus/earlier_run.h"
+#include "corpus/layout.h"
+
+/* AFL++ imports only from an instance that has this file. */
+static const char MAIN_MARKER[] = "is_main_node";
+
+/* Where AFL++ puts the results of a run without -M or -S. */
+static const char AFLPP_INSTANCE[] = "default";
+
+char *output_path(const struct output *output, const char *format, ...)
+{
+    char inside[PATH_MAX];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(inside, sizeof inside, format, args);
+    va_end(args);
+    return path_join(output->path, inside);
+}
+
+bool output_write(const struct output *output, const char *name, const void *bytes, size_t size,
+                  struct error *err)
+{
+    char *path = path_join(output->path, name);
+    /* EXDEV: the user has put a sub-folder, such as crashes/, on another file system. */
+    bool written = file_write_via(output->temporary, path, bytes, size, err) ||
+                   (errno == EXDEV && file_write(path, bytes, size, err));
+    free(path);
+    return written;
+}
+
+/* The folder itself or the instance that AFL++ would make in it, whichever has a queue; or NULL. */
+static char *find_campaign(const char *folder)
+{
+    if (earlier_run_has_queue(folder))
+        return text_copy(folder);
+    char *nested = path_join(folder, AFLPP_INSTANCE);
+    if (earlier_run_has_queue(nested))
+        return nested;
+    free(nested);
+    return NULL;
+}
+
+/* The campaign whose queue this is, or NULL if it is a plain folder of seeds. */
+static char *campaign_of_queue(const char *seed_path)
+{
+    char *resolved = realpath(seed_path, NULL);
+    bool is_queue = resolved && strcmp(path_name(resolved), "queue") == 0;
+    char *campaign = is_queue ? path_parent(resolved) : NULL;
+    free(resolved);
+    return campaign;
+}
+
+static bool find_seeds(struct output *output, struct error *err)
+{
+    const char *input = output->config.input;
+    if (access(input, R_OK) != 0) {
+        error_from_errno(err, "Unable to open the input directory", "open %s", input);
+        return error_remedy(err, "give -i a folder with one or more small, valid inputs");
+    }
+    if (path_same_file(input, output->path) || path_same_file(input, output->config.folder)) {
+        error_set(err, "Input and output directories can't be the same", "both are %s", input);
+        return error_remedy(err, "resume with -i -, or give -o another folder");
+    }
+
+    char *campaign = find_campaign(input);
+    output->seed_path = campaign ? path_join(campaign, "queue") : text_copy(input);
+    if (output->in_place)
+        free(campaign);
+    else
+        output->resumed_folder = campaign ? campaign : campaign_of_queue(input);
+    return true;
+}
+
+static bool lies_within(const char *path, const char *folder)
+{
+    char *inner = realpath(path, NULL);
+    char *outer = realpath(folder, NULL);
+    bool within = inner && outer && strncmp(inner, outer, strlen(outer)) == 0 &&
+                  (inner[strlen(outer)] == '/' || inner[strlen(outer)] == '\0');
+    free(inner);
+    free(outer);
+    return within;
+}
+
+static bool check_seeds_survive_clearing(const struct output *output, struct error *err)
+{
+    static const char *const cleared[] = { "queue", INTERRUPTED_RESUME, "pareto", FINDING_FOLDERS };
+    bool survive = true;
+    for (size_t i = 0; survive && i < COUNT_OF(cleared); i++) {
+        char *folder = path_join(output->path, cleared[i]);
+        survive = !lies_within(output->seed_path, folder);
+        free(folder);
+    }
+    if (survive)
+        return true;
+    error_set(err, "Input directory is inside the output directory",
+              "a fresh start in %s would empty %s", output->path, output->seed_path);
+    return error_remedy(err, "resume with -i -, or give -o another folder");
+}
+
+/* Decides where the results go and where the first inputs come from. Changes nothing on disk. */
+static bool plan(struct output *output, struct error *err)
+{
+    const struct output_config *config = &output->config;
+    output->path =
+        config->instance ? path_join(config->folder, config->instance) : text_copy(config->folder);
+
+    bool must_resume = strcmp(config->input, "-") == 0;
+    if (must_resume || config->auto_resume)
+        output->resumed_folder = find_campaign(output->path);
+
+    if (output->resumed_folder) {
+        output->in_place = true;
+        free(output->path);
+        output->path = text_copy(output->resumed_folder);
+        /* A run that left no statistics may have been stopped before it had copied every seed. */
+        bool needs_seeds = !must_resume && !earlier_run_read(output->path).has_stats;
+        return !needs_seeds || !path_exists(config->input) || find_seeds(output, err);
+    }
+    if (must_resume) {
+        error_set(err, "Resume attempted but old output directory not found",
+                  "%s holds no queue to resume from", output->path);
+        return error_remedy(err, "check -o, -M and -S, or start afresh with -i and a seed folder");
+    }
+    return find_seeds(output, err) && check_seeds_survive_clearing(output, err);
+}
+
+/* On the folder itself, as AFL and AFL++ do, so that each fuzzer keeps the others out. */
+static bool lock(struct output *output, struct error *err)
+{
+    int fd = open(output->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return error_from_errno(err, "Unable to open a directory", "open %s", output->path);
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        if (errno == EWOULDBLOCK) {
+            close(fd);
+            error_set(err, "Directory is in use", "another fuzzer is running in %s", output->path);
+            return error_remedy(err, "give -o another folder, or each instance its own -S name");
+        }
+        log_warning("Cannot lock %s (%s): take care that no other fuzzer uses it", output->path,
+                    strerror(errno));
+    }
+    output->lock_fd = fd;
+    return true;
+}
+
+static bool create_subfolder(const struct output *output, const char *parent, const char *name,
+                             struct error *err)
+{
+    char *path = output_path(output, "%s%s", parent, name);
+    bool created = folder_create(path, err);
+    free(path);
+    return created;
+}
+
+static bool create_subfolders(const struct output *output, struct error *err)
+{
+    static const char *const results[] = { "queue", "crashes", "hangs", "pareto" };
+    static const char *const markers[] = { QUEUE_STATE_FOLDERS };
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(results); i++)
+        ok = create_subfolder(output, "", results[i], err);
+    for (size_t i = 0; ok && i < COUNT_OF(markers); i++)
+        ok = create_subfolder(output, "queue/", markers[i], err);
+    return ok && (!output->config.instance || create_subfolder(output, "", ".synced", err));
+}
+
+static bool write_cmdline(const struct output *output, struct error *err)
+{
+    char *text = text_copy("");
+    for (char *const *argument = output->config.target_argv; *argument; argument++) {
+        char *longer = text_format("%s%s\n", text, *argument);
+        free(text);
+        text = longer;
+    }
+    bool written = output_write(output, "cmdline", text, strlen(text), err);
+    free(text);
+    return written;
+}
+
+static void remove_main_marker(const struct output *output)
+{
+    char *path = path_join(output->path, MAIN_MARKER);
+    unlink(path);
+    free(path);
+}
+
+static bool prepare(struct output *output, struct error *err)
+{
+    output->temporary = path_join(output->path, ".partial");
+    if (output->resumed_folder) {
+        struct earlier_run run = earlier_run_read(output->resumed_folder);
+        output->resumed_timeout_ms = run.timeout_ms;
+        output->resumed_entry_id = run.entry_id;
+    }
+    bool ready = output->in_place ? earlier_run_continue(output->path, err)
+                                  : earlier_run_clear(output->path, err);
+    if (!ready || !create_subfolders(output, err) || !write_cmdline(output, err))
+        return false;
+    remove_main_marker(output);
+    return !output->config.is_main || output_write(output, MAIN_MARKER, "", 0, err);
+}
+
+bool output_open(struct output *output, const struct output_config *config, struct error *err)
+{
+    *output = (struct output){ .config = *config, .lock_fd = -1 };
+    if (plan(output, err) && folder_create(output->path, err) && lock(output, err) &&
+        prepare(output, err))
+        return true;
+    output_close(output);
+    return false;
+}
+
+void output_close(struct output *output)
+{
+    if (output->path && output->lock_fd >= 0) {
+        if (output->config.is_main)
+            remove_main_marker(output);
+        close(output->lock_fd);
+    }
+    free(output->path);
+    free(output->seed_path);
+    free(output->resumed_folder);
+    free(output->temporary);
+    *output = (struct output){ .lock_fd = -1 };
+}

@@ -1,0 +1,177 @@
+#include "corpus/peer.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "config.h"
+#include "config_corpus.h"
+#include "corpus/names.h"
+
+static uint64_t ns_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* By the clock that files get their times from, which lags the precise one. */
+static uint64_t file_time_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return ns_of(now);
+}
+
+/* Changes when the file is written or replaced, but not when it gains a link. */
+static uint64_t file_stamp(const char *path, const struct stat *status)
+{
+    uint64_t parts[] = { hash_bytes(path, strlen(path)), (uint64_t)status->st_size,
+                         ns_of(status->st_mtim) };
+    return hash_bytes(parts, sizeof parts);
+}
+
+/* AFL's cursor is four bytes: the next id wanted. We give the file the time of the scan too. */
+static void load_cursor(struct peer *peer, const struct output *output)
+{
+    char *path = output_path(output, ".synced/%s", peer->name);
+    struct error ignored;
+    struct stat status;
+    size_t size;
+    uint8_t *bytes = file_read(path, sizeof peer->cursor, &size, &ignored);
+    if (bytes && size == sizeof peer->cursor && stat(path, &status) == 0) {
+        memcpy(&peer->cursor, bytes, size);
+        peer->cursor_ns = ns_of(status.st_mtim);
+    }
+    free(bytes);
+    free(path);
+}
+
+bool peer_save_cursor(struct peer *peer, const struct output *output, struct error *err)
+{
+    if (peer->is_foreign || !peer->cursor_unsaved || peer->taken < peer->waiting.count)
+        return true;
+    char *place = path_join(".synced", peer->name);
+    char *path = path_join(output->path, place);
+    bool saved = output_write(output, place, &peer->cursor, sizeof peer->cursor, err);
+    if (saved) {
+        struct timespec time = timespec_from_ns(peer->cursor_ns);
+        utimensat(AT_FDCWD, path, (struct timespec[]){ time, time }, 0);
+        peer->cursor_unsaved = false;
+    }
+    free(path);
+    free(place);
+    return saved;
+}
+
+struct peer peer_open(const char *name, char *folder, bool is_foreign, const struct output *output)
+{
+    struct peer peer = { .name = text_copy(name), .folder = folder, .is_foreign = is_foreign };
+    if (!is_foreign)
+        load_cursor(&peer, output);
+    return peer;
+}
+
+void peer_close(struct peer *peer)
+{
+    free(peer->name);
+    free(peer->folder);
+    free(peer->newest_path);
+    name_list_free(&peer->waiting);
+    hash_set_free(&peer->known);
+}
+
+/* A peer that writes in place may have been half-way through its newest file. Finishing that does
+ * not change the folder. */
+static bool newest_has_changed(const struct peer *peer)
+{
+    struct stat status;
+    return peer->newest_path && (stat(peer->newest_path, &status) != 0 ||
+                                 file_stamp(peer->newest_path, &status) != peer->newest_stamp);
+}
+
+struct scan {
+    bool is_first;
+    uint32_t next_id;
+    uint64_t newest_ns;
+};
+
+static void note_file(struct peer *peer, struct scan *scan, const char *path, uint32_t id,
+                      const struct stat *status)
+{
+    uint64_t stamp = file_stamp(path, status);
+    uint64_t changed_ns = ns_of(status->st_ctim);
+    scan->next_id = MAX(scan->next_id, id + 1);
+    if (ns_of(status->st_mtim) >= scan->newest_ns) {
+        scan->newest_ns = ns_of(status->st_mtim);
+        free(peer->newest_path);
+        peer->newest_path = text_copy(path);
+        peer->newest_stamp = stamp;
+    }
+    if (status->st_size == 0 || status->st_size > INPUT_MAX_BYTES ||
+        hash_set_has(&peer->known, stamp))
+        return;
+
+    hash_set_add(&peer->known, stamp);
+    /* The change time, since a copy that arrives late may keep its old modification time. */
+    bool run_before_resume = scan->is_first && id < peer->cursor && changed_ns < peer->cursor_ns;
+    if (!run_before_resume) {
+        name_list_add(&peer->waiting, path_name(path));
+        peer->cursor_unsaved = true;
+    }
+}
+
+static void note_files(struct peer *peer, const struct name_list *list, uint64_t now_ns)
+{
+    struct scan scan = { .is_first = peer->known.count == 0 };
+    free(peer->newest_path);
+    peer->newest_path = NULL;
+
+    for (size_t i = 0; i < list->count; i++) {
+        const char *name = list->names[i];
+        uint32_t id = 0;
+        if (peer->is_foreign ? name[0] == '.' : !name_read_id(name, &id))
+            continue;
+        char *path = path_join(peer->folder, name);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            note_file(peer, &scan, path, id, &status);
+        free(path);
+    }
+    peer->cursor_unsaved |= peer->cursor != scan.next_id;
+    peer->cursor = scan.next_id;
+    peer->cursor_ns = now_ns;
+}
+
+void peer_scan(struct peer *peer)
+{
+    uint64_t now_ns = file_time_now_ns();
+    struct stat status;
+    if (stat(peer->folder, &status) != 0)
+        return;
+    uint64_t stamp = ns_of(status.st_ctim);
+    if (peer->settled && stamp == peer->folder_stamp && !newest_has_changed(peer))
+        return;
+
+    struct name_list list;
+    struct error ignored;
+    if (!folder_list(peer->folder, &list, &ignored))
+        return;
+    note_files(peer, &list, now_ns);
+    name_list_free(&list);
+    peer->folder_stamp = stamp;
+    peer->settled = ns_of(status.st_mtim) + SYNC_SETTLE_SECONDS * NS_PER_SECOND < now_ns;
+}
+
+const char *peer_take(struct peer *peer)
+{
+    if (peer->taken < peer->waiting.count)
+        return peer->waiting.names[peer->taken++];
+    name_list_free(&peer->waiting);
+    peer->taken = 0;
+    return NULL;
+}

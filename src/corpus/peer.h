@@ -1,0 +1,47 @@
+/* One folder that another fuzzer adds inputs to, and which of its files we know. For sync.c. */
+#ifndef MOBFUZZ_CORPUS_PEER_H
+#define MOBFUZZ_CORPUS_PEER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/folder.h"
+#include "base/hash_set.h"
+#include "corpus/output.h"
+
+struct peer {
+    char *name;
+    char *folder;
+    bool is_foreign; /* from -F: its files may have any name, and it has no cursor */
+
+    struct name_list waiting; /* new files, of which the first `taken` have been handed out */
+    size_t taken;
+    struct hash_set known;
+
+    /* While neither the folder nor its newest file changes, there is nothing to list. */
+    bool settled;
+    uint64_t folder_stamp;
+    char *newest_path;
+    uint64_t newest_stamp;
+
+    /* Files with lower ids that were there by this Unix time have been handed out. */
+    uint32_t cursor;
+    uint64_t cursor_ns;
+    bool cursor_unsaved;
+};
+
+/* Takes over the folder's path. Picks up the cursor that an earlier run left in the output. */
+struct peer peer_open(const char *name, char *folder, bool is_foreign, const struct output *output);
+void peer_close(struct peer *peer);
+
+/* Adds to the waiting files. */
+void peer_scan(struct peer *peer);
+
+/* The name of the next waiting file, which lasts until the next call, or NULL. */
+const char *peer_take(struct peer *peer);
+
+/* Does nothing while files are waiting. */
+bool peer_save_cursor(struct peer *peer, const struct output *output, struct error *err);
+
+#endif

@@ -1,0 +1,145 @@
+#include "corpus/publish.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/memory.h"
+#include "base/pareto.h"
+#include "corpus/layout.h"
+
+enum marker { MARKER_DETERMINISTIC, MARKER_REDUNDANT, MARKER_VARIABLE, MARKER_COUNT };
+
+static const char *const marker_folders[MARKER_COUNT] = {
+    [MARKER_DETERMINISTIC] = DETERMINISTIC_MARKERS,
+    [MARKER_REDUNDANT] = REDUNDANT_MARKERS,
+    [MARKER_VARIABLE] = VARIABLE_MARKERS,
+};
+
+static unsigned markers_wanted(const struct entry *entry)
+{
+    return (unsigned)entry->deterministic_done << MARKER_DETERMINISTIC |
+           (unsigned)!entry->favoured << MARKER_REDUNDANT |
+           (unsigned)entry->variable << MARKER_VARIABLE;
+}
+
+static bool link_marker(const char *path, const struct entry *entry)
+{
+    char *target = path_join("../..", entry->name);
+    bool linked = symlink(target, path) == 0;
+    free(target);
+    return linked;
+}
+
+static bool set_marker(const struct output *output, const struct entry *entry, enum marker marker,
+                       bool wanted, struct error *err)
+{
+    char *place = text_format("queue/%s/%s", marker_folders[marker], entry->name);
+    char *path = path_join(output->path, place);
+    bool ok = true;
+    if (!wanted)
+        ok = file_remove(path, err);
+    else if (!path_exists(path) && !(marker == MARKER_VARIABLE && link_marker(path, entry)))
+        ok = output_write(output, place, "", 0, err);
+    free(path);
+    free(place);
+    return ok;
+}
+
+static bool publish_markers(const struct output *output, struct entry *entry, struct error *err)
+{
+    unsigned wanted = markers_wanted(entry);
+    unsigned changed = entry->published ? wanted ^ entry->markers : ~0u;
+    for (enum marker marker = 0; marker < MARKER_COUNT; marker++) {
+        if ((changed >> marker & 1) &&
+            !set_marker(output, entry, marker, wanted >> marker & 1, err))
+            return false;
+    }
+    entry->markers = (uint8_t)wanted;
+    entry->published = true;
+    return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Returns the names of the entries on the front, sorted. The caller frees the array. */
+static const char **front_names(const struct queue *queue, combination objectives, size_t *count)
+{
+    const char **names = memory_alloc(queue->usable, sizeof *names);
+    struct objective_values *points = memory_alloc(queue->usable, sizeof *points);
+    size_t *front = memory_alloc(queue->usable, sizeof *front);
+
+    size_t point_count = 0;
+    for (size_t i = 0; i < queue->count; i++) {
+        if (entry_is_usable(queue->entries[i])) {
+            names[point_count] = queue->entries[i]->name;
+            points[point_count++] = queue->entries[i]->values;
+        }
+    }
+    *count = pareto_front(points, point_count, objectives, front);
+    for (size_t i = 0; i < *count; i++)
+        names[i] = names[front[i]];
+    qsort(names, *count, sizeof *names, compare_names);
+
+    free(front);
+    free(points);
+    return names;
+}
+
+static bool remove_beaten(const char *folder, const char **front, size_t count, struct error *err)
+{
+    struct name_list list;
+    bool ok = folder_list(folder, &list, err);
+    for (size_t i = 0; ok && i < list.count; i++) {
+        uint32_t id;
+        if (!name_read_id(list.names[i], &id) ||
+            bsearch(&list.names[i], front, count, sizeof *front, compare_names))
+            continue;
+        char *path = path_join(folder, list.names[i]);
+        ok = file_remove(path, err);
+        free(path);
+    }
+    name_list_free(&list);
+    return ok;
+}
+
+/* Trimming gives an entry a new file, so an existing link may be out of date. An entry whose file
+ * the user has deleted is no reason to stop. */
+static bool link_to_front(const struct output *output, const char *name, struct error *err)
+{
+    char *source = output_path(output, "queue/%s", name);
+    char *path = output_path(output, "pareto/%s", name);
+    bool ok = path_same_file(source, path) || !path_exists(source) ||
+              (file_remove(path, err) && file_link_or_copy(source, path, err));
+    free(path);
+    free(source);
+    return ok;
+}
+
+static bool publish_front(const struct queue *queue, combination objectives, struct error *err)
+{
+    size_t count;
+    const char **front = front_names(queue, objectives, &count);
+    char *folder = output_path(queue->output, "pareto");
+    bool ok = folder_create(folder, err);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = link_to_front(queue->output, front[i], err);
+    ok = ok && remove_beaten(folder, front, count, err);
+    free(folder);
+    free(front);
+    return ok;
+}
+
+bool publish_queue(struct queue *queue, combination objectives, struct error *err)
+{
+    for (size_t i = 0; i < queue->count; i++) {
+        if (!publish_markers(queue->output, queue->entries[i], err))
+            return false;
+    }
+    return publish_front(queue, objectives, err);
+}
