@@ -13,8 +13,8 @@
 #include "base/memory.h"
 
 #define WIDTH_PIXELS       1000u
-#define HEIGHT_PIXELS      280u
-#define PANEL_PIXELS       200u
+#define HEIGHT_PIXELS      320u
+#define PANEL_PIXELS       240u
 #define PNG_MAX_BYTES      (64u << 20)
 #define UNIX_TIME_AT_LEAST 1e9
 
@@ -95,9 +95,9 @@ static void write_script(FILE *script, const struct chart *chart)
     fprintf(script,
             "driver = strstrt(GPVAL_TERMINALS, 'pngcairo') ? 'pngcairo' : 'png'\n"
             "set terminal @driver noenhanced size %u,%zu font ',10'\n"
-            "set key outside right top Left reverse samplen 2\n"
+            "set key above left horizontal Left reverse samplen 2\n"
             "set lmargin at screen 0.07\n"
-            "set rmargin at screen 0.76\n"
+            "set rmargin at screen 0.97\n"
             "set border 3 lc rgb '#888888'\n"
             "set tics nomirror textcolor rgb '#333333'\n"
             "set grid lt 1 lc rgb '#e8e8e8'\n"

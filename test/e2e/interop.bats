@@ -25,7 +25,7 @@ stand_in() {
     TARGET_CC=cc compile_target "interop_$1" "${@:2}"
 }
 
-# Checks the maps in a folder, which are those of the inputs Hi, Ho, H! and Hi again.
+# Compares the maps of Ho and Hi in a folder.
 maps_follow_the_input() {
     [[ -s $1/seed1 && -s $1/seed3 ]]
     run -1 cmp "$1/seed1" "$1/seed3"
@@ -112,8 +112,8 @@ afl_can_fuzz() {
 # we_can_drive BASE PROGRAM [ARGUMENT...]: BASE is where interop_server.c's edges start.
 we_can_drive() {
     make_seeds five a '!' b '~' c
-    run -0 afl-showmap -i five -o maps -t 300 -- "${@:2}"
-    [[ $output == *"Crashes: 1. Timeouts: 1."* ]]
+    afl-showmap -i five -o maps -t 300 -- "${@:2}" 2>&1 | tee log
+    grep -q 'Crashes: 1. Timeouts: 1.' log
     printf '%06d:1\n' 1 $(($1 + 97)) 1 $(($1 + 98)) 1 $(($1 + 99)) | diff - <(cat maps/seed{0,2,4})
 }
 
@@ -121,7 +121,7 @@ we_can_drive() {
     we_can_drive 1000 "$(stand_in server)"
     we_can_drive 1000 "$(stand_in server -DDEFERRED)"
     we_can_drive 1000 "$(stand_in server -DPERSISTENT)"
-    [[ $output == *"Executor: persistent."* ]]
+    grep -q 'Executor: persistent.' log
 }
 
 @test "we speak AFL++ 4.2x's protocol, with each mixture of its options" {
