@@ -17,7 +17,7 @@ static const char *const variables_of_other_commands[] = {
 
     /* The tools. */
     "AFL_ALLOW_TMP", "AFL_ANALYZE_HEX", "AFL_CMIN_ALLOW_ANY", "AFL_CMIN_CRASHES_ONLY",
-    "AFL_KEEP_TRACES", "AFL_TMIN_EXACT",
+    "AFL_KEEP_TRACES", "AFL_TMIN_EXACT", "MOBFUZZ_KEEP_RECORDS",
 
     /* The target's side: our libraries and harness driver, AFL++'s runtime, and QEMU. */
     "AFL_ALIGNED_ALLOC", "AFL_DISABLE_LLVM_INSTRUMENTATION", "AFL_DRIVER_CLOSE_FD_MASK",
