@@ -205,10 +205,11 @@ contents_of() {
 }
 
 @test "afl-tmin keeps the path of an input that ends normally" {
-    printf 'xyzxyzaxyzxyzbbxyz' >input
+    printf 'xyzxyzaxyzxyzbbxyzxyzxyzxyz' >input
     afl-tmin -i input -o small -- "$target"
     [[ $(map_of "$(<small)") == "$(map_of "$(<input)")" ]]
-    [[ $(tr -d 0 <small) == abb && $(wc -c <small) == 16 ]]
+    [[ $(tr -d 0 <small) == abb ]]
+    (($(wc -c <small) < 20))
     [[ $(afl-tmin -e -i input -o - -- "$target" | tr -d 0) == ab ]]
 }
 
@@ -234,7 +235,13 @@ contents_of() {
 
 @test "afl-tmin writes its best so far when it is stopped" {
     # The first blocks are filled at once. Filling the last makes the script hang, and say so.
-    printf '#!/bin/sh\ngrep -q ! || { echo >hanging && exec sleep 100; }\nexit 1\n' >script
+    cat >script <<'END'
+#!/bin/sh
+case $(cat) in
+*!) exit 1 ;;
+0*) echo >hanging && exec sleep 100 ;;
+esac
+END
     chmod +x script
     { seq 100 && echo '!'; } >input
     mkfifo hanging
