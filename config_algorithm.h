@@ -22,7 +22,7 @@
 
 /* The same for the baseline that a round is compared with. Stack and cmp values rise under any arm,
  * and a baseline that lagged far behind would credit the rise to whichever arm came last. */
-#define MPMAB_BASELINE_DISCOUNT 0.9
+#define MPMAB_BASELINE_DISCOUNT 0.95
 
 /* Per objective of an arm. Enough to settle a near tie in favour of the broader arm. */
 #define MPMAB_OBJECTIVE_BONUS 0.02

@@ -23,6 +23,9 @@ struct space {
 
 #define NO_POINT SIZE_MAX
 
+/* Up to this many items, inserting each is faster than merging. */
+#define SHORT_RUN 16
+
 bool pareto_covers(const struct objective_values *a, const struct objective_values *b,
                    combination chosen)
 {
@@ -54,6 +57,17 @@ static bool covers(const struct space *space, size_t a, size_t b)
     return pareto_covers(&space->points[a], &space->points[b], space->chosen);
 }
 
+static void sort_short_run(struct keyed *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        struct keyed moved = items[i];
+        size_t place = i;
+        for (; place > 0 && items[place - 1].key < moved.key; place--)
+            items[place] = items[place - 1];
+        items[place] = moved;
+    }
+}
+
 static void merge(const struct keyed *from, size_t middle, size_t count, struct keyed *to)
 {
     size_t left = 0;
@@ -72,9 +86,12 @@ static void merge(const struct keyed *from, size_t middle, size_t count, struct 
  * per generation, and qsort's call for each comparison would be most of its cost. */
 static void sort_falling(struct keyed *items, size_t count, struct keyed *spare)
 {
+    for (size_t at = 0; at < count; at += SHORT_RUN)
+        sort_short_run(items + at, MIN(SHORT_RUN, count - at));
+
     struct keyed *from = items;
     struct keyed *to = spare;
-    for (size_t width = 1; width < count; width *= 2) {
+    for (size_t width = SHORT_RUN; width < count; width *= 2) {
         for (size_t at = 0; at < count; at += 2 * width)
             merge(from + at, MIN(width, count - at), MIN(2 * width, count - at), to + at);
         struct keyed *merged = to;
@@ -189,23 +206,63 @@ size_t pareto_front(const struct objective_values *points, size_t count, combina
     return found;
 }
 
-/* The fronts, each a list of points linked from its newest. Repeats are in no list. */
-struct fronts {
+/* Lists of points, one per front, each linked from its newest. */
+struct lists {
     size_t *newest; /* by rank */
     size_t *older;  /* by point */
+};
+
+/* Repeats are in no list. */
+struct fronts {
+    struct lists members;
+    struct lists guards; /* the few members that a later point must be compared with */
     unsigned count;
 };
 
-static bool front_covers(const struct space *space, const struct fronts *fronts, unsigned rank,
+/* The caller frees newest, which holds both arrays. */
+static struct lists lists_create(size_t count)
+{
+    struct lists lists = { .newest = memory_alloc(2 * count, sizeof(size_t)) };
+    lists.older = lists.newest + count;
+    for (size_t rank = 0; rank < count; rank++)
+        lists.newest[rank] = NO_POINT;
+    return lists;
+}
+
+static void lists_add(struct lists *lists, unsigned rank, size_t point)
+{
+    lists->older[point] = lists->newest[rank];
+    lists->newest[rank] = point;
+}
+
+/* Points arrive by falling first axis, so that one is settled already. */
+static bool covers_on_later_axes(const struct space *space, size_t a, size_t b)
+{
+    bool covered = true;
+    for (unsigned axis = 1; axis < space->axis_count; axis++)
+        covered &= coordinate(space, a, axis) >= coordinate(space, b, axis);
+    return covered;
+}
+
+static bool front_covers(const struct space *space, const struct lists *guards, unsigned rank,
                          size_t point)
 {
-    for (size_t other = fronts->newest[rank]; other != NO_POINT; other = fronts->older[other]) {
-        if (covers(space, other, point))
+    for (size_t guard = guards->newest[rank]; guard != NO_POINT; guard = guards->older[guard])
+        if (covers_on_later_axes(space, guard, point))
             return true;
-        if (space->axis_count <= 2)
-            break; /* the newest is the best on the second axis */
-    }
     return false;
+}
+
+/* A guard that the new one covers can keep out nothing that the new one would not. */
+static void add_guard(const struct space *space, struct lists *guards, unsigned rank, size_t point)
+{
+    for (size_t *link = &guards->newest[rank]; *link != NO_POINT;) {
+        if (covers_on_later_axes(space, point, *link))
+            *link = guards->older[*link];
+        else
+            link = &guards->older[*link];
+    }
+    lists_add(guards, rank, point);
 }
 
 /* Whatever a front dominates, every earlier front dominates too, so bisection finds the rank. */
@@ -215,15 +272,14 @@ static unsigned join_front(const struct space *space, struct fronts *fronts, siz
     unsigned high = fronts->count;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (front_covers(space, fronts, middle, point))
+        if (front_covers(space, &fronts->guards, middle, point))
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == fronts->count)
-        fronts->newest[fronts->count++] = NO_POINT;
-    fronts->older[point] = fronts->newest[low];
-    fronts->newest[low] = point;
+    fronts->count = MAX(fronts->count, low + 1);
+    lists_add(&fronts->members, low, point);
+    add_guard(space, &fronts->guards, low, point);
     return low;
 }
 
@@ -265,8 +321,7 @@ void pareto_sort(const struct objective_values *points, size_t count, combinatio
     struct space space = space_of(points, chosen);
     struct keyed *order = dominators_first(&space, count);
     struct pareto_place *by_point = memory_alloc(count, sizeof *by_point);
-    struct fronts fronts = { .newest = memory_alloc(count, sizeof(size_t)),
-                             .older = memory_alloc(count, sizeof(size_t)) };
+    struct fronts fronts = { .members = lists_create(count), .guards = lists_create(count) };
 
     unsigned rank = 0;
     for (size_t i = 0; i < count; i++) {
@@ -279,7 +334,8 @@ void pareto_sort(const struct objective_values *points, size_t count, combinatio
 
     for (rank = 0; rank < fronts.count; rank++) {
         size_t members = 0;
-        for (size_t point = fronts.newest[rank]; point != NO_POINT; point = fronts.older[point])
+        for (size_t point = fronts.members.newest[rank]; point != NO_POINT;
+             point = fronts.members.older[point])
             order[members++].item = point;
         for (unsigned axis = 0; axis < space.axis_count; axis++)
             add_crowding(&space, axis, order, members, by_point);
@@ -290,8 +346,8 @@ void pareto_sort(const struct objective_values *points, size_t count, combinatio
     sort_falling(order, count, order + count);
     list_by_rank(by_point, order, count, places);
 
-    free(fronts.older);
-    free(fronts.newest);
+    free(fronts.guards.newest);
+    free(fronts.members.newest);
     free(by_point);
     free(order);
 }

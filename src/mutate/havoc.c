@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 
 /* Operators that may decline in one stack. It ends a stack for an input that none can change. */
-#define REFUSALS_MAX 64
+#define REFUSALS_MAX 256
 
 void havoc_init(struct havoc *havoc, const struct mutator *mutator)
 {
