@@ -22,6 +22,7 @@
 #include "stages/sync_stage.h"
 #include "stages/target_setup.h"
 #include "stages/trim.h"
+#include "stages/visit.h"
 
 /* The bandit chooses which objectives the round pursues, and their record holders are favoured. */
 static void begin_round(struct runner *runner)
@@ -53,16 +54,14 @@ static void fuzz(struct runner *runner, struct nic_learning *learning, struct mo
         if (runner->clock.now_ns >= mpmab_round_deadline_ns(runner->bandit))
             turn_round(runner, learning, monitor);
 
-        struct entry *entry = runner_begin_visit(runner);
+        struct entry *entry = visit_begin(runner);
         if (!entry)
             continue;
         stage_calibrate(runner, entry);
         stage_trim(runner, entry);
         stage_deterministic(runner, &walk, entry);
-
-        struct mpmab_visit visit = describe_visit(&runner->store->queue, entry);
-        stage_havoc(runner, entry, mpmab_energy(runner->bandit, &visit, runner->clock.now_ns));
-        runner_end_visit(runner, entry);
+        stage_havoc(runner, entry, visit_energy(runner, entry));
+        visit_end(runner, entry);
 
         stage_sync(runner, &importer);
     }

@@ -1,6 +1,7 @@
 #include "stages/calibrate.h"
 
 #include "base/numbers.h"
+#include "stages/judge.h"
 
 static void run_repeatedly(struct runner *runner, struct entry *entry, unsigned runs)
 {
@@ -26,7 +27,7 @@ uint64_t calibrate(struct runner *runner, struct entry *entry, unsigned runs)
     uint64_t fastest_ns = UINT64_MAX;
     for (size_t i = 0; i < runner->judged; i++) {
         const struct run *run = &runner->batch.runs[i];
-        if (!runner_wants_outcome(runner, &run->result))
+        if (!judge_wants_outcome(runner, &run->result))
             continue;
         if (last &&
             feedback_mark_unstable(&runner->feedback, last->result.edges, run->result.edges))
@@ -44,7 +45,7 @@ uint64_t calibrate(struct runner *runner, struct entry *entry, unsigned runs)
      * the machine's load would choose it. */
     struct run typical = *last;
     typical.result.duration_ns = fastest_ns;
-    runner_measure(runner, entry, &typical);
+    judge_measure(runner, entry, &typical);
     entry->calibrated = true;
     return fastest_ns;
 }

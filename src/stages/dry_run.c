@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "stages/calibrate.h"
+#include "stages/judge.h"
 #include "stages/target_setup.h"
 
 /* What the seeds' runs have shown. Times are real ones. */
@@ -65,7 +66,7 @@ static void accept_seed(struct runner *runner, struct survey *survey, struct ent
 {
     const struct run *run = &runner->batch.runs[index];
     queue_set_verdict(seed, runner->verdicts[index]);
-    runner_measure(runner, seed, run);
+    judge_measure(runner, seed, run);
     mutators_announce(runner->mutators, &runner->store->queue, seed, NULL);
 
     /* The first few are timed by calibration, when the caches are warm. A deep one gets a limit of
@@ -91,7 +92,7 @@ static size_t run_some_seeds(struct runner *runner, struct survey *survey, size_
     size_t judged = runner_run_all(runner);
     for (size_t i = 0; i < judged; i++) {
         const struct run_result *result = &runner->batch.runs[i].result;
-        if (runner_wants_outcome(runner, result))
+        if (judge_wants_outcome(runner, result))
             accept_seed(runner, survey, seeds[i], i);
         else
             reject_seed(runner, survey, seeds[i], result->outcome);
@@ -200,6 +201,7 @@ static void get_ready(struct runner *runner, const struct survey *survey)
     log_success("Usable seeds: %zu, with %u edges. The timeout is %u ms.", queue->usable,
                 runner->feedback.edges_found, runner->timeout_ms);
     runner_check(runner, faults_recall(&runner->faults, runner->timeout_ms, runner->err));
+    campaign_clock_catch_up(&runner->clock);
 }
 
 void stage_dry_run(struct runner *runner)

@@ -1,24 +1,12 @@
 #include "stages/havoc_stage.h"
 
 #include <math.h>
+#include <stdio.h>
 
-#include "base/numbers.h"
-
-struct mpmab_visit describe_visit(const struct queue *queue, const struct entry *entry)
-{
-    double usable = (double)MAX(queue->usable, 1);
-    return (struct mpmab_visit){
-        .exploring = queue->favoured.pending > 0,
-        .values = entry->values,
-        .records = favoured_records_of(&queue->favoured, entry),
-        .run_time = (double)entry->cost,
-        .mean_run_time = (double)queue->total_cost / usable,
-        .edges = entry->edge_count,
-        .mean_edges = (double)queue->total_edges / usable,
-        .depth = entry->depth,
-        .cycles_late = entry->cycles_late,
-    };
-}
+/* A custom mutator's own name for a mutation, which must last until the batch has been judged. */
+struct description {
+    char text[64];
+};
 
 /* Lends the mutator another entry to take blocks from, until the queue is next used. Of two drawn
  * it takes the shorter, or a few huge entries would make many mutants huge. */
@@ -49,12 +37,15 @@ static void add_own_mutant(struct runner *runner, const struct entry *donor)
     runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
 }
 
-static void add_library_mutant(struct runner *runner, struct custom_mutator *library)
+static void add_library_mutant(struct runner *runner, struct custom_mutator *library,
+                               struct description *description)
 {
     struct input *mutant = &runner->mutators->mutant;
-    if (custom_mutator_fuzz(library, mutant, &runner->mutators->havoc.mutator))
-        runner_add_mutant(runner, mutant->bytes, mutant->size,
-                          &(struct origin){ .op = "custom", .source = runner->stage.entry->id }, 0);
+    if (!custom_mutator_fuzz(library, mutant, &runner->mutators->havoc.mutator))
+        return;
+    snprintf(description->text, sizeof description->text, "%s", custom_mutator_describe(library));
+    const struct origin origin = { .op = description->text, .source = runner->stage.entry->id };
+    runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
 }
 
 /* The library is NULL for our own operators. At least one batch is run, however late it is. */
@@ -65,6 +56,7 @@ static void run_mutants(struct runner *runner, struct entry *entry, unsigned cou
     struct mutator *mutator = &mutators->havoc.mutator;
     runner_begin_stage(runner, library ? STAGE_CUSTOM : STAGE_HAVOC, entry, count,
                        runner_budget_for(runner, count));
+    struct description descriptions[BATCH_RUNS];
     unsigned made = 0;
     do {
         const struct entry *donor = NULL;
@@ -75,7 +67,7 @@ static void run_mutants(struct runner *runner, struct entry *entry, unsigned cou
             input_load(&mutators->mutant, mutators->original.bytes, mutators->original.size,
                        mutator);
             if (library)
-                add_library_mutant(runner, library);
+                add_library_mutant(runner, library, &descriptions[runner->batch.count]);
             else
                 add_own_mutant(runner, donor);
         }

@@ -4,9 +4,6 @@
 
 #include "stages/runner.h"
 
-/* The entry as MPMAB's energy rule sees it. */
-struct mpmab_visit describe_visit(const struct queue *queue, const struct entry *entry);
-
 /* Runs `energy` mutants from each custom mutator, and as many of our own, of which some are
  * splices. An entry that is much slower than most gets fewer. */
 void stage_havoc(struct runner *runner, struct entry *entry, unsigned energy);

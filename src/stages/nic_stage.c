@@ -1,6 +1,7 @@
 #include "stages/nic_stage.h"
 
 #include "feedback/objectives.h"
+#include "stages/judge.h"
 
 _Static_assert(NIC_POPULATION_MAX <= BATCH_RUNS, "a generation is run as one batch");
 
@@ -48,7 +49,7 @@ static bool evaluate(void *context, struct nic_individual *children, size_t coun
     for (size_t i = 0; i < judged; i++) {
         const struct run_result *result = &runner->batch.runs[i].result;
         struct nic_individual *child = &children[child_of_run[i]];
-        child->viable = runner_wants_outcome(runner, result);
+        child->viable = judge_wants_outcome(runner, result);
         child->values = objectives_of_run(result);
     }
     return runner_has_time(runner);
@@ -65,8 +66,8 @@ static void queue_front(struct runner *runner, const struct nic *nic)
 
     size_t judged = runner_run_all(runner);
     for (size_t i = 0; i < judged; i++)
-        if (runner_wants_outcome(runner, &runner->batch.runs[i].result))
-            runner_keep(runner, i);
+        if (judge_wants_outcome(runner, &runner->batch.runs[i].result))
+            judge_keep(runner, i);
 }
 
 void stage_nic(struct runner *runner, struct nic_learning *learning, combination chosen)

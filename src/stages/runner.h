@@ -1,5 +1,5 @@
-/* Every stage sends its inputs through the runner. It runs them in batches, judges each result in
- * order, queues what is new, passes crashes and timeouts to faults.h, and keeps the time.
+/* Every stage sends its inputs through the runner. It runs them in batches, has judge.h judge each
+ * result in order, keeps the time, and knows when a stage and the campaign must end.
  *
  *     runner_begin_stage
  *     while runner_has_time:
@@ -121,6 +121,9 @@ void runner_free(struct runner *runner);
 /* Takes the result of a call that was given runner->err, and returns it. False is a failure. */
 bool runner_check(struct runner *runner, bool ok);
 
+/* Ends the campaign if the condition holds. The reason completes "stopped because". */
+void runner_finish_if(struct runner *runner, bool condition, const char *reason);
+
 /* After a failure, a stop signal or a limit. */
 static inline bool runner_is_finished(const struct runner *runner)
 {
@@ -144,8 +147,9 @@ bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsi
 
 bool runner_has_time(const struct runner *runner);
 
-/* True from SIGUSR1 until the end of the visit. */
+/* True from SIGUSR1, which asks for the end of this visit, until runner_clear_skip. */
 bool runner_skip_requested(void);
+void runner_clear_skip(void);
 
 /* Copies the entry's bytes to mutators->original. An entry whose file is gone is disabled. */
 bool runner_load(struct runner *runner, struct entry *entry);
@@ -168,19 +172,8 @@ size_t runner_run(struct runner *runner);
 /* The same, whatever the time. */
 size_t runner_run_all(struct runner *runner);
 
-/* True if the run ended as those in the queue must. */
-bool runner_wants_outcome(const struct runner *runner, const struct run_result *result);
-
-/* Gives the entry the trace, values and cost of this run of it. */
-void runner_measure(struct runner *runner, struct entry *entry, const struct run *run);
-
-/* Queues the batch's input at this index, which has been judged and has a trace, new or not. */
-void runner_keep(struct runner *runner, size_t index);
-
-/* The next entry to fuzz. NULL if a custom mutator declines it, or the campaign is finished. */
-struct entry *runner_begin_visit(struct runner *runner);
-
-/* Ends the visit to an entry, and perhaps the campaign. */
-void runner_end_visit(struct runner *runner, struct entry *entry);
+/* For work that led to no run, as when a user's library refuses everything. Rounds and limits must
+ * come to an end all the same. */
+void runner_idle(struct runner *runner);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "stages/judge.h"
 
 /* Blocks of one size, by ascending offset. */
 struct cuts {
@@ -16,7 +17,7 @@ struct cuts {
 static bool is_harmless(const struct runner *runner, size_t index)
 {
     const struct run_result *result = &runner->batch.runs[index].result;
-    return runner_wants_outcome(runner, result) &&
+    return judge_wants_outcome(runner, result) &&
            queue_accepts_trim(&runner->store->queue, runner->stage.entry, &runner->feedback,
                               result);
 }
@@ -51,7 +52,7 @@ static void adopt(struct runner *runner, const uint8_t *bytes, size_t size, size
     struct entry *entry = runner->stage.entry;
     if (runner_check(runner,
                      queue_replace_input(&runner->store->queue, entry, bytes, size, runner->err))) {
-        runner_measure(runner, entry, &runner->batch.runs[index]);
+        judge_measure(runner, entry, &runner->batch.runs[index]);
         runner_load(runner, entry);
     }
 }

@@ -1,0 +1,98 @@
+#include "stages/judge.h"
+
+#include "base/numbers.h"
+#include "feedback/objectives.h"
+
+bool judge_wants_outcome(const struct runner *runner, const struct run_result *result)
+{
+    return result->outcome == (runner->settings->crash_exploration ? OUTCOME_CRASH : OUTCOME_OK);
+}
+
+void judge_measure(struct runner *runner, struct entry *entry, const struct run *run)
+{
+    const struct run_result *result = &run->result;
+    queue_measure(&runner->store->queue, entry, result,
+                  campaign_clock_cost(&runner->clock, result, run->size));
+    if (result->counters[COUNTER_STACK_BYTES] >= DEEP_STACK_BYTES) {
+        uint64_t roomy_ms = DEEP_TIMEOUT_FACTOR * result->duration_ns / NS_PER_MS;
+        entry->timeout_ms = (uint32_t)MIN(roomy_ms, runner->faults.hang_timeout_ms);
+    }
+}
+
+void judge_keep(struct runner *runner, size_t index)
+{
+    struct store *store = runner->store;
+    const struct run *run = &runner->batch.runs[index];
+    const struct run *kept = runner->keeps_unprocessed ? &runner->unprocessed.runs[index] : run;
+    struct entry *entry = NULL;
+    bool ok = queue_add_find(&store->queue, kept->input, kept->size, &runner->origins[index],
+                             runner->verdicts[index], &entry, runner->err);
+    if (!runner_check(runner, ok) || !entry)
+        return;
+    judge_measure(runner, entry, run);
+    entry->cycles_late = (unsigned)store->schedule.cycles_done;
+    mutators_announce(runner->mutators, &store->queue, entry, runner->stage.entry);
+
+    runner->totals.stages[runner->stage.kind].finds++;
+    runner->totals.last_find_unix = clock_unix_seconds();
+    runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;
+}
+
+static void judge_fault(struct runner *runner, struct run *run, const struct origin *origin)
+{
+    struct totals *totals = &runner->totals;
+    const struct finding_folder *crashes = &runner->store->findings.of[FINDING_CRASH];
+    const struct finding_folder *hangs = &runner->store->findings.of[FINDING_HANG];
+    size_t crashes_before = crashes->saved;
+    size_t hangs_before = hangs->saved;
+
+    if (run->result.outcome == OUTCOME_TIMEOUT) {
+        totals->timeouts++;
+        runner_check(runner, faults_examine_timeout(&runner->faults, run, &runner->batch, origin,
+                                                    runner->err));
+    }
+    if (run->result.outcome == OUTCOME_CRASH) {
+        totals->crashes++;
+        runner_check(runner, faults_examine_crash(&runner->faults, run, origin, runner->err));
+    }
+
+    if (hangs->saved > hangs_before) {
+        runner->totals.stages[runner->stage.kind].finds++;
+        totals->last_hang_unix = clock_unix_seconds();
+    }
+    if (crashes->saved > crashes_before) {
+        runner->totals.stages[runner->stage.kind].finds++;
+        totals->last_crash_unix = clock_unix_seconds();
+        totals->runs_at_last_crash = totals->runs;
+        runner_finish_if(runner, runner->settings->stop.after_crash && runner->seeds_have_run,
+                         "a crash was found");
+    }
+}
+
+void judge_run(struct runner *runner, size_t index)
+{
+    struct run *run = &runner->batch.runs[index];
+    struct run_result *result = &run->result;
+    runner->totals.runs++;
+    runner->totals.stages[runner->stage.kind].runs++;
+    runner->stage.runs++;
+    runner->runs_left--;
+    runner->verdicts[index].reasons = 0;
+
+    if (result->outcome != OUTCOME_OK)
+        judge_fault(runner, run, &runner->origins[index]);
+    else if (result->duration_ns > runner->totals.slowest_ns)
+        runner->totals.slowest_ns = result->duration_ns;
+
+    campaign_clock_charge(&runner->clock, result, run->size);
+    if (result->outcome == OUTCOME_TIMEOUT)
+        return;
+    struct objective_values values = objectives_of_run(result);
+    mpmab_count_run(runner->bandit, &values);
+
+    if (!judge_wants_outcome(runner, result))
+        return;
+    runner->verdicts[index] = feedback_judge(&runner->feedback, result);
+    if (runner->verdicts[index].reasons && !runner->settings->target.uninstrumented)
+        judge_keep(runner, index);
+}

@@ -1,0 +1,24 @@
+/* What becomes of a run: it is counted, it adds to the round's objective values, and it joins the
+ * queue if it did something new. Crashes and timeouts go to faults.h first. */
+#ifndef MOBFUZZ_STAGES_JUDGE_H
+#define MOBFUZZ_STAGES_JUDGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "stages/runner.h"
+
+/* The runner calls this for each run of its batch. A run may take a microsecond, so for one that
+ * did nothing new this reads no clock, and allocates and hashes nothing. */
+void judge_run(struct runner *runner, size_t index);
+
+/* True if the run ended as those in the queue must. */
+bool judge_wants_outcome(const struct runner *runner, const struct run_result *result);
+
+/* Gives the entry the trace, values and cost of this run of it. */
+void judge_measure(struct runner *runner, struct entry *entry, const struct run *run);
+
+/* Queues the batch's input at this index, which has been judged and has a trace, new or not. */
+void judge_keep(struct runner *runner, size_t index);
+
+#endif
