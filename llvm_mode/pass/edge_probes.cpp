@@ -72,11 +72,13 @@ static bool is_decision(SelectInst &select)
            matchSelectPattern(&select, left, right).Flavor == SPF_UNKNOWN;
 }
 
-/* Stops at 255. On x86-64 this form is a compare and an add with carry. */
+/* Stops at 255. Of the ways to say so, only this one becomes a compare and an add with carry. */
 static void count_hit(ProbeBuilder &builder, Value *counter)
 {
     Value *hits = builder.load(builder.getInt8Ty(), counter);
-    Value *has_room = builder.CreateICmpULT(hits, builder.getInt8(UINT8_MAX));
+    Value *difference = builder.CreateBinaryIntrinsic(Intrinsic::usub_with_overflow, hits,
+                                                      builder.getInt8(UINT8_MAX));
+    Value *has_room = builder.CreateExtractValue(difference, 1);
     builder.store(builder.CreateAdd(hits, builder.CreateZExt(has_room, builder.getInt8Ty())),
                   counter);
 }
