@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# Reset must never let one run see what another left.
+
+load helpers
+
+UNDONE=(globals stack heap large-block mapping discard arguments libc library open close redirect
+    offset remove-input rewrite-input replace-input signals quick-exit)
+FORKED=(unmap protect close-all raise timer thread child exec folder limit)
+
+# replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.
+replay() {
+    local target=$1 executor=$2 number=100 deed
+    shift 2
+    rm -rf in log "maps-$executor"
+    mkdir in
+    for deed in "$@"; do printf '%s' "$deed" >"in/$((number++))"; done
+    afl-showmap -i in -o "maps-$executor" -t 20000 --executor "$executor" \
+        -- "$target" @@ "$PWD/log" 2>said
+    grep -q "Executor: $executor" said
+}
+
+states_seen() {
+    cut -d' ' -f2- log | sort -u | wc -l
+}
+
+most_runs_in_one_process() {
+    cut -d' ' -f1 log | sort | uniq -c | sort -n | awk 'END { print $1 }'
+}
+
+leaky() {
+    compile_target leaky -lm -lpthread -ldl "$@"
+}
+
+@test "what a run changes is undone within one process" {
+    for deed in "${UNDONE[@]}"; do
+        echo "$deed"
+        replay "$(leaky)" reset "$deed" "$deed" "$deed" "$deed" "$deed" "$deed"
+        [[ $(states_seen) -eq 1 ]]
+        [[ $(most_runs_in_one_process) -ge 4 ]]
+    done
+}
+
+@test "what cannot be undone costs a fresh process" {
+    for deed in "${FORKED[@]}"; do
+        echo "$deed"
+        replay "$(leaky)" reset "$deed" "$deed" "$deed"
+        [[ $(states_seen) -eq 1 ]]
+        [[ $(most_runs_in_one_process) -eq 1 ]]
+    done
+}
+
+@test "the processor clock starts from zero in every run" {
+    replay "$(leaky)" reset nothing spin nothing nothing
+    [[ $(states_seen) -eq 1 ]]
+}
+
+@test "deeds in any order give the traces of fork" {
+    RANDOM=1
+    all=("${UNDONE[@]}" "${UNDONE[@]}" "${UNDONE[@]}" "${FORKED[@]}") deeds=()
+    for _ in {1..120}; do deeds+=("${all[RANDOM % ${#all[@]}]}"); done
+    for link in -pie -no-pie; do
+        replay "$(leaky "$link")" reset "${deeds[@]}"
+        [[ $(states_seen) -eq 1 ]]
+        replay "$(leaky "$link")" fork "${deeds[@]}"
+        diff -r maps-reset maps-fork
+    done
+}
+
+@test "a static program is reset" {
+    make_seeds in a b exit c d
+    run -0 afl-showmap -i in -o maps -- "$(compile_target unruly -static)" @@
+    [[ $output == *"Executor: reset"* ]]
+}
+
+@test "a program that reset would mislead moves to fork, with the reason" {
+    make_seeds in a b c d e f
+    run -0 afl-showmap -i in -o maps -- "$(compile_target reset_detector)" "$PWD/memory"
+    [[ $output == *"reset gave other traces than fork"*"Executor: fork"* ]]
+    [[ $(cksum maps/* | cut -d' ' -f1 | sort -u | wc -l) -eq 1 ]]
+}
+
+@test "a program whose every run starts a thread moves to fork, with the reason" {
+    mkdir in
+    for number in {1..150}; do printf thread >"in/$number"; done
+    run -0 afl-showmap -i in -o maps -- "$(leaky)" @@ "$PWD/log"
+    [[ $output == *"most runs start a thread"*"Executor: fork"* ]]
+}

@@ -1,0 +1,205 @@
+/* Prints all the state that a run can see, then changes the part of it that its input names.
+ * Under a sound executor every run prints the same. A line goes to the file in argv[2]:
+ * the process id, a space, and the state. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PAGE       ((size_t)4096)
+#define FAR_AWAY   ((void *)0x200000000000)
+#define HUGE_BYTES ((size_t)64 << 20)
+
+static volatile int initialised = 7;
+static volatile char huge[HUGE_BYTES];
+static _Thread_local volatile int thread_local_value;
+static volatile char *early_mapping;
+static char *volatile kept;
+static char **arguments;
+static int early_fd;
+
+__attribute__((constructor)) static void before_main(void)
+{
+    early_mapping = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    early_mapping[0] = 'e';
+    early_fd = open("/proc/self/exe", O_RDONLY);
+}
+
+static void on_signal(int number)
+{
+    initialised = number;
+}
+
+static void at_exit(void)
+{
+    initialised++;
+}
+
+static void *in_thread(void *argument)
+{
+    initialised++;
+    return argument;
+}
+
+/* Writes a mark into unused stack, or counts the marks that are there. */
+__attribute__((noinline, no_sanitize("address"))) static int mark_stack(size_t depth, int writes)
+{
+    volatile char *bytes = __builtin_alloca(depth);
+    int marks = 0;
+    for (size_t i = 0; i < depth / 2; i += PAGE / 8) {
+        marks += bytes[i] == 'M' && bytes[i + 1] == 'k'; // NOLINT: reads what was left there
+        if (writes)
+            bytes[i] = 'M', bytes[i + 1] = 'k';
+    }
+    return marks;
+}
+
+static void describe_memory(FILE *out)
+{
+    fprintf(out, "data=%d bss=%d,%d tls=%d early=%c ", initialised, huge[0], huge[HUGE_BYTES / 2],
+            thread_local_value, early_mapping[0]);
+    fprintf(out, "stack=%d,%d ", mark_stack(64 << 10, 0), mark_stack(2 << 20, 0));
+    void *far = mmap(FAR_AWAY, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    fprintf(out, "far_is_free=%d ", far == FAR_AWAY);
+    munmap(far, PAGE);
+    fprintf(out, "break=%p argument=%c variable=%s locale=%s rand=%ld rounding=%d library=%d ",
+            sbrk(0), arguments[0][0], getenv("LEAK") ? "set" : "unset", setlocale(LC_ALL, NULL),
+            random(), fegetround(), dlopen("libutil.so.1", RTLD_NOW | RTLD_NOLOAD) != NULL);
+}
+
+static void describe_process(FILE *out)
+{
+    struct sigaction action;
+    sigset_t mask;
+    stack_t stack;
+    struct rlimit limit;
+    struct stat output;
+    char folder[PAGE];
+    sigaction(SIGUSR1, NULL, &action);
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    sigaltstack(NULL, &stack);
+    getrlimit(RLIMIT_FSIZE, &limit);
+    fstat(STDOUT_FILENO, &output);
+    fprintf(out, "handler=%d blocked=%d signal_stack=%zu limit=%lu folder=%s ",
+            action.sa_handler != SIG_DFL, sigismember(&mask, SIGUSR1), stack.ss_size,
+            limit.rlim_cur, getcwd(folder, sizeof folder));
+    fprintf(out, "next_fd=%d stdout=%o,%d early_offset=%ld tired=%d\n", dup(STDERR_FILENO),
+            output.st_mode, fcntl(STDOUT_FILENO, F_GETFD), lseek(early_fd, 0, SEEK_CUR),
+            clock() > CLOCKS_PER_SEC / 5);
+}
+
+static void change_memory(const char *deed)
+{
+    if (!strcmp(deed, "globals"))
+        initialised = thread_local_value = early_mapping[0] = huge[0] = huge[HUGE_BYTES / 2] = 'x';
+    if (!strcmp(deed, "stack"))
+        mark_stack(64 << 10, 1), mark_stack(2 << 20, 1);
+    if (!strcmp(deed, "heap"))
+        for (int i = 0; i < 64; i++)
+            kept = memset(malloc(60000), 1, 60000);
+    if (!strcmp(deed, "large-block"))
+        kept = realloc(memset(malloc(1 << 20), 1, 1 << 20), 8 << 20);
+    if (!strcmp(deed, "mapping"))
+        kept = mmap(FAR_AWAY, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!strcmp(deed, "discard"))
+        madvise((void *)early_mapping, PAGE, MADV_DONTNEED);
+    if (!strcmp(deed, "unmap"))
+        munmap((void *)early_mapping, PAGE);
+    if (!strcmp(deed, "protect"))
+        mprotect((void *)early_mapping, PAGE, PROT_NONE);
+    if (!strcmp(deed, "arguments"))
+        arguments[0][0] = 'x', setenv("LEAK", "1", 1);
+    if (!strcmp(deed, "libc"))
+        setlocale(LC_ALL, "C.UTF-8"), srandom(9), atexit(at_exit), fesetround(FE_UPWARD);
+    if (!strcmp(deed, "library"))
+        dlopen("libutil.so.1", RTLD_NOW);
+}
+
+static void change_files(const char *deed)
+{
+    char byte;
+    if (!strcmp(deed, "open"))
+        open("/dev/null", O_RDONLY), dup2(STDIN_FILENO, 300);
+    if (!strcmp(deed, "close"))
+        for (int fd = 0; fd < 100; fd++)
+            close(fd);
+    if (!strcmp(deed, "close-all"))
+        closefrom(0);
+    if (!strcmp(deed, "redirect"))
+        dup2(early_fd, STDOUT_FILENO), fcntl(STDOUT_FILENO, F_SETFD, FD_CLOEXEC);
+    if (!strcmp(deed, "offset") && read(early_fd, &byte, 1) != 1)
+        abort();
+    if (!strcmp(deed, "remove-input"))
+        unlink(arguments[1]);
+    if (!strcmp(deed, "rewrite-input"))
+        fputs("a text that is longer than any of the inputs", fopen(arguments[1], "w"));
+    if (!strcmp(deed, "replace-input") && (unlink(arguments[1]) || symlink("/", arguments[1])))
+        abort();
+}
+
+static void change_process(const char *deed)
+{
+    static char signal_stack[1 << 16];
+    sigset_t all;
+    sigfillset(&all);
+    pthread_t thread;
+    if (!strcmp(deed, "signals")) {
+        signal(SIGUSR1, on_signal), signal(SIGSYS, SIG_IGN), sigprocmask(SIG_BLOCK, &all, NULL);
+        sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
+    }
+    if (!strcmp(deed, "raise"))
+        signal(SIGUSR1, on_signal), raise(SIGUSR1);
+    if (!strcmp(deed, "timer"))
+        setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_sec = 1000 }, NULL);
+    if (!strcmp(deed, "thread"))
+        pthread_create(&thread, NULL, in_thread, NULL), pthread_join(thread, NULL);
+    if (!strcmp(deed, "child") && fork() == 0)
+        pause();
+    if (!strcmp(deed, "exec"))
+        execlp("true", "true", NULL);
+    if (!strcmp(deed, "folder") && chdir("/"))
+        abort();
+    if (!strcmp(deed, "limit"))
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1 << 30, 1 << 30 });
+    while (!strcmp(deed, "spin") && clock() < CLOCKS_PER_SEC / 4)
+        continue;
+    if (!strcmp(deed, "quick-exit"))
+        _exit(3);
+}
+
+int main(int argc, char **argv)
+{
+    int first_errno = errno;
+    char deed[64] = "";
+    FILE *input = argc == 3 ? fopen(argv[1], "r") : NULL;
+    if (!input || !fgets(deed, sizeof deed, input))
+        abort();
+    arguments = argv;
+
+    FILE *log = fopen(argv[2], "a");
+    fprintf(log, "%d errno=%d input_is_whole=%d ", getpid(), first_errno, !strchr(deed, ' '));
+    describe_memory(log);
+    describe_process(log);
+    fclose(log);
+
+    change_memory(deed);
+    change_files(deed);
+    change_process(deed);
+    return 0;
+}
