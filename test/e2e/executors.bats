@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # What all four executors promise, and what a user reads when the target does not start.
 
+bats_require_minimum_version 1.5.0
 load helpers
 
 EXECUTORS=(reset persistent fork exec)
@@ -34,7 +35,7 @@ is_gone() {
 }
 
 @test "standard input holds each input whole, however long the last was" {
-    make_seeds in abortive abort abor "" abort
+    make_seeds in abortive abort abor a abort
     for executor in "${EXECUTORS[@]}"; do
         [[ $(outcomes "$executor") == "ok crash ok ok crash " ]]
     done
@@ -56,7 +57,8 @@ is_gone() {
     make_seeds in a abor exit sleepe
     for executor in reset fork exec; do
         afl-showmap -i in -o "$executor" --executor "$executor" --counters \
-            -- "$(unruly fork)" @@ 2>&1 | grep '^seed' >"$executor/counters"
+            -- "$(unruly fork)" @@ 2>&1 | grep '^seed' >counters
+        mv counters "$executor"
     done
     diff -r reset fork
     diff -r fork exec

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Reset must never let one run see what another left.
 
+bats_require_minimum_version 1.5.0
 load helpers
 
 UNDONE=(globals stack heap large-block mapping discard arguments libc library open close redirect

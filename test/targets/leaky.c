@@ -169,8 +169,8 @@ static void change_process(const char *deed)
         setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_sec = 1000 }, NULL);
     if (!strcmp(deed, "thread"))
         pthread_create(&thread, NULL, in_thread, NULL), pthread_join(thread, NULL);
-    if (!strcmp(deed, "child") && fork() == 0)
-        pause();
+    if (!strcmp(deed, "child") && (fork() == 0 || wait(NULL) < 0))
+        _exit(0);
     if (!strcmp(deed, "exec"))
         execlp("true", "true", NULL);
     if (!strcmp(deed, "folder") && chdir("/"))
