@@ -187,7 +187,7 @@ static bool scan_arguments(struct scan *scan, const struct arguments *command_li
             note_option_with_value(scan, argument, command_line->items[i]);
         } else if (argument[0] == '-' && argument[1]) {
             note_option(scan, argument);
-        } else {
+        } else if (argument[0] != '@') { /* that is a response file that cannot be read */
             note_input(scan, argument);
         }
     }

@@ -7,11 +7,10 @@
 #include "base/numbers.h"
 #include "base/options.h"
 
-/* As in AFL, a variable is on whatever its value, while a flag can also be turned off. */
-static bool parse_afl_switch(const struct option_value *value, struct error *err)
+/* As in AFL, a variable is on whatever its value. */
+static bool parse_presence(const struct option_value *value, struct error *err)
 {
-    if (!starts_with(value->name, "AFL_"))
-        return parse_switch(value, err);
+    (void)err;
     *(bool *)value->field = true;
     return true;
 }
@@ -19,7 +18,7 @@ static bool parse_afl_switch(const struct option_value *value, struct error *err
 /* Builds repeat flags, as when CFLAGS and LDFLAGS meet on one command line. */
 #define SETTING(field, parser)                                                                     \
     .offset = offsetof(struct compiler_settings, field), .parse = (parser), .repeatable = true
-#define SWITCH(field) SETTING(field, parse_afl_switch)
+#define SWITCH(field) SETTING(field, parse_presence)
 
 /* clang-format off */
 static const struct option_spec fault_rows[] = {

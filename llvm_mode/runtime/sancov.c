@@ -2,35 +2,50 @@
 
 #include <link.h>
 
+#include "base/numbers.h"
+
 struct module_search {
     uintptr_t address;
-    uint64_t id;
+    struct module found;
 };
 
-static int identify_address(struct dl_phdr_info *module, size_t size, void *context)
+static struct module describe_module(const struct dl_phdr_info *object)
+{
+    uintptr_t first = UINTPTR_MAX;
+    uintptr_t end = 0;
+    for (unsigned i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            first = MIN(first, segment->p_vaddr);
+            end = MAX(end, segment->p_vaddr + segment->p_memsz);
+        }
+    }
+    /* Not by strrchr: a sanitizer intercepts it, and may not be ready yet. */
+    uint64_t name_hash = 0;
+    for (const char *name = object->dlpi_name; *name; name++)
+        name_hash = *name == '/' ? 0 : sancov_mix(name_hash + (uint8_t)*name);
+    return (struct module){ object->dlpi_addr + first, end - first, name_hash };
+}
+
+static int holds_address(struct dl_phdr_info *object, size_t size, void *context)
 {
     (void)size;
     struct module_search *search = context;
-    uintptr_t offset = search->address - module->dlpi_addr;
-    for (unsigned i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD || offset - segment->p_vaddr >= segment->p_memsz)
-            continue;
-        /* Not by strrchr: a sanitizer intercepts it, and may not be ready yet. */
-        uint64_t name_hash = 0;
-        for (const char *name = module->dlpi_name; *name; name++)
-            name_hash = *name == '/' ? 0 : sancov_mix(name_hash + (uint8_t)*name);
-        search->id = sancov_mix(name_hash + offset);
-        return 1;
-    }
-    return 0;
+    search->found = describe_module(object);
+    return search->address - search->found.start < search->found.size;
 }
 
-uint64_t sancov_chunk_id(const void *anchor, uint32_t part)
+struct module sancov_module_of(const void *address)
 {
-    struct module_search search = { .address = (uintptr_t)anchor };
-    dl_iterate_phdr(identify_address, &search);
-    return sancov_mix(search.id + part);
+    struct module_search search = { .address = (uintptr_t)address };
+    dl_iterate_phdr(holds_address, &search);
+    return search.found;
+}
+
+uint64_t sancov_chunk_id(const void *address)
+{
+    struct module module = sancov_module_of(address);
+    return sancov_mix(module.name_hash + ((uintptr_t)address - module.start));
 }
 
 void sancov_register(struct chunk *chunk, uint64_t id, uint32_t edge_count, uint32_t site_count)

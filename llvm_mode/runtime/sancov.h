@@ -37,9 +37,19 @@ SANCOV_HOOK void __sanitizer_cov_trace_const_cmp8(uint64_t a, uint64_t b);
 /* cases holds their count, the value's width in bits, and then each case. */
 SANCOV_HOOK void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases);
 
-/* An id for the given part of what lies at `anchor`. It is made from the module's name and the
- * offset in it, so address space randomisation does not change it. */
-uint64_t sancov_chunk_id(const void *anchor, uint32_t part);
+/* An executable or a library in memory. Counters are chosen by its name and by offsets in it, which
+ * address space randomisation does not change. */
+struct module {
+    uintptr_t start;
+    uintptr_t size;
+    uint64_t name_hash;
+};
+
+/* The module that holds the address. */
+struct module sancov_module_of(const void *address);
+
+/* An id for the chunk that stands for whatever lies at the address. */
+uint64_t sancov_chunk_id(const void *address);
 
 /* Fills in a chunk and registers it. */
 void sancov_register(struct chunk *chunk, uint64_t id, uint32_t edge_count, uint32_t site_count);

@@ -29,7 +29,7 @@ void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, uint32_t *end)
         return;
     for (uint32_t *guard = start; guard < end;) {
         uint32_t edge_count = (uint32_t)MIN((size_t)(end - guard), CHUNK_MAX_COUNTERS);
-        const struct chunk *chunk = chunk_for(sancov_chunk_id(guard, 0), edge_count);
+        const struct chunk *chunk = chunk_for(sancov_chunk_id(guard), edge_count);
         if (!chunk)
             return;
         for (uint32_t edge = 0; edge < edge_count; edge++)

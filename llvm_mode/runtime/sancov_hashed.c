@@ -8,13 +8,10 @@
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 
-/* From the linker: where this module starts, and where its code ends. */
-extern const char __ehdr_start[] __attribute__((weak, visibility("hidden")));
-extern const char __etext[] __attribute__((weak, visibility("hidden")));
-
 /* Defined when afl-gcc did the link. */
 extern const char __mobfuzz_linked_by_gcc[] __attribute__((weak, visibility("hidden")));
 
+static struct module own_module;
 static struct chunk edge_chunks[HASHED_CHUNKS];
 static struct chunk site_chunk;
 static bool has_edges;
@@ -31,7 +28,8 @@ static bool register_edges(void)
     if (!constructors_started)
         return false;
     for (uint32_t i = 0; i < HASHED_CHUNKS; i++)
-        sancov_register(&edge_chunks[i], sancov_chunk_id(edge_chunks, i), CHUNK_MAX_COUNTERS, 0);
+        sancov_register(&edge_chunks[i], sancov_chunk_id(&edge_chunks[i]), CHUNK_MAX_COUNTERS, 0);
+    own_module = sancov_module_of(&own_module);
     has_edges = true;
     return true;
 }
@@ -40,7 +38,8 @@ static bool register_sites(void)
 {
     if (!constructors_started)
         return false;
-    sancov_register(&site_chunk, sancov_chunk_id(&site_chunk, 0), 0, CHUNK_MAX_COUNTERS);
+    sancov_register(&site_chunk, sancov_chunk_id(&site_chunk), 0, CHUNK_MAX_COUNTERS);
+    own_module = sancov_module_of(&own_module);
     has_sites = true;
     return true;
 }
@@ -59,9 +58,8 @@ __attribute__((constructor(101))) static void register_early(void)
 static uint32_t location_of(uintptr_t address)
 {
     const uintptr_t smallest_page = 4096;
-    bool is_ours = address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext;
-    return (uint32_t)sancov_mix(is_ours ? address - (uintptr_t)__ehdr_start
-                                        : address % smallest_page);
+    uintptr_t offset = address - own_module.start;
+    return (uint32_t)sancov_mix(offset < own_module.size ? offset : address % smallest_page);
 }
 
 void __sanitizer_cov_trace_pc(void)

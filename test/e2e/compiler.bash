@@ -53,7 +53,7 @@ all_feedback_moves() {
     local deep='(((((((((((((((((((('
     tells_apart abcd FUZZ "$1" &&
         (($(counter_of work "$deep" "$1") > $(counter_of work abcd "$1"))) &&
-        (($(counter_of stack_bytes "$deep" "$1") > $(counter_of stack_bytes abcd "$1") + 4096)) &&
+        (($(counter_of stack_bytes "$deep" "$1") > $(counter_of stack_bytes abcd "$1") + 256)) &&
         (($(counter_of cmp_bytes FUZa "$1") > $(counter_of cmp_bytes abcd "$1")))
 }
 

@@ -23,6 +23,7 @@ same_as_plain() {
     same_as_plain -Werror -c code.s
     same_as_plain -Werror header.h -o header.pch
     same_as_plain -Werror -fno-such-flag conftest.c
+    plain_clang -c conftest.c
     same_as_plain -Werror conftest.o
     AFL_LLVM_CMPLOG=1 same_as_plain conftest.c
     same_as_plain -c conftest.c -o
@@ -134,14 +135,21 @@ same_as_plain() {
 
 @test "a flag wins over its variable" {
     write_program main.c
-    AFL_HARDEN='' afl-clang-fast -c main.c
-    nm main.o | grep __stack_chk_fail
-    AFL_HARDEN=1 afl-clang-fast --mobfuzz-harden=0 -c main.c
-    run -1 grep __stack_chk_fail <(nm main.o)
+    echo fun:main >list
+    AFL_LLVM_DENYLIST=missing afl-clang-fast --mobfuzz-denylist=list -c main.c
+    run -1 is_instrumented main.o
+}
+
+@test "a switch's variable is on whatever its value" {
+    write_program main.c
+    for value in '' 0; do
+        AFL_HARDEN=$value afl-clang-fast -c main.c
+        nm main.o | grep __stack_chk_fail
+    done
 }
 
 @test "undefined behaviour and a call of the wrong type end in a signal" {
-    echo 'int main(int n, char **v) { volatile int big = 2147483647; return (big + n) & 0; }' >overflow.c
+    echo 'int main(int n, char **v) { volatile int big = 2147483647; big += n; }' >overflow.c
     for compiler in afl-clang-fast afl-gcc; do
         AFL_USE_UBSAN=1 "$compiler" overflow.c
         run ./a.out

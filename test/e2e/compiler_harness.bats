@@ -39,7 +39,9 @@ SOURCE
         for source in semicolon.c bare.c named.cc unnamed.cc; do
             command=("${compilers%,*}" -std=c89)
             [[ $source == *.c ]] || command=("${compilers#*,}")
-            "${command[@]}" -Wall -Wextra -pedantic -Werror "$source"
+            # g++ has one warning about unnamed namespaces that cannot be silenced.
+            [[ ${command[0]}$source == afl-g++unnamed.cc ]] || command+=(-Werror)
+            "${command[@]}" -Wall -Wextra -pedantic "$source"
             [[ $(printf abc | ./a.out) == 3 ]]
         done
         tells_apart a x ./a.out

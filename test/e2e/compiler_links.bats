@@ -19,6 +19,8 @@ setup() {
         afl-clang-fast -shared "${words[@]}" alpha.o -o libalpha.so
     done
     [[ $(nm -D --defined-only --format=just-symbols libalpha.so) == alpha ]]
+    afl-gcc -shared -fPIC -Wl,-z,defs alpha.c -o libalpha.so
+    [[ $(nm -D --defined-only --format=just-symbols libalpha.so) == alpha ]]
     run -1 afl-clang-fast -shared -fPIC -Wl,-z,defs main.c
 }
 
