@@ -132,7 +132,7 @@ static int report_single_run(const struct settings *settings, const struct run_r
 {
     struct error err;
     if (result->outcome == OUTCOME_TIMEOUT)
-        log_step("Program timed off after %u ms", settings->timeout.ms);
+        log_step("Program timed out after %u ms", settings->timeout.ms);
     if (result->outcome == OUTCOME_CRASH && result->signal != 0)
         log_step("Program killed by signal %d (%s)", result->signal, strsignal(result->signal));
     if (result->outcome == OUTCOME_CRASH && result->signal == 0)

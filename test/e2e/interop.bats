@@ -64,8 +64,11 @@ afl_can_fuzz() {
     we_can_fuzz "$(theirs)"
     aflpp afl-showmap -q -e -o expected -- "$(theirs)" <in/seed0
     afl-showmap -q -e -o single -- "$(theirs)" <in/seed0
-    diff expected single
-    diff expected <(sed 's/:.*/:1/' maps/seed0)
+
+    # Like AFL 2.57b and unlike AFL++, we also show the runtime's mark in byte 0.
+    for map in single maps/seed0; do
+        diff expected <(sed '/^000000:/d; s/:.*/:1/' "$map")
+    done
 }
 
 @test "we fuzz a persistent AFL++ binary" {
@@ -111,7 +114,7 @@ afl_can_fuzz() {
 
 # we_can_drive BASE PROGRAM [ARGUMENT...]: BASE is where interop_server.c's edges start.
 we_can_drive() {
-    make_seeds five a '!' b '~' c
+    make_seeds five a '!' b 'never end' c
     afl-showmap -i five -o maps -t 300 -- "${@:2}" 2>&1 | tee log
     grep -q 'Crashes: 1. Timeouts: 1.' log
     printf '%06d:1\n' 1 $(($1 + 97)) 1 $(($1 + 98)) 1 $(($1 + 99)) | diff - <(cat maps/seed{0,2,4})
@@ -133,8 +136,8 @@ we_can_drive() {
 
 @test "we use the dictionary that a 4.2x binary offers" {
     make_seeds long 'nothing to see here'
-    afl-fuzz -i long -o out -t 20 -s 1 -E 3000 -- "$(stand_in server -DPERSISTENT)" \
-        versioned dictionary
+    target=$(stand_in server -DPERSISTENT)
+    afl-fuzz -i long -o out -s 1 -E 3000 -- "$target" versioned dictionary
     grep -rq 'open, sesame!!' out/crashes
 }
 
@@ -156,7 +159,7 @@ END
     export AFL_PATH=$PWD/qemu
     afl-showmap -Q -q -o map -- /bin/true one <<<a
     [[ $(<called) == 'nochain -- /bin/true one' && $(<map) == *001097:1 ]]
-    afl-fuzz -Q -i in -o out -t 20 -s 1 -E 300 -- /bin/true
+    afl-fuzz -Q -i in -o out -s 1 -E 300 -- /bin/true
     (($(count_entries out/queue) > 1))
     [[ $(stat_of out target_mode) == *qemu* ]]
 }
@@ -236,8 +239,16 @@ hashes_of() {
     afl-fuzz -i short -o sync -S second -s 1 -E 500 -- "$target"
     grep -q '^Hi' sync/second/queue/id:*sync:first*
 
-    # An AFL++ secondary imports only from a main instance.
-    afl-fuzz -i other -o back -M first -s 1 -E 10 -- "$target"
-    aflpp afl-fuzz -i short -o back -S second -s 1 -E 500 -- "$target"
+    # An AFL++ secondary imports only from a main instance that is running.
+    afl-fuzz -i other -o back -M first -s 1 -V 100 -- "$target" >log 3>&- &
+    pid=$!
+    until [[ -e back/first/fuzzer_stats ]]; do
+        kill -0 "$pid"
+        sleep 0.05
+    done
+    run aflpp afl-fuzz -i short -o back -S second -s 1 -E 500 -- "$target"
+    kill -INT "$pid"
+    wait "$pid"
+    [[ $status == 0 && $output != *'no -M main node'* ]]
     grep -q '^Ho' back/second/queue/id:*sync:first*
 }

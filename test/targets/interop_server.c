@@ -8,7 +8,7 @@
  *
  * -DPERSISTENT and -DDEFERRED embed AFL's signatures, and then it insists on their variables.
  * Edge 1 is always hit, and edge BASE + b if the input starts with the byte b. BASE is 1000, or
- * 100,000 when versioned. An input that starts with "!" aborts, and one with "~" never ends. */
+ * 100,000 when versioned. An input that starts with "!" aborts, and "never end" hangs. */
 #define _GNU_SOURCE 1
 #include <signal.h>
 #include <stdbool.h>
@@ -87,7 +87,7 @@ static void run_once(void)
     }
     if (input[0] == '!' || memmem(input, sizeof input, KEYWORD, strlen(KEYWORD)))
         abort();
-    if (input[0] == '~')
+    if (memcmp(input, "never end", 9) == 0)
         pause();
 }
 
