@@ -6,8 +6,9 @@
 
 /* The virtual clock */
 
-/* What a run costs in itself, per unit of work and per byte of input. Roughly the real costs under
- * the reset executor, so that a virtual round holds about as many runs as a real one. */
+/* What a run costs in itself, per unit of work and per byte of input or stack. Roughly the real
+ * costs under the reset executor, so that a virtual round holds about as many runs as a real one.
+ */
 #define VIRTUAL_RUN_NS     UINT64_C(10000)
 #define VIRTUAL_WORK_NS    UINT64_C(5)
 #define VIRTUAL_BYTE_NS    UINT64_C(1)

@@ -34,7 +34,7 @@ static inline uint64_t campaign_clock_cost(const struct campaign_clock *clock,
     if (result->outcome == OUTCOME_TIMEOUT)
         return VIRTUAL_TIMEOUT_NS;
     return VIRTUAL_RUN_NS + result->counters[COUNTER_WORK] * VIRTUAL_WORK_NS +
-           input_size * VIRTUAL_BYTE_NS;
+           (input_size + result->counters[COUNTER_STACK_BYTES]) * VIRTUAL_BYTE_NS;
 }
 
 /* After every run. On the virtual clock, a run that counted no work is given some by its size:

@@ -151,10 +151,15 @@ bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsi
     return runner->spent_ns[kind] <= runner->clock.now_ns / 100 * percent;
 }
 
+uint64_t runner_time_left_ns(const struct runner *runner)
+{
+    uint64_t now_ns = runner->clock.now_ns;
+    return runner->stage.deadline_ns > now_ns ? runner->stage.deadline_ns - now_ns : 0;
+}
+
 bool runner_has_time(const struct runner *runner)
 {
-    return !runner_is_finished(runner) && !skip_requested &&
-           runner->clock.now_ns < runner->stage.deadline_ns;
+    return !runner_is_finished(runner) && !skip_requested && runner_time_left_ns(runner) > 0;
 }
 
 bool runner_load(struct runner *runner, struct entry *entry)
@@ -183,7 +188,8 @@ void runner_begin_batch(struct runner *runner)
     runner->batch_limit = BATCH_RUNS;
     if (entry && entry->measured) {
         runner->batch.timeout_ms = MAX(runner->timeout_ms, entry->timeout_ms);
-        runner->batch_limit = CLAMP(BATCH_TARGET_NS / entry->cost, BATCH_MIN_RUNS, BATCH_RUNS);
+        uint64_t batch_ns = MIN(BATCH_TARGET_NS, runner_time_left_ns(runner));
+        runner->batch_limit = CLAMP(batch_ns / entry->cost, BATCH_MIN_RUNS, BATCH_RUNS);
     }
 }
 

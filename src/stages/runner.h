@@ -145,6 +145,9 @@ uint64_t runner_budget_for(const struct runner *runner, uint64_t runs);
 /* True while the stages of this kind have had no more than their percentage of the time. */
 bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsigned percent);
 
+uint64_t runner_time_left_ns(const struct runner *runner);
+
+/* False once the stage must end, for whatever reason. */
 bool runner_has_time(const struct runner *runner);
 
 /* True from SIGUSR1, which asks for the end of this visit, until runner_clear_skip. */

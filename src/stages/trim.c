@@ -94,26 +94,22 @@ static void make_cuts(struct runner *runner, const struct cuts *cuts)
     }
 }
 
-/* The least block size that divides the input into no more than so many parts. */
-static size_t block_bytes_for(size_t size, size_t parts)
+static bool can_try_blocks(const struct runner *runner, size_t block_bytes)
 {
-    size_t block_bytes = TRIM_MIN_BLOCK_BYTES;
-    while (block_bytes * parts < size)
-        block_bytes *= 2;
-    return block_bytes;
-}
-
-static size_t finest_block_bytes(size_t size)
-{
-    return block_bytes_for(size, MIN(TRIM_LAST_PARTS, TRIM_BATCH_BYTES / size));
+    size_t size = runner->mutators->original.size;
+    if (block_bytes < TRIM_MIN_BLOCK_BYTES || !runner_has_time(runner))
+        return false;
+    size_t parts = (size + block_bytes - 1) / block_bytes;
+    return parts <= TRIM_LAST_PARTS && parts * size <= TRIM_BATCH_BYTES &&
+           parts * runner->stage.entry->cost <= runner_time_left_ns(runner);
 }
 
 static void trim_blocks(struct runner *runner)
 {
-    const struct input *original = &runner->mutators->original;
-    size_t block_bytes = block_bytes_for(original->size, TRIM_FIRST_PARTS);
-    for (; block_bytes >= finest_block_bytes(original->size) && runner_has_time(runner);
-         block_bytes /= 2) {
+    size_t block_bytes = TRIM_MIN_BLOCK_BYTES;
+    while (block_bytes * TRIM_FIRST_PARTS < runner->mutators->original.size)
+        block_bytes *= 2;
+    for (; can_try_blocks(runner, block_bytes); block_bytes /= 2) {
         struct cuts cuts = { .block_bytes = block_bytes };
         find_harmless_cuts(runner, &cuts);
         if (cuts.count > 0)
