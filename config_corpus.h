@@ -55,4 +55,7 @@
  * coarsest in use is two seconds. */
 #define SYNC_SETTLE_SECONDS 2u
 
+/* A peer's file that has not been written for this long is taken to be complete. */
+#define SYNC_COMPLETE_SECONDS 60u
+
 #endif

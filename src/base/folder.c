@@ -69,8 +69,7 @@ bool folder_list(const char *path, struct name_list *list, struct error *err)
 
     if (!complete)
         name_list_free(list);
-    else if (list->count > 1)
-        qsort(list->names, list->count, sizeof(char *), compare_names);
+    name_list_sort(list);
     return complete;
 }
 
@@ -78,6 +77,12 @@ void name_list_add(struct name_list *list, const char *name)
 {
     list->names = memory_grow(list->names, &list->capacity, list->count + 1, sizeof(char *));
     list->names[list->count++] = text_copy(name);
+}
+
+void name_list_sort(struct name_list *list)
+{
+    if (list->count > 1)
+        qsort(list->names, list->count, sizeof(char *), compare_names);
 }
 
 void name_list_free(struct name_list *list)

@@ -23,6 +23,7 @@ bool folder_list(const char *path, struct name_list *list, struct error *err);
 
 /* Appends a copy. All zero is an empty list. */
 void name_list_add(struct name_list *list, const char *name);
+void name_list_sort(struct name_list *list);
 void name_list_free(struct name_list *list);
 
 struct input_file {

@@ -24,12 +24,13 @@ struct entry {
     uint64_t content_hash;
     struct verdict verdict; /* what it was kept for */
 
-    bool measured; /* the next four are set */
+    /* Set once it is measured. */
     uint64_t cost; /* of one run, in the caller's unit */
     uint64_t trace_hash;
-    uint32_t edge_count;
     struct objective_values values;
+    uint32_t edge_count;
 
+    bool measured;
     bool fuzzed;
     bool variable; /* its trace differs from run to run */
     bool disabled; /* it keeps its file, but is never chosen */

@@ -1,5 +1,6 @@
 #include "corpus/peer.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,7 @@ void peer_close(struct peer *peer)
     free(peer->newest_path);
     name_list_free(&peer->waiting);
     hash_set_free(&peer->known);
+    hash_set_free(&peer->complete);
 }
 
 /* A peer that writes in place may have been half-way through its newest file. Finishing that does
@@ -94,18 +96,35 @@ static bool newest_has_changed(const struct peer *peer)
                                  file_stamp(peer->newest_path, &status) != peer->newest_stamp);
 }
 
+/* Every AFL makes queue/.state anew when it starts from nothing, and then leaves it alone. */
+static void notice_restart(struct peer *peer)
+{
+    char *path = path_join(peer->folder, ".state");
+    struct stat status;
+    uint64_t stamp = stat(path, &status) == 0 ? ns_of(status.st_ctim) : 0;
+    if (stamp != peer->start_stamp)
+        hash_set_free(&peer->complete);
+    peer->start_stamp = stamp;
+    free(path);
+}
+
 struct scan {
+    uint64_t now_ns;
     bool is_first;
     uint32_t next_id;
     uint64_t newest_ns;
+    struct name_list fresh;
 };
+
+static bool is_older(const struct stat *status, unsigned seconds, const struct scan *scan)
+{
+    return ns_of(status->st_mtim) + seconds * NS_PER_SECOND < scan->now_ns;
+}
 
 static void note_file(struct peer *peer, struct scan *scan, const char *path, uint32_t id,
                       const struct stat *status)
 {
     uint64_t stamp = file_stamp(path, status);
-    uint64_t changed_ns = ns_of(status->st_ctim);
-    scan->next_id = MAX(scan->next_id, id + 1);
     if (ns_of(status->st_mtim) >= scan->newest_ns) {
         scan->newest_ns = ns_of(status->st_mtim);
         free(peer->newest_path);
@@ -118,38 +137,53 @@ static void note_file(struct peer *peer, struct scan *scan, const char *path, ui
 
     hash_set_add(&peer->known, stamp);
     /* The change time, since a copy that arrives late may keep its old modification time. */
-    bool run_before_resume = scan->is_first && id < peer->cursor && changed_ns < peer->cursor_ns;
-    if (!run_before_resume) {
-        name_list_add(&peer->waiting, path_name(path));
-        peer->cursor_unsaved = true;
-    }
+    bool was_run_before_resume =
+        scan->is_first && id < peer->cursor && ns_of(status->st_ctim) < peer->cursor_ns;
+    if (!was_run_before_resume)
+        name_list_add(&scan->fresh, path_name(path));
 }
 
-static void note_files(struct peer *peer, const struct name_list *list, uint64_t now_ns)
+static void note_name(struct peer *peer, struct scan *scan, const char *name)
 {
-    struct scan scan = { .is_first = peer->known.count == 0 };
+    uint32_t id = 0;
+    if (peer->is_foreign ? name[0] == '.' : !name_read_id(name, &id))
+        return;
+    scan->next_id = MAX(scan->next_id, id + 1);
+    uint64_t name_hash = hash_bytes(name, strlen(name));
+    if (hash_set_has(&peer->complete, name_hash))
+        return;
+
+    char *path = path_join(peer->folder, name);
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        note_file(peer, scan, path, id, &status);
+        if (peer->start_stamp && status.st_size > 0 &&
+            is_older(&status, SYNC_COMPLETE_SECONDS, scan))
+            hash_set_add(&peer->complete, name_hash);
+    }
+    free(path);
+}
+
+/* Not by folder_list: copying and sorting the old names would double the cost. */
+static void list_files(struct peer *peer, struct scan *scan, DIR *folder)
+{
     free(peer->newest_path);
     peer->newest_path = NULL;
+    for (const struct dirent *item; (item = readdir(folder));)
+        note_name(peer, scan, item->d_name);
 
-    for (size_t i = 0; i < list->count; i++) {
-        const char *name = list->names[i];
-        uint32_t id = 0;
-        if (peer->is_foreign ? name[0] == '.' : !name_read_id(name, &id))
-            continue;
-        char *path = path_join(peer->folder, name);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            note_file(peer, &scan, path, id, &status);
-        free(path);
-    }
-    peer->cursor_unsaved |= peer->cursor != scan.next_id;
-    peer->cursor = scan.next_id;
-    peer->cursor_ns = now_ns;
+    name_list_sort(&scan->fresh);
+    for (size_t i = 0; i < scan->fresh.count; i++)
+        name_list_add(&peer->waiting, scan->fresh.names[i]);
+    peer->cursor_unsaved |= scan->fresh.count > 0 || peer->cursor != scan->next_id;
+    peer->cursor = scan->next_id;
+    peer->cursor_ns = scan->now_ns;
+    name_list_free(&scan->fresh);
 }
 
 void peer_scan(struct peer *peer)
 {
-    uint64_t now_ns = file_time_now_ns();
+    struct scan scan = { .now_ns = file_time_now_ns(), .is_first = peer->known.count == 0 };
     struct stat status;
     if (stat(peer->folder, &status) != 0)
         return;
@@ -157,14 +191,14 @@ void peer_scan(struct peer *peer)
     if (peer->settled && stamp == peer->folder_stamp && !newest_has_changed(peer))
         return;
 
-    struct name_list list;
-    struct error ignored;
-    if (!folder_list(peer->folder, &list, &ignored))
+    DIR *folder = opendir(peer->folder);
+    if (!folder)
         return;
-    note_files(peer, &list, now_ns);
-    name_list_free(&list);
+    notice_restart(peer);
+    list_files(peer, &scan, folder);
+    closedir(folder);
     peer->folder_stamp = stamp;
-    peer->settled = ns_of(status.st_mtim) + SYNC_SETTLE_SECONDS * NS_PER_SECOND < now_ns;
+    peer->settled = is_older(&status, SYNC_SETTLE_SECONDS, &scan);
 }
 
 const char *peer_take(struct peer *peer)

@@ -17,7 +17,11 @@ struct peer {
 
     struct name_list waiting; /* new files, of which the first `taken` have been handed out */
     size_t taken;
-    struct hash_set known;
+    struct hash_set known; /* by name, size and time */
+
+    /* Names that need no second look for as long as the peer does not start again. */
+    struct hash_set complete;
+    uint64_t start_stamp; /* tells its starts apart; 0 if they cannot be told */
 
     /* While neither the folder nor its newest file changes, there is nothing to list. */
     bool settled;

@@ -46,14 +46,20 @@ static void add_random_entry(struct model *model, struct rng *rng)
     measure(model, entry, 1 + rng_below(rng, 6), rng);
 }
 
-static const struct entry *cheapest_to_hit(const struct model *model, unsigned edge)
+static uint64_t price(const struct entry *entry)
 {
-    const struct entry *best = NULL;
+    return entry->cost * entry->size;
+}
+
+/* The entry's place, or ENTRIES if none hits the edge. */
+static size_t cheapest_to_hit(const struct model *model, unsigned edge)
+{
+    struct entry *const *entries = model->queue.entries;
+    size_t best = ENTRIES;
     for (size_t i = 0; i < model->queue.count; i++) {
-        const struct entry *entry = model->queue.entries[i];
         if ((model->edges[i] >> edge & 1) &&
-            (!best || entry->cost * entry->size <= best->cost * best->size))
-            best = entry;
+            (best == ENTRIES || price(entries[i]) <= price(entries[best])))
+            best = i;
     }
     return best;
 }
@@ -73,12 +79,13 @@ static void test_the_cover_is_what_a_brute_force_search_gives(void **state)
             bool expected[ENTRIES] = { false };
             uint64_t covered = 0;
             for (unsigned edge = 0; edge < EDGES; edge++) {
-                const struct entry *best = cheapest_to_hit(&model, edge);
-                if (best)
-                    champion[best->id] = true;
-                if (best && !(covered >> edge & 1)) {
-                    expected[best->id] = true;
-                    covered |= model.edges[best->id];
+                size_t best = cheapest_to_hit(&model, edge);
+                if (best == ENTRIES)
+                    continue;
+                champion[best] = true;
+                if (!(covered >> edge & 1)) {
+                    expected[best] = true;
+                    covered |= model.edges[best];
                 }
             }
             for (size_t i = 0; i < model.queue.count; i++) {

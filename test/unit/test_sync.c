@@ -138,6 +138,32 @@ static void test_a_quiet_peers_older_files_are_not_looked_at(void **state)
     stop(&me);
 }
 
+static void test_a_busy_peers_old_files_are_looked_at_again_only_after_its_restart(void **state)
+{
+    (void)state;
+    struct instance me;
+    start(&me, "in");
+    put_text("out/p/queue/.state/auto_extras/auto_000000", "token");
+    put_text("out/p/queue/id:000000", "untrimmed");
+    set_time("out/p/queue/id:000000", 1000);
+    assert_imports(&me, "p:0=untrimmed ");
+    put_text("out/p/queue/id:000000", "trim");
+    put_text("out/p/queue/id:000001", "b");
+    assert_imports(&me, "p:1=b ");
+
+    /* A restart shows once the file system's clock has moved on. */
+    struct stat before;
+    struct stat after;
+    assert_int_equal(stat("out/p/queue/.state", &before), 0);
+    do {
+        set_time("out/p/queue/.state", 1000);
+        assert_int_equal(stat("out/p/queue/.state", &after), 0);
+    } while (memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim) == 0);
+    put_text("out/p/queue/id:000000", "other");
+    assert_imports(&me, "p:0=other ");
+    stop(&me);
+}
+
 static void test_a_resume_trusts_the_cursor_only_for_files_older_than_it(void **state)
 {
     (void)state;
@@ -182,6 +208,7 @@ int main(void)
         scratch_test(test_gaps_late_files_and_a_restart_lose_nothing),
         scratch_test(test_a_file_seen_half_written_comes_again_when_it_is_whole),
         scratch_test(test_a_quiet_peers_older_files_are_not_looked_at),
+        scratch_test(test_a_busy_peers_old_files_are_looked_at_again_only_after_its_restart),
         scratch_test(test_a_resume_trusts_the_cursor_only_for_files_older_than_it),
         scratch_test(test_an_interrupted_sync_saves_no_cursor_and_goes_on_later),
     };
