@@ -121,10 +121,11 @@ static bool link_to_front(const struct output *output, const char *name, struct 
     return ok;
 }
 
-static bool publish_front(const struct queue *queue, combination objectives, struct error *err)
+static bool publish_front(struct queue *queue, combination objectives, struct error *err)
 {
     size_t count;
     const char **front = front_names(queue, objectives, &count);
+    queue->front_size = count;
     char *folder = output_path(queue->output, "pareto");
     bool ok = folder_create(folder, err);
     for (size_t i = 0; ok && i < count; i++)

@@ -29,6 +29,7 @@ struct queue {
     size_t found;    /* by this process's own mutations */
     size_t imported; /* by this process, from peers */
     uint32_t max_depth;
+    size_t front_size; /* of the Pareto front, at the last publish_queue */
 
     /* Over the entries that are measured and not disabled. */
     size_t usable;

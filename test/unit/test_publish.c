@@ -45,6 +45,7 @@ static void test_the_pareto_folder_follows_the_front_and_its_entries_bytes(void 
     measure(queue, 2, 30, 150);
     publish(queue);
     assert_listing("out/pareto", "id:000000,orig:a id:000001,orig:b notes");
+    assert_int_equal(queue->front_size, 2);
 
     measure(queue, 2, 15, 200);
     assert_true(queue_replace_input(queue, queue->entries[0], (const uint8_t *)"a", 1, &err));
