@@ -26,8 +26,10 @@
  * the hello that the runtime writes to AFL's status descriptor. */
 #define CHANNEL_VERSION 0x4d4f4201u
 
-/* Descriptors from the channel's upward, this many, belong to the runtime. */
+/* Descriptors from the channel's upward, this many, belong to the runtime. They end no later than
+ * the usual limit does, since higher ones would make every fork copy a larger table. */
 #define PRIVATE_FD_COUNT 64
+#define PRIVATE_FD_END   1024
 
 /* A multiple of the page size on every 64-bit Linux. */
 #define CHANNEL_ALIGNMENT 65536
@@ -66,6 +68,7 @@ struct orders {
     bool output_is_discarded;
     int kill_signal;
     bool exit_code_is_crash[256];
+    bool fd_is_inherited[PRIVATE_FD_END]; /* through the fuzzer, from whoever started that */
     char input_path[PATH_MAX];
     char scratch_folder[PATH_MAX]; /* for the server to remove if the fuzzer dies; may be "" */
 

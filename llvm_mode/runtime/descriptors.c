@@ -12,14 +12,14 @@
 #define SYS_close_range 436
 #endif
 
-static void add(struct descriptors *descriptors, int fd)
+static void add(struct descriptors *descriptors, int fd, bool is_inherited)
 {
     if (descriptors->count == DESCRIPTORS_MAX) {
         descriptors->is_complete = false;
         return;
     }
     bool is_read_only = (sys_call(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
-    long offset = fd > STDERR_FILENO && is_read_only ? sys_call(SYS_lseek, fd, 0, SEEK_CUR) : -1;
+    long offset = is_read_only && !is_inherited ? sys_call(SYS_lseek, fd, 0, SEEK_CUR) : -1;
     descriptors->list[descriptors->count++] = (struct descriptor){
         .fd = fd,
         .flags = sys_call(SYS_fcntl, fd, F_GETFD) & FD_CLOEXEC ? O_CLOEXEC : 0,
@@ -35,7 +35,7 @@ static int number_in(const char *name)
     return *name ? -1 : number;
 }
 
-void descriptors_list(struct descriptors *descriptors, int private_fd)
+void descriptors_list(struct descriptors *descriptors, const struct orders *orders, int private_fd)
 {
     long folder = sys_call(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY);
     *descriptors = (struct descriptors){ .private_fd = private_fd, .is_complete = folder >= 0 };
@@ -50,7 +50,7 @@ void descriptors_list(struct descriptors *descriptors, int private_fd)
             if (fd > private_fd)
                 descriptors->is_complete = false;
             else if (fd >= 0 && fd != folder && fd != private_fd)
-                add(descriptors, fd);
+                add(descriptors, fd, orders->fd_is_inherited[fd]);
             at += entry->d_reclen;
         }
     }
@@ -82,9 +82,13 @@ bool descriptors_guard(struct descriptors *descriptors)
            descriptors_restore(descriptors);
 }
 
-int descriptors_first_free(const struct descriptors *descriptors)
+struct gap descriptors_first_gap(const struct descriptors *descriptors)
 {
-    return descriptors->count ? descriptors->list[descriptors->count - 1].fd + 1 : 0;
+    unsigned i = 0;
+    while (i < descriptors->count && descriptors->list[i].fd == (int)i)
+        i++;
+    return (struct gap){ (int)i, i < descriptors->count ? descriptors->list[i].fd
+                                                        : descriptors->private_fd };
 }
 
 struct descriptor *descriptors_find(struct descriptors *descriptors, int fd)

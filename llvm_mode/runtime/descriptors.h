@@ -26,17 +26,22 @@ struct descriptors {
     struct descriptor list[DESCRIPTORS_MAX]; /* by ascending number, all below private_fd */
 };
 
-void descriptors_list(struct descriptors *descriptors, int private_fd);
+void descriptors_list(struct descriptors *descriptors, const struct orders *orders, int private_fd);
 
-/* A file that was opened before the server started shares its offset with every child. */
+/* A file that the program opened before the server started shares its offset with every child.
+ * One that it inherited is left alone, since someone else may be reading it too. */
 void descriptors_rewind(const struct descriptors *descriptors);
 
 /* Prepares a worker: makes the spares, and lowers the limit so that no run can get a private
  * number. */
 bool descriptors_guard(struct descriptors *descriptors);
 
-/* All numbers from this one up to private_fd were free. */
-int descriptors_first_free(const struct descriptors *descriptors);
+/* The first stretch of free numbers, which is where a run's own descriptors go. */
+struct gap {
+    int first;
+    int end;
+};
+struct gap descriptors_first_gap(const struct descriptors *descriptors);
 
 /* NULL if the program did not have it. */
 struct descriptor *descriptors_find(struct descriptors *descriptors, int fd);

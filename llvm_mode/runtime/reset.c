@@ -158,8 +158,7 @@ static void set_up(struct worker *worker)
     sys_call(SYS_prctl, PR_SET_THP_DISABLE, 1);
     if (!descriptors_guard(descriptors))
         give_up(&worker->session, OBSTACLE_DESCRIPTORS);
-    if (!signals_begin(&worker->changes.signals, on_trap) ||
-        !filter_install(descriptors_first_free(descriptors), descriptors->private_fd))
+    if (!signals_begin(&worker->changes.signals, on_trap) || !filter_install(descriptors))
         give_up(&worker->session, OBSTACLE_SECCOMP);
 }
 

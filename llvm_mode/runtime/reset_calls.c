@@ -38,7 +38,7 @@ static bool serve_fcntl(struct descriptors *descriptors, struct call *call)
     case F_SETLK:
     case F_SETLKW:
         /* These end with the file, if it is the run's own. */
-        return fd >= descriptors_first_free(descriptors) && fd < descriptors->private_fd &&
+        return !descriptors_find(descriptors, fd) && fd < descriptors->private_fd &&
                !(call->args[1] == F_SETFL && (call->args[2] & O_ASYNC)) && call_perform(call);
     default:
         return false;

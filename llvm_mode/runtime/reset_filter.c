@@ -103,14 +103,15 @@ static void allow_by_rule(struct program *program, struct rule rule)
     decide(program, SECCOMP_RET_ALLOW);
 }
 
-bool filter_install(int first_free_fd, int private_fd)
+bool filter_install(const struct descriptors *descriptors)
 {
-    const uint32_t last_fd = (uint32_t)private_fd - 1;
+    const uint32_t last_fd = (uint32_t)descriptors->private_fd - 1;
+    const struct gap own_fds = descriptors_first_gap(descriptors);
     const uint32_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
     const struct rule rules[] = {
         { SYS_write, 0, ~0u, 0, last_fd },
         { SYS_openat, 2, writing, 0, 0 },
-        { SYS_close, 0, ~0u, (uint32_t)first_free_fd, last_fd },
+        { SYS_close, 0, ~0u, (uint32_t)own_fds.first, (uint32_t)own_fds.end - 1 },
         { SYS_ioctl, 1, ~0u, TCGETS, TCGETS },
         { SYS_ioctl, 1, ~0u, TIOCGWINSZ, TIOCGWINSZ },
         { SYS_fcntl, 1, ~0u, F_GETFD, F_GETFD },

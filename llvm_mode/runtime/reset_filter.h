@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-/* Descriptors from first_free_fd up to private_fd can only be the run's own. */
-bool filter_install(int first_free_fd, int private_fd);
+#include "llvm_mode/runtime/descriptors.h"
+
+bool filter_install(const struct descriptors *descriptors);
 
 #endif

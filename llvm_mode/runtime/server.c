@@ -165,7 +165,7 @@ enum order_mode server_run(const struct session *session, struct input_file *fil
         .session = session,
         .grace_ns = getenv(AFL_PERSISTENT_VARIABLE) ? HARNESS_SETUP_MS * NS_PER_MS : 0,
     };
-    descriptors_list(&server.descriptors, session->private_fd);
+    descriptors_list(&server.descriptors, &session->channel->orders, session->private_fd);
     take_over_signals(&server);
 
     for (;;) {

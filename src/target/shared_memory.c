@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/select.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
@@ -14,13 +13,12 @@
 
 #define HEADLINE "Unable to create shared memory"
 
-/* The runtime's descriptors end where the usual limit does. Higher ones would make every fork copy
- * a larger table. Returns -1 if the hard limit leaves no room above AFL's descriptors. */
+/* Returns -1 if the hard limit leaves no room above AFL's descriptors. */
 static int choose_private_fd(void)
 {
     struct rlimit limit = { 0 };
     getrlimit(RLIMIT_NOFILE, &limit);
-    int private_fd = (int)MIN(limit.rlim_max, FD_SETSIZE) - PRIVATE_FD_COUNT;
+    int private_fd = (int)MIN(limit.rlim_max, PRIVATE_FD_END) - PRIVATE_FD_COUNT;
     if (limit.rlim_cur < (rlim_t)private_fd + PRIVATE_FD_COUNT) {
         limit.rlim_cur = (rlim_t)private_fd + PRIVATE_FD_COUNT;
         setrlimit(RLIMIT_NOFILE, &limit);

@@ -1,8 +1,10 @@
 #include "target/target.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -62,6 +64,8 @@ bool target_open(struct target *target, const struct target_config *config, stru
 
     struct orders *orders = &memory->channel->orders;
     orders->output_is_discarded = !config->show_output;
+    for (int fd = 0; fd < PRIVATE_FD_END; fd++)
+        orders->fd_is_inherited[fd] = fd <= STDERR_FILENO || fcntl(fd, F_GETFD) == 0;
     orders->kill_signal = config->kill_signal;
     orders->exit_code_is_crash[SANITIZER_EXIT_CODE] = program->has_sanitizer;
     if (config->has_crash_exit_code)
