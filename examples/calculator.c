@@ -72,13 +72,17 @@ static number read_product(struct calculator *calculator)
 {
     number product = read_value(calculator);
     for (;;) {
-        if (accept(calculator, "*"))
+        if (accept(calculator, "*")) {
             product *= read_value(calculator);
-        else if (accept(calculator, "/"))
-            /* Bug: the divisor may be 0. NOLINTNEXTLINE(clang-analyzer-core.DivideZero) */
-            product /= read_value(calculator);
-        else
+        } else if (accept(calculator, "/")) {
+            number divisor = read_value(calculator);
+            product = divisor ? product / divisor : 0;
+        } else if (accept(calculator, "%")) {
+            /* Bug: this divisor may be 0 too. NOLINTNEXTLINE(clang-analyzer-core.DivideZero) */
+            product %= read_value(calculator);
+        } else {
             return product;
+        }
     }
 }
 
