@@ -31,8 +31,12 @@
 #define PRIVATE_FD_COUNT 64
 #define PRIVATE_FD_END   1024
 
-/* A multiple of the page size on every 64-bit Linux. */
+/* The largest page size that the platform can have. */
+#ifdef __x86_64__
+#define CHANNEL_ALIGNMENT 4096
+#else
 #define CHANNEL_ALIGNMENT 65536
+#endif
 
 #define ORDER_MAX_INPUTS 1024u
 #define ORDER_MAX_BYTES  (10u << 20)
