@@ -79,11 +79,11 @@ static void accept_seed(struct runner *runner, struct survey *survey, struct ent
 static size_t run_some_seeds(struct runner *runner, struct survey *survey, size_t next, size_t end)
 {
     const struct input *original = &runner->mutators->original;
-    struct entry *seeds[BATCH_RUNS] = { 0 };
+    size_t places[BATCH_RUNS] = { 0 }; /* in the queue, by run */
     runner_begin_batch(runner);
     for (; next < end && !runner_batch_is_full(runner); next++) {
         struct entry *seed = runner->store->queue.entries[next];
-        seeds[runner->batch.count] = seed;
+        places[runner->batch.count] = next;
         if (runner_load(runner, seed))
             runner_add(runner, original->bytes, original->size,
                        &(struct origin){ .seed = seed->name }, RUN_WANT_TRACE);
@@ -92,10 +92,11 @@ static size_t run_some_seeds(struct runner *runner, struct survey *survey, size_
     size_t judged = runner_run_all(runner);
     for (size_t i = 0; i < judged; i++) {
         const struct run_result *result = &runner->batch.runs[i].result;
+        struct entry *seed = runner->store->queue.entries[places[i]];
         if (judge_wants_outcome(runner, result))
-            accept_seed(runner, survey, seeds[i], i);
+            accept_seed(runner, survey, seed, i);
         else
-            reject_seed(runner, survey, seeds[i], result->outcome);
+            reject_seed(runner, survey, seed, result->outcome);
     }
     return next;
 }

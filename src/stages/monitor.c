@@ -21,6 +21,7 @@ static struct queue_figures queue_figures(const struct monitor *monitor)
                                    .found = queue->found,
                                    .imported = queue->imported,
                                    .variable = queue->variable,
+                                   .pareto = queue->front_size,
                                    .max_depth = queue->max_depth,
                                    .cycles_done = store->schedule.cycles_done,
                                    .current_id = monitor->current_id,

@@ -11,7 +11,7 @@ load fuzzing
 }
 
 @test "a heap overflow is found under ASan" {
-    bugs=$(AFL_USE_ASAN=1 compile_target stages_bugs)
+    AFL_USE_ASAN=1 compile_bugs
     make_seeds in "Ga"
     fuzz_until_crash heap 5000
     run ! "$bugs" heap out/crashes/id:000000*
@@ -68,7 +68,7 @@ load fuzzing
 }
 
 @test "-n finds a crash in a plain program without growing the queue" {
-    bugs=$(TARGET_CC=cc compile_target stages_bugs)
+    TARGET_CC=cc compile_bugs
     make_seeds in BUF
     fuzz_until_crash abort 1000 -n
     [[ $(count_entries out/crashes) == 1 && $(count_entries out/queue) == 1 ]]

@@ -2,11 +2,16 @@
 
 setup() {
     enter_scratch_folder
-    bugs=$(compile_target stages_bugs)
+    compile_bugs
     make_seeds in "hello, world"
 }
 
-# fuzz MODE RUNS [OPTION...]: a repeatable campaign from ./in into ./out, or into $OUT.
+compile_bugs() {
+    bugs=$(compile_target stages_bugs)
+}
+
+# fuzz MODE RUNS [OPTION...]: a repeatable campaign from ./in into ./out, unless IN, OUT or SEED
+# says otherwise.
 fuzz() {
     local mode=$1 runs=$2
     shift 2

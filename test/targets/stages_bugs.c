@@ -11,7 +11,7 @@ static size_t size;
 static volatile unsigned sink;
 
 /* A branch for each letter, so that coverage leads the way. */
-static int begins_with(char first, char second, char third)
+static int begins_with(int first, int second, int third)
 {
     if (size < 3 || input[0] != first)
         return 0;

@@ -37,7 +37,7 @@ static void test_every_edit_changes_the_input_and_stays_inside_it(void **state)
     dictionary_learn(&dictionary, (const uint8_t *)"abc", 3);
 
     for (unsigned trial = 0; trial < 200; trial++) {
-        uint64_t bytes = rng_next(&rng) & rng_next(&rng);
+        uint64_t bytes = rng_next(&rng) >> trial % 64;
         struct edit_source source = { (uint8_t *)&bytes, 1 + trial % sizeof bytes, &dictionary };
         for (size_t step = 0; step < EDIT_STEP_COUNT; step++) {
             size_t variants = edit_variants(&edit_steps[step], &dictionary);
