@@ -10,6 +10,8 @@
 
 #include <stdint.h>
 
+#include "base/comparison.h"
+
 /* The most edges, and the most comparison sites, in one chunk. A chunk then fits in AFL's 64 KiB
  * map at many different bases. */
 #define CHUNK_MAX_COUNTERS 16384u
@@ -34,7 +36,7 @@ struct gauges {
     uint64_t stack_bytes;
     uint32_t deepest_function;
 
-    /* Reserved for operand logging: non-zero in a run that asked for it. */
+    /* Set by the fuzzer for a run that is to log its comparisons. */
     uint32_t log_operands;
 };
 
@@ -49,6 +51,27 @@ struct chunk {
     uint32_t edge_count;
     uint32_t site_count;
 };
+
+/* All that is fixed about a logged comparison, in one argument. The width is an integer's bytes. */
+static inline uint32_t comparison_tag(uint32_t site, enum comparison_kind kind, unsigned width)
+{
+    return site << 8 | (uint32_t)kind << 4 | width;
+}
+
+static inline uint32_t tag_site(uint32_t tag)
+{
+    return tag >> 8;
+}
+
+static inline uint8_t tag_kind(uint32_t tag)
+{
+    return tag >> 4 & 15;
+}
+
+static inline uint8_t tag_width(uint32_t tag)
+{
+    return tag & 15;
+}
 
 #ifndef __cplusplus
 

@@ -46,6 +46,9 @@
 
 #define CHUNK_TABLE_SLOTS (1u << 15)
 
+#define LOG_MAX_COMPARISONS (1u << 14)
+#define LOG_SITE_SLOTS      (1u << 16)
+
 enum order_mode {
     MODE_EXEC, /* no server: this process is one run, and the fuzzer reads the maps itself */
     MODE_FORK,
@@ -56,7 +59,6 @@ enum order_mode {
 
 enum input_flag {
     INPUT_WANTS_TRACE = 1 << 0,
-    INPUT_WANTS_OPERANDS = 1 << 1, /* reserved: logged operands will follow the run's cells */
 };
 
 struct order_input {
@@ -146,11 +148,20 @@ struct report {
     uint32_t cells[REPORT_MAX_CELLS];
 };
 
-/* What instrumented code writes. It is zero between runs. */
+/* An input whose comparisons are wanted goes alone in its order. Before it, the fuzzer zeroes count
+ * and turns and sets gauges.log_operands; afterwards it clears that again. */
+struct operand_log {
+    _Atomic uint32_t count;        /* also of those that found no room */
+    uint8_t turns[LOG_SITE_SLOTS]; /* by site; sites that collide share their turns */
+    struct operand_pair entries[LOG_MAX_COMPARISONS];
+};
+
+/* What instrumented code writes. The maps are zero between runs. */
 struct live {
     alignas(CHANNEL_ALIGNMENT) struct gauges gauges;
     alignas(64) uint8_t edges[MAP_MAX_EDGES];
     uint8_t sites[MAP_MAX_SITES];
+    struct operand_log operands;
 };
 
 struct channel {

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/comparison.h"
+
 enum outcome { OUTCOME_OK, OUTCOME_CRASH, OUTCOME_TIMEOUT };
 
 /* The raw measurements that objectives are made from. All zero for a target without our runtime. */
@@ -47,6 +49,9 @@ struct run_result {
     bool has_trace;
     struct trace edges;
     struct trace sites;
+
+    /* Empty unless they were asked for and the target has our runtime. */
+    struct comparisons comparisons;
 };
 
 #endif

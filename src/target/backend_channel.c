@@ -51,7 +51,8 @@ static uint32_t write_inputs(struct orders *orders, const struct batch *batch)
     uint32_t offset = 0;
     for (size_t i = batch->done; i < batch->count && count < ORDER_MAX_INPUTS; i++) {
         const struct run *run = &batch->runs[i];
-        if (run->size > ORDER_MAX_BYTES - offset)
+        bool goes_alone = (run->flags | batch->runs[batch->done].flags) & RUN_WANT_OPERANDS;
+        if (run->size > ORDER_MAX_BYTES - offset || (goes_alone && count > 0))
             break;
         memcpy(orders->bytes + offset, run->input, run->size);
         orders->inputs[count++] =
@@ -85,8 +86,10 @@ enum attempt channel_run_some(const struct target *target, const struct process 
     channel->orders.timeout_ns = batch->timeout_ms * NS_PER_MS;
     channel->orders.slice_end_ns = slice_end_ns;
     channel->report.input_error = 0;
+    target_begin_logging(target, batch);
     post(channel, mode, count);
     bool is_finished = await_order(channel, server, batch->timeout_ms);
+    target_end_logging(target);
 
     uint32_t done = channel->report.done;
     if (done > count)

@@ -16,6 +16,7 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
         return ATTEMPT_FAILED;
 
     struct process process;
+    target_begin_logging(target, batch);
     uint64_t started_ns = clock_now_ns();
     if (!process_start(&process, target, false, -1, err))
         return ATTEMPT_FAILED;
@@ -28,6 +29,7 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
     if (!has_ended && kill_signal && signal_process(process.id, kill_signal))
         process_await_end(&process, deadline_after(clock_now_ns(), KILL_GRACE_MS));
     record.wait_status = process_end(&process);
+    target_end_logging(target);
     if (!has_ended && stop_requested())
         return ATTEMPT_DONE;
 

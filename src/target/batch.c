@@ -65,6 +65,11 @@ uint32_t *batch_alloc_cells(struct batch *batch, size_t count)
     return take(batch, count * sizeof(uint32_t));
 }
 
+struct operand_pair *batch_alloc_comparisons(struct batch *batch, size_t count)
+{
+    return take(batch, count * sizeof(struct operand_pair));
+}
+
 void batch_clear(struct batch *batch)
 {
     if (batch->blocks) {

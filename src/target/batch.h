@@ -11,7 +11,8 @@
 
 /* What an input asks for beyond the usual result. */
 enum run_flag {
-    RUN_WANT_TRACE = 1 << 0, /* the traces, even if they hold nothing new */
+    RUN_WANT_TRACE = 1 << 0,    /* the traces, even if they hold nothing new */
+    RUN_WANT_OPERANDS = 1 << 1, /* the comparisons; such a run is slower, and may crash for it */
 };
 
 struct run {
@@ -49,7 +50,8 @@ bool batch_is_full(const struct batch *batch);
 void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);
 
-/* For executors: memory for a trace, which lasts until batch_clear. */
+/* For executors: memory for a trace or a log, which lasts until batch_clear. */
 uint32_t *batch_alloc_cells(struct batch *batch, size_t count);
+struct operand_pair *batch_alloc_comparisons(struct batch *batch, size_t count);
 
 #endif

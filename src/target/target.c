@@ -119,6 +119,45 @@ static struct trace copy_trace(struct batch *batch, const struct report *report,
     return (struct trace){ cells, kept };
 }
 
+void target_begin_logging(const struct target *target, const struct batch *batch)
+{
+    if (!(batch->runs[batch->done].flags & RUN_WANT_OPERANDS))
+        return;
+    struct live *live = &target->memory.channel->live;
+    live->operands.count = 0;
+    memset(live->operands.turns, 0, sizeof live->operands.turns);
+    live->gauges.log_operands = true;
+}
+
+void target_end_logging(const struct target *target)
+{
+    target->memory.channel->live.gauges.log_operands = false;
+}
+
+static bool is_well_formed(const struct operand_pair *comparison)
+{
+    uint8_t left = comparison->left.size;
+    uint8_t right = comparison->right.size;
+    if (comparison->kind == COMPARISON_MEMORY || comparison->kind == COMPARISON_TEXT)
+        return left <= OPERAND_MAX_BYTES && right <= OPERAND_MAX_BYTES;
+    return comparison->kind < COMPARISON_KIND_COUNT && left == right && left >= 1 &&
+           left <= sizeof(uint64_t);
+}
+
+/* Checks the copy, which the target cannot change any more. */
+static struct comparisons copy_comparisons(struct batch *batch, const struct operand_log *log)
+{
+    uint32_t claimed = log->count;
+    uint32_t count = MIN(claimed, LOG_MAX_COMPARISONS);
+    struct operand_pair *items = batch_alloc_comparisons(batch, count);
+    memcpy(items, log->entries, count * sizeof *items);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (is_well_formed(&items[i]))
+            items[kept++] = items[i];
+    return (struct comparisons){ items, kept };
+}
+
 void target_accept_record(const struct target *target, struct record record, struct batch *batch)
 {
     struct run *run = &batch->runs[batch->done++];
@@ -136,6 +175,8 @@ void target_accept_record(const struct target *target, struct record record, str
         .deepest_function = record.deepest_function,
         .has_trace = record.has_trace || outcome != OUTCOME_OK || (run->flags & RUN_WANT_TRACE),
     };
+    if (run->flags & RUN_WANT_OPERANDS)
+        run->result.comparisons = copy_comparisons(batch, &target->memory.channel->live.operands);
     if (!run->result.has_trace)
         return;
     const struct report *report = &target->memory.channel->report;

@@ -34,6 +34,11 @@ void target_close(struct target *target);
 /* Moves the input file between memory and disk. No process of the target may be running. */
 bool target_move_input(struct target *target, bool on_disk, struct error *err);
 
+/* Call these around the runs that the target makes next. They log if the batch's next run wants it,
+ * and that run must then be the only one. */
+void target_begin_logging(const struct target *target, const struct batch *batch);
+void target_end_logging(const struct target *target);
+
 /* Gives the batch's next run the result in the record, which the target may have written, and
  * advances done. The record's cells are in the channel's report. */
 void target_accept_record(const struct target *target, struct record record, struct batch *batch);
