@@ -16,7 +16,7 @@ struct ComparingFunction {
     StringRef probe;      /* takes the same, and then the site */
 };
 
-static const ComparingFunction comparing_functions[] = {
+static constexpr ComparingFunction comparing_functions[] = {
     { "memcmp", "ppn", "__mobfuzz_memcmp" },
     { "bcmp", "ppn", "__mobfuzz_memcmp" },
     { "CRYPTO_memcmp", "ppn", "__mobfuzz_memcmp" },

@@ -7,8 +7,6 @@
 #include "llvm_mode/pass/probes.h"
 #include "llvm_mode/pass/versions.h"
 
-#include PASS_PLUGIN_HEADER
-
 using namespace llvm;
 
 namespace mobfuzz

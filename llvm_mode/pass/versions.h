@@ -6,9 +6,9 @@
 #include <llvm/IR/IRBuilder.h>
 
 #if LLVM_VERSION_MAJOR >= 22
-#define PASS_PLUGIN_HEADER <llvm/Plugins/PassPlugin.h>
+#include <llvm/Plugins/PassPlugin.h>
 #else
-#define PASS_PLUGIN_HEADER <llvm/Passes/PassPlugin.h>
+#include <llvm/Passes/PassPlugin.h>
 #endif
 
 namespace mobfuzz
