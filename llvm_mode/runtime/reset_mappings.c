@@ -37,6 +37,19 @@ static bool map_and_note(struct mappings *mappings, struct call *call, long size
     return true;
 }
 
+static long unmap(struct mappings *mappings, struct range range)
+{
+    pages_explain_writes(mappings->pages, range);
+    return sys_call(SYS_munmap, range.start, range.end - range.start);
+}
+
+static bool reserve_again(struct mappings *mappings, struct range range)
+{
+    pages_explain_writes(mappings->pages, range);
+    return sys_call(SYS_mmap, range.start, range.end - range.start, PROT_NONE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) >= 0;
+}
+
 static bool serve_mmap(struct mappings *mappings, struct call *call, struct range range)
 {
     long size = call->args[1];
@@ -44,8 +57,13 @@ static bool serve_mmap(struct mappings *mappings, struct call *call, struct rang
     long flags = call->args[3];
     if (flags & MAP_GROWSDOWN)
         return false;
-    if (!(flags & MAP_FIXED))
-        return map_and_note(mappings, call, size, false);
+    if (!(flags & MAP_FIXED)) {
+        if (!map_and_note(mappings, call, size, false))
+            return false;
+        if (call->result >= 0 && access == PROT_READ && size <= RESET_PREREAD_BYTES)
+            pages_explain_reads(mappings->pages, range_at(call->result, size));
+        return true;
+    }
     if (find_own(mappings, range))
         return call_perform(call);
     if (regions_contain(&mappings->pages->snapshot->reserved, range))
@@ -120,7 +138,7 @@ static bool set_break(struct mappings *mappings, uintptr_t wanted)
     return true;
 }
 
-void mappings_begin(struct mappings *mappings, const struct pages *pages)
+void mappings_begin(struct mappings *mappings, struct pages *pages)
 {
     mappings->pages = pages;
     mappings->first_break = (uintptr_t)sys_call(SYS_brk, 0);
@@ -147,32 +165,28 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
         break;
     }
 
+    if (range.start == range.end)
+        return call_perform(call);
     struct own_mapping *own = find_own(mappings, range);
     if (!own)
         return false;
-    call_perform(call);
-    if (call->number == SYS_munmap && call->result == 0)
-        forget(mappings, own, range);
-    return true;
+    if (call->number != SYS_munmap || range.start != page_floor(range.start))
+        return call_perform(call);
+    call->result = unmap(mappings, range);
+    forget(mappings, own, range);
+    return call->result == 0;
 }
 
 bool mappings_undo(struct mappings *mappings)
 {
     /* Removals first, since a later mapping may lie in a hole that the run made in reserved room.
      */
-    for (size_t i = 0; i < mappings->count; i++) {
-        struct range range = mappings->list[i].range;
-        if (!mappings->list[i].was_reserved &&
-            sys_call(SYS_munmap, range.start, range.end - range.start) < 0)
+    for (size_t i = 0; i < mappings->count; i++)
+        if (!mappings->list[i].was_reserved && unmap(mappings, mappings->list[i].range) < 0)
             return false;
-    }
-    for (size_t i = 0; i < mappings->count; i++) {
-        struct range range = mappings->list[i].range;
-        if (mappings->list[i].was_reserved &&
-            sys_call(SYS_mmap, range.start, range.end - range.start, PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
+    for (size_t i = 0; i < mappings->count; i++)
+        if (mappings->list[i].was_reserved && !reserve_again(mappings, mappings->list[i].range))
             return false;
-    }
     mappings->count = 0;
     return set_break(mappings, mappings->first_break);
 }

@@ -12,7 +12,7 @@
 #include "llvm_mode/runtime/reset_pages.h"
 
 struct mappings {
-    const struct pages *pages;
+    struct pages *pages;
     size_t count;
     struct own_mapping {
         struct range range;
@@ -26,7 +26,7 @@ struct mappings {
     uintptr_t kernels_break;
 };
 
-void mappings_begin(struct mappings *mappings, const struct pages *pages);
+void mappings_begin(struct mappings *mappings, struct pages *pages);
 
 /* For mmap, munmap, mremap, mprotect, madvise, msync and brk. False if it cannot be undone. */
 bool mappings_serve(struct mappings *mappings, struct call *call);

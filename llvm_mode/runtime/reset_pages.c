@@ -7,6 +7,11 @@
 
 #include "llvm_mode/common/syscall.h"
 
+/* From Linux 5.14 on. An older kernel refuses it, and the faults then cost a search. */
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#endif
+
 /* Not memcpy, which a sanitizer would check against the very shadow that is being restored. */
 static void copy_bytes(uintptr_t start, const uint8_t *source, size_t size)
 {
@@ -96,13 +101,31 @@ bool pages_begin(struct pages *pages, const struct snapshot *snapshot, int priva
 
 bool pages_restore(struct pages *pages)
 {
-    bool has_faulted = count_faults() != pages->faults;
+    bool has_faulted = count_faults() != pages->explained_faults;
     if (has_faulted && !list_own_pages(pages))
         return false;
     copy_back(pages);
     if (has_faulted)
-        pages->faults = count_faults();
+        pages->explained_faults = count_faults();
     return true;
+}
+
+static void explain_fault(void *context, uintptr_t page)
+{
+    (void)page;
+    ((struct pages *)context)->explained_faults++;
+}
+
+void pages_explain_writes(struct pages *pages, struct range range)
+{
+    pagemap_visit(pages->pagemap, range, PAGES_OWN, explain_fault, pages);
+}
+
+void pages_explain_reads(struct pages *pages, struct range range)
+{
+    uint64_t before = count_faults();
+    sys_call(SYS_madvise, range.start, range.end - range.start, MADV_POPULATE_READ);
+    pages->explained_faults += count_faults() - before;
 }
 
 static bool has_page_in(const struct image *image, struct range range)

@@ -3,7 +3,7 @@
  * Copying all writable memory back would lose to fork on any large program. But a forked child
  * takes a page fault on its first write to each page, and from then on the kernel shows that page
  * as its own. So the worker keeps a list of its own pages, restores those, and looks for more only
- * after a run that faulted. */
+ * after a run with a fault that its own mappings do not explain. */
 #ifndef MOBFUZZ_RUNTIME_RESET_PAGES_H
 #define MOBFUZZ_RUNTIME_RESET_PAGES_H
 
@@ -18,7 +18,7 @@ struct pages {
     const struct snapshot *snapshot;
     struct image at_start; /* what the fork and the worker's own set-up wrote */
     int pagemap;
-    uint64_t faults; /* at the last look */
+    uint64_t explained_faults;
 
     size_t page_count;
     size_t stretch_count; /* may pass the list's size, and then the worker is spent */
@@ -34,6 +34,12 @@ bool pages_begin(struct pages *pages, const struct snapshot *snapshot, int priva
 
 /* False if the memory can no longer be restored. */
 bool pages_restore(struct pages *pages);
+
+/* Before a run's own mapping goes: each page that was written there took one fault. */
+void pages_explain_writes(struct pages *pages, struct range range);
+
+/* Faults in a run's own read-only mapping now, where the faults can be counted. */
+void pages_explain_reads(struct pages *pages, struct range range);
 
 /* Makes anonymous memory of the snapshot read as zeroes, as MADV_DONTNEED would, in a way that
  * pages_restore can undo. False if the range is anything else. */

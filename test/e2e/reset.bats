@@ -4,8 +4,9 @@
 bats_require_minimum_version 1.5.0
 load helpers
 
-UNDONE=(globals stack heap large-block mapping discard arguments libc library open close redirect
-    offset remove-input rewrite-input replace-input signals quick-exit)
+UNDONE=(globals stack heap large-block block-and-global mapping map-input empty-ranges discard
+    arguments libc library open close redirect offset remove-input
+    rewrite-input replace-input signals quick-exit)
 FORKED=(unmap protect close-all raise timer thread child exec folder limit)
 
 # replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.

@@ -117,6 +117,12 @@ static void change_memory(const char *deed)
         kept = realloc(memset(malloc(1 << 20), 1, 1 << 20), 8 << 20);
     if (!strcmp(deed, "mapping"))
         kept = mmap(FAR_AWAY, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!strcmp(deed, "map-input"))
+        kept = mmap(NULL, 1, PROT_READ, MAP_SHARED, open(arguments[1], O_RDONLY), 0);
+    if (!strcmp(deed, "empty-ranges"))
+        munmap(NULL, 0), mprotect((void *)early_mapping, 0, PROT_NONE);
+    if (!strcmp(deed, "block-and-global"))
+        free(kept = memset(malloc(1 << 20), 1, 1 << 20)), huge[HUGE_BYTES / 2] = 'x';
     if (!strcmp(deed, "discard"))
         madvise((void *)early_mapping, PAGE, MADV_DONTNEED);
     if (!strcmp(deed, "unmap"))
