@@ -52,9 +52,6 @@
 /* plot_data gets a row this often even if no counter moves, so that a plot reaches the present. */
 #define REPORT_PLOT_QUIET_MS 60000
 
-/* After this many runs without one find, the program most likely does not read its input. */
-#define REPORT_FRUITLESS_RUNS 1000000
-
 /* The speed shown forgets the past with this time constant: steady enough to read, yet a slow
  * entry shows within a few seconds. */
 #define REPORT_SPEED_MEMORY_MS 3000

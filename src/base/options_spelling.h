@@ -10,7 +10,7 @@
 struct spelling {
     const char *typed;
     const char *best; /* the closest so far; NULL if none is close enough to suggest */
-    size_t distance;  /* what the next must be below */
+    size_t distance;  /* the best one's; the next must be closer */
 };
 
 struct spelling spelling_start(const char *typed);

@@ -42,7 +42,7 @@ static bool is_ours_to_check(const char *name)
     return starts_with(name, "AFL_") || starts_with(name, "MOBFUZZ_");
 }
 
-static const char *closest_variable(const struct command_spec *command, const char *name)
+static struct spelling closest_variable(const struct command_spec *command, const char *name)
 {
     struct spelling spelling = spelling_start(name);
     for (size_t t = 0; t < command->table_count; t++)
@@ -50,27 +50,25 @@ static const char *closest_variable(const struct command_spec *command, const ch
             spelling_consider(&spelling, command->tables[t].rows[r].env);
     for (size_t i = 0; i < COUNT_OF(variables_of_other_commands); i++)
         spelling_consider(&spelling, variables_of_other_commands[i]);
-    return spelling.best;
-}
-
-/* For AFL_ROUND or MOBFUZZ_NO_UI, which have the wrong one of our two prefixes. */
-static const char *closest_under_other_prefix(const struct command_spec *command, const char *name)
-{
-    char other[SPELLING_MAX_LENGTH];
-    snprintf(other, sizeof other, "%s%s", starts_with(name, "AFL_") ? "MOBFUZZ" : "AFL",
-             strchr(name, '_'));
-    return closest_variable(command, other);
+    return spelling;
 }
 
 static void check_variable(const struct command_spec *command, const char *name)
 {
-    const char *closest = closest_variable(command, name);
-    if (closest && strcmp(closest, name) == 0)
+    struct spelling closest = closest_variable(command, name);
+    if (closest.best && strcmp(closest.best, name) == 0)
         return;
-    if (!closest)
-        closest = closest_under_other_prefix(command, name);
-    if (closest)
-        log_warning("%s is unknown and has no effect. Did you mean %s?", name, closest);
+
+    /* AFL_ROUND and MOBFUZZ_NO_UI have only the wrong one of our two prefixes. */
+    char swapped_name[SPELLING_MAX_LENGTH];
+    snprintf(swapped_name, sizeof swapped_name, "%s%s",
+             starts_with(name, "AFL_") ? "MOBFUZZ" : "AFL", name + strcspn(name, "_"));
+    struct spelling swapped = closest_variable(command, swapped_name);
+    if (swapped.best && (!closest.best || swapped.distance < closest.distance))
+        closest = swapped;
+
+    if (closest.best)
+        log_warning("%s is unknown and has no effect. Did you mean %s?", name, closest.best);
     else
         log_warning("%s is unknown and has no effect.", name);
 }

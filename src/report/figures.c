@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "config_interface.h"
 #include "feedback/objectives.h"
@@ -41,13 +42,9 @@ struct figure figure_run_time(const struct status *status)
 
 struct figure figure_last_find(const struct status *status)
 {
-    const struct snapshot *now = &status->now;
     if (is_blind(status))
         return faint("none under -n");
-    if (now->queue.found == 0 && now->queue.last_find_unix == 0 &&
-        now->runs >= REPORT_FRUITLESS_RUNS)
-        return (struct figure){ words_format("none: is the input read?"), STYLE_CAUTION };
-    return time_since(status, now->queue.last_find_unix);
+    return time_since(status, status->now.queue.last_find_unix);
 }
 
 struct figure figure_last_crash(const struct status *status)
@@ -80,7 +77,7 @@ struct figure figure_crashes(const struct status *status)
         return plain(words_count(0));
     return marked_if(crashes->saved > 0, STYLE_ALARM,
                      words_format("%s saved (%s seen)", words_count(crashes->saved).text,
-                                  words_brief(crashes->total).text));
+                                  words_brief(MAX(crashes->total, crashes->saved)).text));
 }
 
 struct figure figure_hangs(const struct status *status)
@@ -168,7 +165,7 @@ struct figure figure_round(const struct status *status)
     const struct bandit_figures *bandit = &status->now.bandit;
     return plain(words_format("%s: %s, %s left", words_count(bandit->round.number).text,
                               combination_name(bandit->round.played).text,
-                              words_duration(bandit->round_left_ms).text));
+                              words_duration(bandit->round_left_ms + 999).text));
 }
 
 struct figure figure_nic(const struct status *status)
@@ -220,10 +217,14 @@ struct figure figure_objective(const struct status *status, unsigned objective)
 struct figure figure_record(const struct status *status, unsigned objective)
 {
     uint64_t record = status_record(status, objective);
-    if (record == 0)
+    bool is_measured =
+        objective_table[objective].needs_counters ? status->now.target.has_counters : record > 0;
+    if (!is_measured)
         return faint("none");
-    const char *speed_unit = status->now.target.has_counters ? "steps a run" : "ns a run";
-    return plain(
-        words_format("%s %s", words_count(record).text,
-                     objective == OBJECTIVE_SPEED ? speed_unit : objective_table[objective].unit));
+    if (objective != OBJECTIVE_SPEED)
+        return plain(
+            words_format("%s %s", words_count(record).text, objective_table[objective].unit));
+    if (status->now.target.has_counters)
+        return plain(words_amount(record, "step a run", "steps a run"));
+    return plain(words_format("%s us a run", words_real((double)record / NS_PER_US).text));
 }

@@ -13,9 +13,10 @@
 #define LABEL_WIDTH   12
 #define PANEL_ROWS    4
 
-#define STAGE_ROWS    2
-#define STAGE_COLUMNS 3
-#define STAGE_WIDTH   26
+#define STAGE_ROWS       2
+#define STAGE_COLUMNS    3
+#define STAGE_WIDTH      26
+#define STAGE_NAME_WIDTH 13
 
 struct labelled {
     const char *label;
@@ -213,8 +214,8 @@ static void draw_stage(struct canvas *canvas, const struct stage_figures *stage,
     struct words yield =
         words_format(" %s/%s", words_brief(stage->finds).text, words_brief(stage->runs).text);
     space_to(canvas, start);
-    canvas_text(canvas, STYLE_FAINT, stage->name, start + LABEL_WIDTH + 1);
-    space_to(canvas, start + LABEL_WIDTH - 1);
+    canvas_text(canvas, STYLE_FAINT, stage->name, start + STAGE_NAME_WIDTH);
+    space_to(canvas, start + STAGE_NAME_WIDTH);
     canvas_text(canvas, STYLE_PLAIN, yield.text, start + STAGE_WIDTH - 1);
 }
 

@@ -39,7 +39,7 @@ struct fault_figures {
 };
 
 struct stage_figures {
-    const char *name; /* one lower-case word: it becomes part of a statistics key */
+    const char *name; /* one lower-case word, which scripts may look for */
     uint64_t runs;
     uint64_t finds;
 };

@@ -1,6 +1,5 @@
 #include "report/stats_file.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,6 +101,27 @@ static void current_combination(const struct status *status, FILE *out)
     fputs(combination_name(status->now.bandit.round.played).text, out);
 }
 
+static void print_stages(const struct snapshot *now, bool finds, FILE *out)
+{
+    if (now->stage_count == 0)
+        fputs("none", out);
+    for (size_t i = 0; i < now->stage_count; i++) {
+        const struct stage_figures *stage = &now->stages[i];
+        fprintf(out, "%s%s=%" PRIu64, i ? " " : "", stage->name,
+                finds ? stage->finds : stage->runs);
+    }
+}
+
+static void stage_runs(const struct status *status, FILE *out)
+{
+    print_stages(&status->now, false, out);
+}
+
+static void stage_finds(const struct status *status, FILE *out)
+{
+    print_stages(&status->now, true, out);
+}
+
 /* A row has a printer, a constant, or else the offset of a uint64_t in struct status. */
 struct stat_row {
     const char *key;
@@ -165,6 +185,8 @@ static const struct stat_row rows[] = {
     { "nic_runs", NUMBER(now.nic.starts) },
     { "nic_execs", NUMBER(now.nic.runs) },
     { "nic_finds", NUMBER(now.nic.finds) },
+    { "stage_execs", .print = stage_runs },
+    { "stage_finds", .print = stage_finds },
 };
 
 static void print_key(const char *key, FILE *out)
@@ -193,26 +215,12 @@ static void print_row(const struct stat_row *row, const char *key, const struct 
     fputc('\n', out);
 }
 
-static struct words stage_key(const char *prefix, const char *stage)
-{
-    struct words key = words_format("%s%s", prefix, stage);
-    for (char *letter = key.text; *letter; letter++)
-        if (!isalnum((unsigned char)*letter))
-            *letter = '_';
-    return key;
-}
-
 void stats_file_print(const struct status *status, FILE *out)
 {
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         print_row(&rows[i], rows[i].key, status, out);
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
         print_number(status_record_key(i).text, status_record(status, i), out);
-    for (size_t i = 0; i < status->now.stage_count; i++) {
-        const struct stage_figures *stage = &status->now.stages[i];
-        print_number(stage_key("execs_by_", stage->name).text, stage->runs, out);
-        print_number(stage_key("finds_by_", stage->name).text, stage->finds, out);
-    }
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (rows[i].aflpp_key)
             print_row(&rows[i], rows[i].aflpp_key, status, out);

@@ -18,6 +18,9 @@
 #define CURSOR_SHOW "\033[?25h"
 #define CLEAR_BELOW "\033[J"
 
+/* The first row apart from the rest: tmux copies a page that is cleared whole to its history. */
+#define CLEAR_FRAME "\033[2H" CLEAR_BELOW CURSOR_HOME "\033[K"
+
 #define WARNING_PREFIX "[!] WARNING: "
 
 struct terminal {
@@ -46,7 +49,7 @@ static ssize_t write_message(void *cookie, const char *message, size_t size)
 {
     struct terminal *terminal = cookie;
     if (terminal->frame_is_up)
-        fputs(CURSOR_HOME CLEAR_BELOW, stdout);
+        fputs(CLEAR_FRAME, stdout);
     terminal->frame_is_up = false;
     fwrite(message, 1, size, stdout);
     fflush(stdout);
@@ -81,7 +84,7 @@ void terminal_destroy(struct terminal *terminal)
     if (terminal->log)
         fclose(terminal->log);
     if (terminal->frame_is_up)
-        fputs(CURSOR_HOME CLEAR_BELOW, stdout);
+        fputs(CLEAR_FRAME, stdout);
     if (terminal->utf8)
         freelocale(terminal->utf8);
     for (size_t i = 0; i < REPORT_REPEATED_WARNINGS; i++)

@@ -1,0 +1,107 @@
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "settings/cores.h"
+#include "settings/host.h"
+#include "test/unit/corpus_fixture.h"
+
+#define CORE_PATTERN "proc/sys/kernel/core_pattern"
+#define CPUFREQ      "sys/devices/system/cpu/cpu0/cpufreq/"
+
+static void put_slow_host(void)
+{
+    put_text(CORE_PATTERN, "|/usr/bin/reporter %p\n");
+    put_text(CPUFREQ "scaling_governor", "powersave\n");
+    put_text(CPUFREQ "scaling_min_freq", "800000\n");
+    put_text(CPUFREQ "scaling_max_freq", "3000000\n");
+}
+
+static void test_a_slow_host_gets_warnings_and_is_left_as_it_is(void **state)
+{
+    (void)state;
+    put_slow_host();
+    host_check(&(struct host_settings){ 0 }, ".");
+    assert_logged("WARNING: core_pattern pipes");
+    assert_logged("WARNING: The CPU governor is powersave");
+    assert_text(CPUFREQ "scaling_governor", "powersave\n");
+}
+
+static void test_nothing_is_said_of_a_good_or_unknown_host_or_when_asked_not_to(void **state)
+{
+    (void)state;
+    host_check(&(struct host_settings){ 0 }, ".");
+    put_slow_host();
+    host_check(&(struct host_settings){ .skip_governor = true, .skip_core_pattern = true }, ".");
+    put_text(CORE_PATTERN, "core\n");
+    put_text(CPUFREQ "scaling_min_freq", "3000000\n");
+    host_check(&(struct host_settings){ 0 }, ".");
+    assert_text("../log", "");
+}
+
+static void test_only_one_fuzzer_can_claim_a_core(void **state)
+{
+    (void)state;
+    put_text("cpu0/online", "1");
+    put_text("cpu1/online", "1");
+    assert_true(cores_claim(".", 0));
+    assert_false(cores_claim(".", 0));
+    assert_true(cores_claim(".", 1));
+    assert_true(cores_claim("no-such-folder", 0));
+}
+
+static void test_a_core_with_a_pinned_process_is_taken(void **state)
+{
+    (void)state;
+    int core = sched_getcpu();
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        cores_pin_to((unsigned)core);
+        raise(SIGSTOP);
+        _exit(0);
+    }
+    waitpid(child, NULL, WUNTRACED);
+
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    CPU_SET(CPU_SETSIZE - 1, &cores);
+    cores_remove_taken(&cores);
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    assert_false(CPU_ISSET(core, &cores));
+    assert_true(CPU_ISSET(CPU_SETSIZE - 1, &cores));
+}
+
+static void test_pinning_never_leaves_the_allowed_set(void **state)
+{
+    (void)state;
+    cpu_set_t before;
+    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+    int core = sched_getcpu();
+    assert_true(cores_pin_to((unsigned)core));
+
+    struct host_settings another = { .core = { .value = core == 0, .given = true } };
+    assert_int_equal(host_prepare(&another), core);
+    assert_logged("is not a core that this process may use");
+    assert_int_equal(sched_setaffinity(0, sizeof before, &before), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(test_a_slow_host_gets_warnings_and_is_left_as_it_is),
+        scratch_test(test_nothing_is_said_of_a_good_or_unknown_host_or_when_asked_not_to),
+        scratch_test(test_only_one_fuzzer_can_claim_a_core),
+        scratch_test(test_a_core_with_a_pinned_process_is_taken),
+        scratch_test(test_pinning_never_leaves_the_allowed_set),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
