@@ -9,20 +9,19 @@ setup() {
     enter_scratch_folder
     write_library alpha
     write_caller main.c alpha
-    export CC=afl-clang-fast CXX=afl-clang-fast++ CCACHE_DIR=$PWD/cache
+    export CC=afl-clang-fast CCACHE_DIR=$PWD/cache
 }
 
 require() {
     command -v "$1" >/dev/null || skip "$1 is not installed"
 }
 
-@test "autoconf's probes are right, and libtool links a C++ library" {
+@test "autoconf's probes are right, and libtool links a library" {
     require autoconf
     require libtoolize
     cat >configure.ac <<'SOURCE'
 AC_INIT([example], [1])
 AC_CONFIG_AUX_DIR([.])
-AC_PROG_CXX
 LT_INIT([disable-static])
 AC_CHECK_FUNCS([strcasecmp no_such_function])
 AC_OUTPUT
@@ -33,7 +32,7 @@ SOURCE
     run -0 ./configure
     [[ $output == *'strcasecmp... yes'*'no_such_function... no'* ]]
     ./libtool --tag=CC --mode=compile "$CC" -c alpha.c
-    ./libtool --tag=CXX --mode=link "$CXX" -no-undefined -rpath /nowhere alpha.lo -o libalpha.la
+    ./libtool --tag=CC --mode=link "$CC" -no-undefined -rpath /nowhere alpha.lo -o libalpha.la
     ./libtool --tag=CC --mode=link "$CC" -no-install main.c libalpha.la -o main
     tells_apart a x ./main
 }

@@ -60,7 +60,7 @@ SOURCE
 
 @test "static, LTO, garbage-collecting and other linkers' links are traced" {
     afl-clang-fast -c main.c
-    for flags in -static -static-pie -flto '-flto=thin -fuse-ld=lld' '-fuse-ld=gold -Wl,--gc-sections'; do
+    for flags in -static -static-pie -flto -flto=thin -fuse-ld=lld '-fuse-ld=gold -Wl,--gc-sections'; do
         read -ra words <<<"$flags"
         afl-clang-fast "${words[@]}" main.o alpha.c
         tells_apart a x ./a.out
