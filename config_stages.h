@@ -25,6 +25,9 @@
  * runs. An entry that is slower still gets fewer runs, and cannot take over the campaign. */
 #define SLOW_ENTRY_SLACK 3.0
 
+/* The least that a visit is cut to while favourites wait: one full batch. */
+#define HURRIED_VISIT_MIN_RUNS 256u
+
 /* The weight of each visit in the typical time of a run, which is a running geometric mean. */
 #define TYPICAL_RUN_WEIGHT 0.02
 
@@ -96,6 +99,10 @@
  * the stage is there only for the few exact edits that chance is slow to make. */
 #define DETERMINISTIC_TIME_PERCENT 4u
 #define DETERMINISTIC_SHORT_RUNS   8192u
+
+/* Without -D a walk ends after this many runs without a find. On an entry much like one that has
+ * been walked, the same edits find nothing more. */
+#define DETERMINISTIC_PATIENCE_RUNS 1024u
 
 /* Without -D only an input's first bytes are walked, where its headers are. */
 #define DETERMINISTIC_SHORT_BYTES 512u

@@ -139,8 +139,10 @@ static void run_some_edits(struct runner *runner, struct walk *walk, size_t vari
 
 static bool may_go_on(const struct runner *runner, const struct walk *walk)
 {
-    return runner_has_time(runner) &&
-           (walk->is_full || runner->stage.runs < DETERMINISTIC_SHORT_RUNS);
+    const struct stage *stage = &runner->stage;
+    bool still_pays = stage->runs < DETERMINISTIC_SHORT_RUNS &&
+                      stage->runs - stage->runs_at_last_find < DETERMINISTIC_PATIENCE_RUNS;
+    return runner_has_time(runner) && (walk->is_full || still_pays);
 }
 
 /* False if the step had to pause. */

@@ -34,6 +34,7 @@ void judge_keep(struct runner *runner, size_t index)
     mutators_announce(runner->mutators, &store->queue, entry, runner->stage.entry);
 
     runner->totals.stages[runner->stage.kind].finds++;
+    runner->stage.runs_at_last_find = runner->stage.runs;
     runner->totals.last_find_unix = clock_unix_seconds();
     runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;
 }

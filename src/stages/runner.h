@@ -68,6 +68,7 @@ struct stage {
     struct entry *entry; /* the one being fuzzed, or NULL */
     uint64_t planned_runs;
     uint64_t runs;
+    uint64_t runs_at_last_find;
     uint64_t started_ns;
     uint64_t deadline_ns;
 };

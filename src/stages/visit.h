@@ -8,7 +8,8 @@
  * finished. */
 struct entry *visit_begin(struct runner *runner);
 
-/* The number of mutants that MPMAB grants the entry (equations 5 to 8). */
+/* The number of mutants that MPMAB grants the entry (equations 5 to 8), or fewer while many
+ * favourites wait for their first visit. */
 unsigned visit_energy(struct runner *runner, const struct entry *entry);
 
 void visit_end(struct runner *runner, struct entry *entry);
