@@ -59,8 +59,8 @@ def scale(request: Request) -> None:
     """Measure the fuzzer's own CPU time and memory with 10,000 and 100,000 queue entries."""
     program = build(TARGETS["scatter"], VARIANTS["mobfuzz"])
     samples: dict[int, list[dict[str, float]]] = {size: [] for size in _QUEUE_SIZES}
-    request.results.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=request.results) as scratch:
+    # In memory, where a slow disk would take minutes over so many small files.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         for size in _QUEUE_SIZES:
             _write_seeds(Path(scratch) / str(size), size)
 

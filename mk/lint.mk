@@ -36,16 +36,19 @@ format:
 LINT_C_FLAGS = $(PROJECT_FLAGS) $(LINT_EXTRA)
 LINT_CXX_FLAGS = -std=c++17 -I. -Isrc -Wall -Wextra $(LINT_EXTRA)
 
+# In C++ the path analyzer spends its time, half a minute a file, inside other people's templates.
+TIDY_CXX_CHECKS := '--checks=-clang-analyzer-*'
+
 # GCC warns of things that clang does not, some of them only while it optimises.
 LINT_COMPILE = $(CC) $(LINT_C_FLAGS) -O2 -Werror -S -o /dev/null $<
 
 $(LINT)/%.c.ok: %.c .clang-tidy $(HEADERS)
 	$(LINT_COMPILE)
-	scripts/tidy $< $(LINT_C_FLAGS)
+	scripts/tidy $< -- $(LINT_C_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
 $(filter-out %.c.ok,$(LINT_STAMPS)): $(LINT)/%.ok: % .clang-tidy $(HEADERS)
-	scripts/tidy $< $(LINT_CXX_FLAGS)
+	scripts/tidy $(TIDY_CXX_CHECKS) $< -- $(LINT_CXX_FLAGS)
 	@mkdir -p $(@D) && touch $@
 
 # The headers of the LLVM that clang-tidy belongs to, which are the ones that it can surely read.
@@ -61,4 +64,5 @@ $(filter $(LINT)/test/targets/%,$(LINT_STAMPS)): | $(LINT)/afl_macros.h
 
 $(LINT)/afl_macros.h: llvm_mode
 	@mkdir -p $(@D)
-	./afl-clang-fast -dM -E -x c /dev/null | grep '^#define __AFL' >$@
+	echo '#pragma GCC system_header' >$@
+	./afl-clang-fast -dM -E -x c /dev/null | grep '^#define __AFL' >>$@
