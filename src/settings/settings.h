@@ -72,32 +72,30 @@ struct host_settings {
 };
 
 struct settings {
-    char *const *argv;  /* our own; ends in NULL */
-    const char *input;  /* -i; "-" resumes in place */
-    const char *output; /* -o */
-    bool auto_resume;   /* AFL_AUTORESUME */
+    char *const *argv;         /* our own; ends in NULL */
+    const char *input;         /* -i; "-" resumes in place */
+    const char *output;        /* -o */
+    const char *bitmap_path;   /* -B */
+    const char *crash_command; /* -I: for the shell, after each saved crash */
+    const char *banner;        /* -T, else the instance's name, else the program's */
 
+    struct optional_number seed;   /* -s */
     struct target_config target;   /* complete but for fallback_folder */
     struct timeout_option timeout; /* -t; if given, ms is not 0 */
     uint32_t hang_timeout_ms;      /* AFL_HANG_TMOUT; 0 is the default */
 
+    bool auto_resume;             /* AFL_AUTORESUME */
+    bool crash_exploration;       /* -C */
+    bool no_nic;                  /* --no-nic */
+    bool fast_calibration;        /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
+    bool shuffle_seeds;           /* AFL_SHUFFLE_QUEUE */
+    bool skip_crashing_seeds;     /* AFL_SKIP_CRASHES, AFL_IGNORE_SEED_PROBLEMS */
+    bool no_screen;               /* AFL_NO_UI, or the target's output is shown */
+    bool allow_unknown_variables; /* AFL_IGNORE_UNKNOWN_ENVS */
+
     /* --policy, --round and so on, over the policy's defaults. Its objectives are 0 unless
      * --objectives was given, and its pioneer_seed is 0. */
     struct mpmab_config bandit;
-    bool no_nic;
-
-    struct optional_number seed; /* -s */
-    bool crash_exploration;      /* -C */
-    const char *bitmap_path;     /* -B */
-    const char *crash_command;   /* -I: for the shell, after each saved crash */
-    bool fast_calibration;       /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
-    bool shuffle_seeds;          /* AFL_SHUFFLE_QUEUE */
-    bool skip_crashing_seeds;    /* AFL_SKIP_CRASHES, AFL_IGNORE_SEED_PROBLEMS: they are expected */
-
-    const char *banner; /* -T, else the instance's name, else the program's */
-    bool no_screen;     /* AFL_NO_UI, or the target's output is shown */
-
-    bool allow_unknown_variables; /* AFL_IGNORE_UNKNOWN_ENVS */
 
     struct mutation_settings mutation;
     struct sync_settings sync;
