@@ -3,6 +3,8 @@
 #ifndef MOBFUZZ_CONFIG_H
 #define MOBFUZZ_CONFIG_H
 
+#include <stdint.h>
+
 #define MOBFUZZ_VERSION "0.1.0"
 
 /* The AFL release whose interface we keep. Scripts read it from banners and fuzzer_stats. */
@@ -10,6 +12,393 @@
 
 /* AFL's limit, so that corpora move between the two fuzzers in both directions. */
 #define INPUT_MAX_BYTES (1u << 20)
+
+/* ---- MPMAB: choosing a combination ---- */
+
+/* The paper's values: a round's length, the weight of speed in equation 2, the weight of
+ * exploration in equation 4, and the change from one round to the next that starts NIC. */
+#define MPMAB_ROUND_SECONDS 60
+#define MPMAB_LAMBDA        0.1
+#define MPMAB_PAPER_GAMMA   0.01
+#define MPMAB_NIC_THRESHOLD (-0.15)
+
+/* Adaptive rewards are ratios near 1 that differ by tenths, so exploration must be worth a tenth.
+ */
+#define MPMAB_ADAPTIVE_GAMMA 0.1
+
+/* Each round, older rewards keep this share of their weight: a memory of about 33 rounds, in which
+ * each of MPMAB_DISCOUNT_ARMS arms can be tried a few times. More arms get a longer memory. */
+#define MPMAB_DISCOUNT      0.97
+#define MPMAB_DISCOUNT_ARMS 7
+
+/* The same for the baseline that a round is compared with. Stack and cmp values rise under any arm,
+ * and a baseline that lagged far behind would credit the rise to whichever arm came last. */
+#define MPMAB_BASELINE_DISCOUNT 0.95
+
+/* Per objective of an arm. Enough to settle a near tie in favour of the broader arm. */
+#define MPMAB_OBJECTIVE_BONUS 0.02
+
+/* A value counts as at most this many times its baseline, and at least the inverse, so that one
+ * odd round or one very deep seed cannot decide the next hour. */
+#define MPMAB_RATIO_LIMIT 4.0
+
+/* With more arms than this, the adaptive pioneer stage plays only all objectives together and each
+ * alone: a shorter share of one round would measure noise. */
+#define MPMAB_PIONEER_MAX_ARMS 15
+
+/* ---- MPMAB: energy, in runs per visit ---- */
+
+/* Below the floor, choosing and loading a seed costs as much as fuzzing it. Above the ceiling, the
+ * queue turns too slowly. */
+#define ENERGY_FLOOR   32
+#define ENERGY_CEILING 65536
+
+/* Equation 6 spans 3 to 600,000 on real programs, for no better reason than their units. Policies
+ * other than paper take its geometric mean with this, which gives 55 to 25,000. */
+#define ENERGY_TYPICAL 1024
+
+/* AFL's rule: the runs for a score of 100%, and the greatest score as a multiple of that. */
+#define ENERGY_AFL_RUNS      256
+#define ENERGY_AFL_MAX_SCORE 16
+
+/* A visit lasts at most this part of a full round, so that a round's values come from many seeds.
+ */
+#define VISITS_PER_ROUND_MIN 60
+
+/* ---- NIC ---- */
+
+/* The paper's population and generations. The floor gives a tiny queue enough children to select
+ * from; the ceilings keep a generation within one batch and its memory small. */
+#define NIC_POPULATION_PERCENT   10
+#define NIC_GENERATIONS          100
+#define NIC_POPULATION_MIN       16
+#define NIC_POPULATION_MAX       256
+#define NIC_POPULATION_MAX_BYTES (4u << 20)
+
+/* The part of a full round that one start of NIC may take. In the paper it has 5.7% of all runs. */
+#define NIC_TIME_PERCENT 5
+
+/* Crossover breaks most structured inputs, so half of the pairs are only mutated. */
+#define NIC_CROSSOVER_PERCENT 50
+
+/* Operators per child. With few, the credit for a gain goes to one that earned it. */
+#define NIC_STACK_MAX 2
+
+/* Positions are learned as this many equal parts of an input, since inputs differ in length. */
+#define NIC_POSITION_PARTS 16
+
+/* Counts are halved when their sum passes this, so that old lessons fade. With about 200 of weight
+ * in the operator table, a sixth of the draws still ignore what was learned. */
+#define NIC_COUNT_LIMIT 1024
+
+/* Entries that one start may add to the queue as its front. They bring no new coverage. */
+#define NIC_FRONT_MAX 8
+
+/* ---- Mutation ---- */
+
+/* A havoc stack holds up to 2^depth operators. The depth is 1 for the smallest inputs, and one more
+ * for each fourfold size from HAVOC_SMALL_INPUT_BYTES up: a deep stack wipes out a small input. */
+#define HAVOC_SMALL_INPUT_BYTES 8
+#define HAVOC_MAX_DEPTH         5
+
+/* How often an operator works within HAVOC_NEARBY_BYTES of the one before. Fields that must change
+ * together, such as a tag and its length, are usually neighbours. */
+#define HAVOC_NEARBY_PERCENT 25
+#define HAVOC_NEARBY_BYTES   16
+
+/* The greatest step of an arithmetic operator: counts and offsets are mostly wrong by a little. */
+#define MUTATE_STEP_MAX 32
+
+/* Most blocks are at most this long. One in MUTATE_LONG_BLOCK_ODDS may be as long as the input. */
+#define MUTATE_SHORT_BLOCK_BYTES 32
+#define MUTATE_LONG_BLOCK_ODDS   8
+
+/* A nesting operator adds up to the input's size, or up to MUTATE_NEST_BYTES if that is more. One
+ * in MUTATE_NEST_LEAP_ODDS may add MUTATE_NEST_LEAP times as much. So depth can multiply from find
+ * to find, while long inputs, which run slowly, stay rare. */
+#define MUTATE_NEST_BYTES     128
+#define MUTATE_NEST_LEAP      32
+#define MUTATE_NEST_LEAP_ODDS 32
+
+/* ---- Dictionaries ---- */
+
+/* AFL's limit for a token. */
+#define TOKEN_MAX_BYTES 128
+
+/* Far above any real dictionary. A larger file was named by mistake. */
+#define DICTIONARY_MAX_FILE_BYTES (16u << 20)
+
+/* Bad lines or files of one dictionary that get a warning each. The rest are counted. */
+#define DICTIONARY_MAX_WARNINGS 10
+
+/* Automatic tokens. With more, the few that matter would hardly ever be drawn. */
+#define DICTIONARY_MAX_CONSTANTS 4096
+#define DICTIONARY_MAX_LEARNED   256
+
+/* ---- Mutator libraries ---- */
+
+/* How often a library's havoc mutation is applied if it does not say, as in AFL++. */
+#define CUSTOM_HAVOC_PERCENT 6
+
+/* ---- The virtual clock ---- */
+
+/* What a run costs in itself, per unit of work and per byte of input or stack. Roughly the real
+ * costs under the reset executor, so that a virtual round holds about as many runs as a real one.
+ */
+#define VIRTUAL_RUN_NS     UINT64_C(10000)
+#define VIRTUAL_WORK_NS    UINT64_C(5)
+#define VIRTUAL_BYTE_NS    UINT64_C(1)
+#define VIRTUAL_TIMEOUT_NS UINT64_C(100000000)
+
+/* ---- Batches and visits ---- */
+
+/* A batch should take about this long: long enough to hide the hand-off, and short enough that
+ * little is thrown away when a stage's time is up. */
+#define BATCH_TARGET_NS UINT64_C(10000000)
+#define BATCH_MIN_RUNS  4u
+
+/* A stage that is given some number of runs may take this many times as long as that many typical
+ * runs. An entry that is slower still gets fewer runs, and cannot take over the campaign. */
+#define SLOW_ENTRY_SLACK 3.0
+
+/* The least that a visit is cut to while favourites wait: one full batch. */
+#define HURRIED_VISIT_MIN_RUNS 256u
+
+/* The weight of each visit in the typical time of a run, which is a running geometric mean. */
+#define TYPICAL_RUN_WEIGHT 0.02
+
+/* ---- Timeouts ---- */
+
+/* AFL's limit for seeds, which is also the most that the automatic timeout can be. */
+#define SEED_TIMEOUT_MS 1000u
+
+/* AFL's hang limit: a run that ends within it is slow, but no hang. */
+#define HANG_TIMEOUT_MS 1000u
+
+/* The automatic timeout is a multiple of this, as in AFL. */
+#define TIMEOUT_STEP_MS 20u
+
+/* Timeouts are the one thing that the virtual clock cannot make repeat, so there the automatic one
+ * stays far from ordinary runs. */
+#define VIRTUAL_MIN_TIMEOUT_MS 200u
+
+/* From this depth on, touching the stack's pages is itself enough to explain a slow run. */
+#define DEEP_STACK_BYTES (256u << 10)
+
+/* The limit for a deep entry's mutants, as a multiple of its own time: room to double in depth. */
+#define DEEP_TIMEOUT_FACTOR 4u
+
+/* Second runs of timeouts, and of crashes like those that did not repeat, get this share of the
+ * real time, and this much in advance so that the first few never wait. */
+#define RERUN_TIME_PERCENT 5u
+#define RERUN_ADVANCE_NS   UINT64_C(2000000000)
+
+/* ---- Seeds and calibration ---- */
+
+/* Runs of a seed, as in AFL, and of a find or under AFL_FAST_CAL. A find is calibrated only when it
+ * is first chosen, which most never are. */
+#define CALIBRATION_RUNS      8u
+#define CALIBRATION_FAST_RUNS 3u
+
+/* Seeds that are calibrated at the start, which is enough to set the timeout. The others are run
+ * once then, and calibrated as finds are. */
+#define SEEDS_CALIBRATED_AT_START 32u
+
+/* Seeds that are tried in search of one that ends normally, to test the input file with. */
+#define SEEDS_TRIED_AS_TYPICAL 4u
+
+/* Bad seeds that get a warning each. The rest are counted. */
+#define BAD_SEED_WARNINGS 100u
+
+/* Runs after which an objective that has never had two values earns a warning. */
+#define STILL_OBJECTIVE_RUNS 50000u
+
+/* ---- Trimming ---- */
+
+/* Blocks halve from the first part of the input to the last, and are never under the least size.
+ * That is about 250 runs, a quarter of a typical visit. */
+#define TRIM_FIRST_PARTS     8u
+#define TRIM_LAST_PARTS      128u
+#define TRIM_MIN_BLOCK_BYTES 4u
+#define TRIM_RUNS            512u
+
+/* The most that one batch of candidates may hold. It makes the blocks of a huge input coarser. */
+#define TRIM_BATCH_BYTES (16u << 20)
+
+/* Trimming's share of the time. An entry that comes up while that is spent waits for a later visit.
+ */
+#define TRIM_TIME_PERCENT 10u
+
+/* ---- The deterministic stage ---- */
+
+/* Without -D: its share of the time, and the most runs for one entry. Havoc finds more per run, so
+ * the stage is there only for the few exact edits that chance is slow to make. */
+#define DETERMINISTIC_TIME_PERCENT 4u
+#define DETERMINISTIC_SHORT_RUNS   8192u
+
+/* Without -D a walk ends after this many runs without a find. On an entry much like one that has
+ * been walked, the same edits find nothing more. */
+#define DETERMINISTIC_PATIENCE_RUNS 1024u
+
+/* Without -D only an input's first bytes are walked, where its headers are. */
+#define DETERMINISTIC_SHORT_BYTES 512u
+
+/* As in AFL: the greatest number added or taken away, and the tokens tried at one position. */
+#define DETERMINISTIC_ADD_MAX     35u
+#define DETERMINISTIC_USER_TOKENS 200u
+#define DETERMINISTIC_AUTO_TOKENS 50u
+
+/* With -D, bytes are judged to matter in blocks of this size, and all those of a short input do.
+ * A byte that has no effect alone often has one along with its neighbours. */
+#define EFFECT_BLOCK_BYTES     8u
+#define EFFECT_MIN_INPUT_BYTES 128u
+
+/* The sizes of a token that is learned from bit flips. Shorter ones are found by chance, and longer
+ * ones are checksummed blocks. */
+#define LEARNED_TOKEN_MIN_BYTES 3u
+#define LEARNED_TOKEN_MAX_BYTES 32u
+
+/* ---- Havoc ---- */
+
+/* Mutants that begin as a splice of two entries. */
+#define SPLICE_PERCENT 12u
+
+/* Mutants that share one donor. Choosing a donor may mean reading a file. */
+#define MUTANTS_PER_DONOR 16u
+
+/* ---- Sync and checkpoints ---- */
+
+/* A look at peers with nothing new costs a few system calls each, so it can be frequent. */
+#define SYNC_SECONDS 5u
+
+/* How often the state file, the bitmap, the markers and pareto/ are brought up to date. */
+#define CHECKPOINT_SECONDS 60u
+
+/* AFL_EXIT_WHEN_DONE, as in AFL. */
+#define DONE_CYCLES_WITHOUT_FINDS 100u
+
+/* ---- Input files ---- */
+
+/* Skipped files named one by one, for each reason. More would scroll the rest of start-up away. */
+#define SKIPPED_FILE_WARNINGS 5u
+
+/* ---- The queue ---- */
+
+/* Holds 100,000 entries of 1 KiB, and leaves most of a 512 MiB budget to the rest. */
+#define QUEUE_CACHE_BYTES (128u << 20)
+
+/* Each run pays for this many steps, of about a nanosecond, of bringing the favoured set up to
+ * date. That keeps it under 1% of the time of even a very fast target. */
+#define COVER_STEPS_PER_RUN 16u
+
+/* AFL's chances of skipping an entry: any other while a favourite waits for its first visit; then
+ * one that is not favoured, if it is new (after the first cycle) or old. A queue no longer than
+ * SKIP_MIN_QUEUE is cheap to visit whole. */
+#define SKIP_FOR_FAVOURITE_PERCENT 99u
+#define SKIP_NEW_PERCENT           75u
+#define SKIP_OLD_PERCENT           95u
+#define SKIP_MIN_QUEUE             10u
+
+/* ---- The output folder ---- */
+
+/* AFL's line between a trial, which a fresh start overwrites, and a campaign, which it refuses to.
+ */
+#define OVERWRITE_MAX_SECONDS 1500u
+
+/* AFL's caps on the files that one process saves, so that a shallow bug cannot fill the disk. */
+#define CRASHES_MAX 5000u
+#define HANGS_MAX   500u
+
+/* Crashes that do not repeat are clues, and a few are as good as many. */
+#define UNCONFIRMED_MAX 500u
+
+/* Of a seed's or peer's name within an entry's. Leaves room for the other fields in 255 bytes. */
+#define NAME_TEXT_MAX_BYTES 200u
+
+/* The number and sizes of the learned tokens that AFL reads back. */
+#define SAVED_TOKENS_MAX      50u
+#define SAVED_TOKEN_MIN_BYTES 3u
+#define SAVED_TOKEN_MAX_BYTES 32u
+
+/* Far above what we write. They only stop a stray file from filling memory. */
+#define STATS_FILE_MAX_BYTES (4u << 20)
+#define STATE_FILE_MAX_BYTES (256u << 20)
+
+/* ---- Sync ---- */
+
+/* A folder can change again without its time changing, within the file system's resolution. The
+ * coarsest in use is two seconds. */
+#define SYNC_SETTLE_SECONDS 2u
+
+/* A peer's file that has not been written for this long is taken to be complete. */
+#define SYNC_COMPLETE_SECONDS 60u
+
+/* ---- Options ---- */
+
+/* A name is suggested if it is one edit from what was typed, and one more for every so many
+ * letters. Beyond three edits, one AFL variable turns into another. */
+#define SPELLING_LETTERS_PER_EDIT 6
+#define SPELLING_MAX_EDITS        3
+
+/* AFL's least -m and -t. No program starts in less memory, and a shorter timeout measures the
+ * scheduler. */
+#define MEMORY_LIMIT_MIN_MIB  5
+#define TIMEOUT_OPTION_MIN_MS 5
+
+/* A day. The bound leaves room to multiply a timeout in 32 bits. */
+#define TIMEOUT_OPTION_MAX_MS 86400000
+
+/* AFL++'s greatest AFL_MAP_SIZE, so that no working script is refused. */
+#define MAP_SIZE_OPTION_MAX (1 << 29)
+
+/* AFL++'s limit for the name after -M or -S, which peers put into file names. */
+#define INSTANCE_NAME_MAX 50
+
+/* AFL's limit for m in -M name:n/m. */
+#define INSTANCE_SHARES_MAX 1000000
+
+/* A round shorter than a millisecond holds no run, and one longer than a week teaches nothing. */
+#define ROUND_OPTION_MIN_SECONDS 0.001
+#define ROUND_OPTION_MAX_SECONDS 604800
+
+/* For --lambda and --gamma: far above any use, and low enough that scores stay finite. */
+#define WEIGHT_OPTION_MAX 1000000
+
+/* ---- Choosing a core ---- */
+
+/* In a container, the processes that are pinned to a core may be out of sight. There a core counts
+ * as free only if it idles for this share of a sample, which spans ten ticks of /proc/stat. */
+#define CORE_SAMPLE_MS    100
+#define CORE_IDLE_PERCENT 50
+
+/* ---- Reports ---- */
+
+/* The screen is redrawn, and the other reports are looked at, five times a second as in AFL. */
+#define REPORT_TICK_MS 200
+
+/* Rows of plot_data are at least this far apart, as in AFL. fuzzer_stats is rewritten as often,
+ * since a script that watches it should not wait a minute for news. */
+#define REPORT_FILES_MS 5000
+
+/* plot_data gets a row this often even if no counter moves, so that a plot reaches the present. */
+#define REPORT_PLOT_QUIET_MS 60000
+
+/* The speed shown forgets the past with this time constant: steady enough to read, yet a slow
+ * entry shows within a few seconds. */
+#define REPORT_SPEED_MEMORY_MS 3000
+
+/* Below this many runs per second, or this stability, the screen draws attention to the figure. */
+#define REPORT_SLOW_SPEED       100
+#define REPORT_UNSTABLE_PERCENT 90
+
+/* Without a terminal, the gap between status lines is this part of the time so far, within these
+ * bounds: about 55 lines in the first hour, then six an hour. */
+#define REPORT_LINE_GAP_DIVISOR 10
+#define REPORT_LINE_GAP_MIN_MS  5000
+#define REPORT_LINE_GAP_MAX_MS  600000
+
+/* Warnings that the screen pushed out of sight are repeated at the end, up to this many. */
+#define REPORT_REPEATED_WARNINGS 5
 
 /* ---- The fork server ---- */
 
@@ -98,5 +487,91 @@
 /* The input stays in memory unless a real file reaches this much more of the program. Paths differ
  * in length and in characters, which alone moves a few edges. */
 #define INPUT_FILE_TOLERANCE_PERCENT 10
+
+/* ---- Stack depth ---- */
+
+/* A function whose locals are smaller than this is probed only on its way to a call. Such a frame
+ * cannot overflow a stack unless the function recurses. */
+#define STACK_SMALL_FRAME_BYTES 256u
+
+/* A sample this close to the visited part of a thread's or coroutine's stack belongs to it. More
+ * would merge neighbouring coroutines; less would split a stack at frames in libc. */
+#define STACK_GAP_BYTES (16u << 10)
+
+/* The most stacks that are followed at once in a run. After that, the oldest are forgotten. */
+#define STACK_TABLE_SIZE 64u
+
+/* Taken as the size of the main stack under `ulimit -s unlimited`. A frame that claims to be
+ * larger comes from a corrupt length. */
+#define STACK_MAX_BYTES (1u << 30)
+
+/* ---- Comparisons ---- */
+
+/* The most bytes that count at one call such as strcmp. Keywords and magic numbers are shorter,
+ * and each further byte could add a queue entry. */
+#define COMPARE_MAX_BYTES 32u
+
+/* The most starting places tried for one call such as strstr, which may run over a whole input. */
+#define COMPARE_MAX_SEARCH_BYTES 256u
+
+/* The most sites for one switch. All of them are updated each time it runs. */
+#define COMPARE_MAX_SWITCH_SITES 16u
+
+/* ---- libFuzzer harnesses ---- */
+
+/* Inputs per process. A new process costs as much as some thousands of trivial runs, so this many
+ * hide it, while a harness that leaks still gets a fresh start now and then. */
+#define HARNESS_ITERATIONS 1000000u
+
+/* ---- Coverage through -fsanitize-coverage hooks ---- */
+
+/* GCC does not number its blocks, so edges are hashed into this many chunks per module. Four make
+ * AFL's 65,536 counters; more would collide less and be slower to scan. */
+#define HASHED_CHUNKS 4u
+
+/* Chunks for trace-pc-guard, in all modules together: two million blocks, or 128 small libraries.
+ * The table is in every target, so it is kept to a page or two. */
+#define GUARD_CHUNKS 128u
+
+/* ---- Companion commands ---- */
+
+/* AFL's limit for one run of afl-tmin and afl-analyze. */
+#define TOOL_TIMEOUT_MS 1000u
+
+/* Often enough to look alive. Without a terminal, a job that is over sooner needs no line. */
+#define PROGRESS_REDRAW_MS     200u
+#define PROGRESS_FIRST_LINE_MS 2000u
+
+/* Enough runs to hide the hand-off, and few enough that progress moves with a slow target. */
+#define REPLAY_BATCH_RUNS 64u
+
+/* Runs of the unchanged input that afl-tmin and afl-analyze use to find edges that vary by
+ * themselves. An edge that varies in every second run escapes once in 128 times. */
+#define REFERENCE_RUNS 8u
+
+/* The minimiser guesses one edit further ahead for this many right guesses in a row. A wrong
+ * guess wastes the rest of its batch, so at most about one run in five is wasted. */
+#define SHRINK_STREAK_PER_GUESS 4u
+
+/* AFL's coarseness for the first fill and deletion passes: blocks of 1/128 and 1/16 of the
+ * input. Filling starts no finer than 4 bytes, since single bytes get a pass of their own. */
+#define SHRINK_FILL_BLOCKS    128u
+#define SHRINK_FILL_MIN_BYTES 4u
+#define SHRINK_DELETE_BLOCKS  16u
+
+/* A stretch that fails in one way wherever it is changed is too long for a field from here on. */
+#define ANALYZE_BLOCK_MIN_BYTES 32u
+
+/* afl-gotcpu: how long it spins, and AFL's limits for wall time as a percentage of CPU time. */
+#define GOTCPU_SPIN_MS            1000u
+#define GOTCPU_CAUTION_PERCENT    110u
+#define GOTCPU_OVERBOOKED_PERCENT 250u
+
+/* AFL's default for AFL_LD_LIMIT_MB. */
+#define DISLOCATOR_LIMIT_MB 1024u
+
+/* Havoc finds shorter tokens by itself, and longer operands are mostly messages. */
+#define TOKENCAP_MIN_BYTES 3u
+#define TOKENCAP_MAX_BYTES 32u
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_algorithm.h"
+#include "config.h"
 
 /* Equation 5 counts runs per minute, whatever the length of a round. */
 #define EXECS_SECONDS 60

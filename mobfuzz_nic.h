@@ -13,7 +13,7 @@
 
 #include "base/objective_set.h"
 #include "base/rng.h"
-#include "config_algorithm.h"
+#include "config.h"
 #include "mutate/mutation.h"
 
 /* How often each operator, and each part of an input, has raised an objective. */

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_tools.h"
+#include "config.h"
 #include "target/target_options.h"
 #include "tools/behaviour.h"
 #include "tools/fields.h"

@@ -8,7 +8,7 @@
 #include "base/numbers.h"
 #include "base/options.h"
 #include "base/stop.h"
-#include "config_tools.h"
+#include "config.h"
 
 /* The best load on any core is also the exit status. */
 enum load { LOAD_AVAILABLE, LOAD_CAUTION, LOAD_OVERBOOKED, LOAD_COUNT };

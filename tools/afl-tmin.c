@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config_tools.h"
+#include "config.h"
 #include "target/target_options.h"
 #include "tools/behaviour.h"
 #include "tools/shrink.h"

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config_tools.h"
+#include "config.h"
 
 /* What is left of a cell's value; 0 if the cell is to be left out. */
 static uint8_t filtered_value(const struct behaviour_filter *filter, uint32_t cell)

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-#include "config_tools.h"
+#include "config.h"
 
 uint8_t probe_value(uint8_t byte, unsigned probe)
 {

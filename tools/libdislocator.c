@@ -17,7 +17,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "config_tools.h"
+#include "config.h"
 
 #define CANARY       UINT64_C(0xd15a110ca7edb10c)
 #define FRESH_BYTE   0xcc

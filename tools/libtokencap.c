@@ -14,7 +14,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "config_tools.h"
+#include "config.h"
 
 /* Other libraries' constructors may compare strings before ours has run. */
 static bool is_ready;

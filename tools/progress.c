@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "config_tools.h"
+#include "config.h"
 
 #define ERASE_LINE "\r\033[K"
 

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/stop.h"
-#include "config_tools.h"
+#include "config.h"
 
 bool replay_start(struct replay *replay, const struct target_config *config, uint32_t timeout_ms,
                   bool quiet, struct error *err)

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_tools.h"
+#include "config.h"
 
 #define PLAIN_BYTE '0'
 

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "config_driver.h"
 #include "llvm_mode/harness/feed.h"
 #include "llvm_mode/harness/output.h"
 #include "llvm_mode/runtime/testcase.h"

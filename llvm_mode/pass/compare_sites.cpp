@@ -8,7 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
-#include "config_pass.h"
+#include "config.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;

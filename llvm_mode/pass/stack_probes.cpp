@@ -8,7 +8,7 @@
 #include <llvm/Support/MD5.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "config_pass.h"
+#include "config.h"
 #include "llvm_mode/instrumentation.h"
 #include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"

@@ -1,7 +1,7 @@
 /* The cmp objective at calls such as strcmp: how many bytes of the operands match. */
 #include <stdbool.h>
 
-#include "config_pass.h"
+#include "config.h"
 #include "llvm_mode/instrumentation.h"
 #include "llvm_mode/runtime/probes.h"
 

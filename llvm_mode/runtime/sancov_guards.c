@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 #include "base/numbers.h"
-#include "config_driver.h"
+#include "config.h"
 #include "llvm_mode/runtime/sancov.h"
 
 static struct chunk chunks[GUARD_CHUNKS];

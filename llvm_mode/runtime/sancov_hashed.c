@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 #include "base/numbers.h"
-#include "config_driver.h"
+#include "config.h"
 #include "llvm_mode/runtime/sancov.h"
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))

@@ -10,7 +10,7 @@
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
-#include "config_pass.h"
+#include "config.h"
 #include "llvm_mode/runtime/probes.h"
 #include "llvm_mode/runtime/process.h"
 

@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config_corpus.h"
+#include "config.h"
 
 static const char LIST_FAILED[] = "Unable to open a directory";
 

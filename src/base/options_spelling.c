@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "config_interface.h"
+#include "config.h"
 
 static bool same_letter(char a, char b)
 {

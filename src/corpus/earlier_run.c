@@ -13,8 +13,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_corpus.h"
-#include "config_interface.h"
+#include "config.h"
 #include "corpus/layout.h"
 
 static bool starts_with(const char *text, const char *prefix)

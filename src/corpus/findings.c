@@ -8,7 +8,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "config.h"
-#include "config_corpus.h"
 #include "corpus/layout.h"
 
 static const char *const folder_names[FINDING_KIND_COUNT] = { FINDING_FOLDERS };

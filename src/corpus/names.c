@@ -8,7 +8,7 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_corpus.h"
+#include "config.h"
 
 /* Half the range, so that counting on from an id that we have read cannot wrap. */
 #define ID_MAX (UINT32_MAX / 2)

@@ -12,7 +12,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "config_corpus.h"
 #include "corpus/names.h"
 
 static uint64_t ns_of(struct timespec time)

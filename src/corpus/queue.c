@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "config_corpus.h"
 #include "feedback/objectives.h"
 
 void queue_init(struct queue *queue, const struct output *output)

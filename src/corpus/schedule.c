@@ -1,6 +1,6 @@
 #include "corpus/schedule.h"
 
-#include "config_corpus.h"
+#include "config.h"
 
 void schedule_start_at(struct schedule *schedule, const struct queue *queue, uint32_t id)
 {

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config_corpus.h"
+#include "config.h"
 #include "corpus/layout.h"
 
 /* The file is this header and then the sections. A section is its name with a NUL, a 64-bit size,

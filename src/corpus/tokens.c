@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "config_corpus.h"
+#include "config.h"
 #include "corpus/layout.h"
 
 #define TOKEN_FILE SAVED_TOKENS "/auto_%06u"

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "base/rng.h"
-#include "config_algorithm.h"
+#include "config.h"
 
 struct token {
     uint8_t size; /* from 1 to TOKEN_MAX_BYTES */

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "config_interface.h"
+#include "config.h"
 #include "feedback/objectives.h"
 
 static struct figure plain(struct words words)

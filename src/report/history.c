@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "config_interface.h"
+#include "config.h"
 #include "feedback/objectives.h"
 
 static const char plot_header[] =

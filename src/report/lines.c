@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/numbers.h"
-#include "config_interface.h"
+#include "config.h"
 #include "feedback/objectives.h"
 #include "report/figures.h"
 

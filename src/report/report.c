@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_interface.h"
+#include "config.h"
 #include "report/history.h"
 #include "report/lines.h"
 #include "report/stats_file.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "config_interface.h"
+#include "config.h"
 #include "feedback/objectives.h"
 
 static double percent(uint64_t part, uint64_t whole)

@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_interface.h"
+#include "config.h"
 #include "report/screen.h"
 
 #define CURSOR_HOME "\033[H"

@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/options.h"
-#include "config_interface.h"
+#include "config.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "base/options.h"
-#include "config_interface.h"
+#include "config.h"
 #include "mobfuzz_mpmab.h"
 #include "target/target_options.h"
 

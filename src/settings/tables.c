@@ -1,7 +1,7 @@
 #include "settings/tables.h"
 
 #include "base/memory.h"
-#include "config_interface.h"
+#include "config.h"
 #include "settings/values.h"
 
 /* clang-format off */

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "config_interface.h"
 #include "feedback/objectives.h"
 #include "settings/settings.h"
 

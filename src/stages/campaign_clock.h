@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/run.h"
-#include "config_stages.h"
+#include "config.h"
 
 struct campaign_clock {
     bool is_virtual;

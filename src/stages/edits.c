@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "config_stages.h"
+#include "config.h"
 #include "mutate/integers.h"
 
 const struct edit_step edit_steps[EDIT_STEP_COUNT] = {

@@ -12,7 +12,6 @@
 #include "base/numbers.h"
 #include "base/stop.h"
 #include "config.h"
-#include "config_stages.h"
 
 void faults_free(struct faults *faults)
 {

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "config_stages.h"
+#include "config.h"
 #include "corpus/tokens.h"
 #include "feedback/objectives.h"
 

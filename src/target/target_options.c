@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "config_interface.h"
+#include "config.h"
 
 static bool parse_memory_limit(const struct option_value *value, struct error *err)
 {

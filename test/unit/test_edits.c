@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "base/rng.h"
-#include "config_stages.h"
+#include "config.h"
 #include "mutate/integers.h"
 #include "stages/edits.h"
 

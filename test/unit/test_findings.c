@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/file.h"
-#include "config_corpus.h"
+#include "config.h"
 #include "test/unit/corpus_fixture.h"
 
 static bool try_to_save(struct findings *findings, enum finding_kind kind, const char *text,

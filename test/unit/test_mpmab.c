@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "config_algorithm.h"
+#include "config.h"
 #include "mobfuzz_mpmab.h"
 
 enum { SPEED = 1, STACK = 2, CMP = 4, ALL = 7 };

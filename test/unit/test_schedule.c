@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "config_corpus.h"
+#include "config.h"
 #include "corpus/schedule.h"
 #include "test/unit/corpus_fixture.h"
 

@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "config_algorithm.h"
 #include "feedback/objectives.h"
 #include "settings/tables.h"
 #include "test/unit/corpus_fixture.h"
