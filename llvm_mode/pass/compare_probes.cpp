@@ -10,53 +10,15 @@ using namespace llvm;
 namespace mobfuzz
 {
 
-struct ComparingFunction {
-    StringRef name;
-    StringRef parameters; /* p for a pointer, n for a size_t */
-    StringRef probe;      /* takes the same, and then the site */
-};
-
-static constexpr ComparingFunction comparing_functions[] = {
-    { "memcmp", "ppn", "__mobfuzz_memcmp" },
-    { "bcmp", "ppn", "__mobfuzz_memcmp" },
-    { "CRYPTO_memcmp", "ppn", "__mobfuzz_memcmp" },
-    { "timingsafe_bcmp", "ppn", "__mobfuzz_memcmp" },
-    { "timingsafe_memcmp", "ppn", "__mobfuzz_memcmp" },
-    { "strcmp", "pp", "__mobfuzz_strcmp" },
-    { "strncmp", "ppn", "__mobfuzz_strncmp" },
-    { "strcasecmp", "pp", "__mobfuzz_strcasecmp" },
-    { "strncasecmp", "ppn", "__mobfuzz_strncasecmp" },
-    { "strstr", "pp", "__mobfuzz_strstr" },
-    { "strcasestr", "pp", "__mobfuzz_strcasestr" },
-    { "memmem", "pnpn", "__mobfuzz_memmem" },
-};
-
-/* A program may use one of these names for something else, or call it without a prototype. */
-static bool has_parameters(const CallBase &call, StringRef parameters)
-{
-    std::string actual;
-    for (const Value *argument : call.args()) {
-        if (argument->getType()->isPointerTy())
-            actual += 'p';
-        else
-            actual += argument->getType()->isIntegerTy(64) ? 'n' : '?';
-    }
-    return actual == parameters;
-}
-
 static void probe_call(CallBase &call, Chunks &chunks)
 {
-    auto *callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
-    if (!callee || callee->hasLocalLinkage())
+    const ComparingFunction *known = comparing_function(call);
+    if (!known)
         return;
-    for (const ComparingFunction &known : comparing_functions) {
-        if (callee->getName() != known.name || !has_parameters(call, known.parameters))
-            continue;
-        ProbeBuilder builder(&call);
-        SmallVector<Value *> arguments(call.args());
-        arguments.push_back(builder.slot_address(chunks.take_site()));
-        builder.call_probe(known.probe, arguments);
-    }
+    ProbeBuilder builder(&call);
+    SmallVector<Value *> arguments(call.args());
+    arguments.push_back(builder.slot_address(chunks.take_site()));
+    builder.call_probe(known->probe, arguments);
 }
 
 /* The integer in the low lanes of a whole vector register. The other lanes are zero. */

@@ -72,7 +72,7 @@ static bool is_counter_in_memory(LoadInst &load)
     });
 }
 
-static bool is_bookkeeping(Value *operand)
+bool is_bookkeeping(Value *operand)
 {
     Value *origin = origin_of(operand);
     if (auto *phi = dyn_cast<PHINode>(origin))
@@ -109,14 +109,12 @@ static uint8_t climbable_bytes(Value *operand, const DataLayout &layout)
     return std::bitset<8>(bytes).count() >= 2 && !is_bookkeeping(operand) ? bytes : 0;
 }
 
-/* Flags, status codes, characters and enumerations. Ordinary mutation finds such values. */
-static bool fits_in_a_byte(const ConstantInt &constant)
+bool fits_in_a_byte(const ConstantInt &constant)
 {
     return constant.getValue().isIntN(8) || constant.getValue().isSignedIntN(8);
 }
 
-/* A test of bits, or a vectorised loop asking whether it has left a remainder. */
-static bool is_masked_copy(Value *copy, Value *original)
+bool is_masked_copy(Value *copy, Value *original)
 {
     return match(copy, m_c_And(m_Specific(original), m_Value()));
 }
@@ -166,6 +164,46 @@ SmallVector<IntegerSite, 1> integer_sites(Instruction &instruction)
     if (auto *choice = dyn_cast<SwitchInst>(&instruction))
         return switch_sites(*choice, layout);
     return {};
+}
+
+static constexpr ComparingFunction comparing_functions[] = {
+    { "memcmp", "ppn", "__mobfuzz_memcmp" },
+    { "bcmp", "ppn", "__mobfuzz_memcmp" },
+    { "CRYPTO_memcmp", "ppn", "__mobfuzz_memcmp" },
+    { "timingsafe_bcmp", "ppn", "__mobfuzz_memcmp" },
+    { "timingsafe_memcmp", "ppn", "__mobfuzz_memcmp" },
+    { "strcmp", "pp", "__mobfuzz_strcmp" },
+    { "strncmp", "ppn", "__mobfuzz_strncmp" },
+    { "strcasecmp", "pp", "__mobfuzz_strcasecmp" },
+    { "strncasecmp", "ppn", "__mobfuzz_strncasecmp" },
+    { "strstr", "pp", "__mobfuzz_strstr" },
+    { "strcasestr", "pp", "__mobfuzz_strcasestr" },
+    { "memmem", "pnpn", "__mobfuzz_memmem" },
+};
+
+/* A program may use one of these names for something else, or call it without a prototype. */
+static bool has_parameters(const CallBase &call, StringRef parameters)
+{
+    std::string actual;
+    for (const Value *argument : call.args()) {
+        if (argument->getType()->isPointerTy())
+            actual += 'p';
+        else
+            actual += argument->getType()->isIntegerTy(64) ? 'n' : '?';
+    }
+    return actual == parameters;
+}
+
+const ComparingFunction *comparing_function(const CallBase &call)
+{
+    const auto *callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
+    if (!callee || callee->hasLocalLinkage())
+        return nullptr;
+    for (const ComparingFunction &known : comparing_functions) {
+        if (callee->getName() == known.name && has_parameters(call, known.parameters))
+            return &known;
+    }
+    return nullptr;
 }
 
 } // namespace mobfuzz

@@ -2,7 +2,6 @@
  * its count is the sum of its neighbours', since a new path through it then shows in theirs. */
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/MD5.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -13,14 +12,6 @@ using namespace llvm;
 
 namespace mobfuzz
 {
-
-/* Under ThinLTO a coroutine is cut into pieces after this pass, by the shape of these switches. */
-static bool suspends_coroutine(const Instruction &terminator)
-{
-    const auto *choice = dyn_cast<SwitchInst>(&terminator);
-    const auto *call = choice ? dyn_cast<IntrinsicInst>(choice->getCondition()) : nullptr;
-    return call && call->getIntrinsicID() == Intrinsic::coro_suspend;
-}
 
 /* Edges of a computed goto or an asm goto, and those into landing pads, cannot be split. */
 static void split_critical_edges(Function &function)

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "llvm_mode/pass/prepare.h"
+#include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"
 #include "llvm_mode/pass/versions.h"
 
@@ -25,6 +26,7 @@ static void admit_side_effects(Function &function)
 static void instrument_function(Function &function, Chunks &chunks, const Settings &settings)
 {
     chunks.add_to_identity(function);
+    gather_fixed_locals(function);
     add_edge_probes(function, chunks, settings.edge_percent);
     if (settings.work)
         add_work_probes(function, chunks);
@@ -32,6 +34,8 @@ static void instrument_function(Function &function, Chunks &chunks, const Settin
         add_compare_probes(function, chunks);
     if (settings.stack)
         add_stack_probes(function, chunks);
+    if (settings.cmp)
+        add_operand_probes(function, chunks);
     admit_side_effects(function);
     exclude_from_probes(function);
 }

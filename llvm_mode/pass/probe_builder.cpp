@@ -1,6 +1,8 @@
 #include "llvm_mode/pass/probe_builder.h"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "llvm_mode/instrumentation.h"
 #include "llvm_mode/pass/versions.h"
@@ -9,6 +11,10 @@ using namespace llvm;
 
 namespace mobfuzz
 {
+
+/* Branch odds that move the call of the runtime, and its register shuffling, out of line. */
+constexpr uint32_t RARELY = 1;
+constexpr uint32_t USUALLY = 1u << 20;
 
 static void mark_as_instrumentation(Instruction *instruction)
 {
@@ -49,6 +55,29 @@ Instruction *probe_place(BasicBlock &block)
     while (sets_up_frame(*place))
         ++place;
     return &*place;
+}
+
+bool suspends_coroutine(const Instruction &terminator)
+{
+    const auto *choice = dyn_cast<SwitchInst>(&terminator);
+    const auto *call = choice ? dyn_cast<IntrinsicInst>(choice->getCondition()) : nullptr;
+    return call && call->getIntrinsicID() == Intrinsic::coro_suspend;
+}
+
+void gather_fixed_locals(Function &function)
+{
+    Instruction *place = probe_place(function.getEntryBlock());
+    for (Instruction &instruction : make_early_inc_range(function.getEntryBlock())) {
+        auto *local = dyn_cast<AllocaInst>(&instruction);
+        if (local && local->isStaticAlloca() && place->comesBefore(local))
+            move_before(*local, *place);
+    }
+}
+
+Instruction *rarely_before(Instruction *place, Value *condition)
+{
+    MDNode *odds = MDBuilder(place->getContext()).createBranchWeights(RARELY, USUALLY);
+    return SplitBlockAndInsertIfThen(condition, place, /*Unreachable=*/false, odds);
 }
 
 ProbeBuilder::ProbeBuilder(Instruction *before)

@@ -44,6 +44,15 @@ bool is_instrumentation(const llvm::Instruction &instruction);
 /* The earliest place for a probe in a block: after phis, landing pads and frame set-up. */
 llvm::Instruction *probe_place(llvm::BasicBlock &block);
 
+/* Under ThinLTO a coroutine is cut into pieces after this pass, by the shape of these switches. */
+bool suspends_coroutine(const llvm::Instruction &terminator);
+
+/* A probe may split the entry block, and a local behind the split would become a dynamic one. */
+void gather_fixed_locals(llvm::Function &function);
+
+/* Adds a block that runs before place if the condition holds, and returns its end. */
+llvm::Instruction *rarely_before(llvm::Instruction *place, llvm::Value *condition);
+
 } // namespace mobfuzz
 
 #endif

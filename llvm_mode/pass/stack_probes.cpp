@@ -4,9 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/MD5.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "config.h"
 #include "llvm_mode/instrumentation.h"
@@ -19,13 +17,8 @@ using namespace llvm;
 namespace mobfuzz
 {
 
-/* Branch odds that move the call of the runtime, and its register shuffling, out of line. */
-constexpr uint32_t RARELY = 1;
-constexpr uint32_t USUALLY = 1u << 20;
-
 struct Frame {
     uint64_t fixed_bytes = 0;
-    SmallVector<AllocaInst *> fixed_locals;
     SmallVector<AllocaInst *> growths; /* calls of alloca, and variable-length arrays */
 };
 
@@ -43,22 +36,11 @@ static Frame survey_frame(Function &function)
         if (local && local->isStaticAlloca()) {
             uint64_t count = cast<ConstantInt>(local->getArraySize())->getZExtValue();
             frame.fixed_bytes += count * element_bytes(*local);
-            frame.fixed_locals.push_back(local);
         } else if (local) {
             frame.growths.push_back(local);
         }
     }
     return frame;
-}
-
-/* A probe may split the entry block, and a local behind the split would become a dynamic one. */
-static void gather_fixed_locals(Function &function, const Frame &frame)
-{
-    Instruction *place = probe_place(function.getEntryBlock());
-    for (AllocaInst *local : frame.fixed_locals) {
-        if (place->comesBefore(local))
-            move_before(*local, *place);
-    }
 }
 
 static bool is_real_call(const Instruction &instruction)
@@ -96,9 +78,8 @@ static void add_probe(Instruction *place, Value *count, uint64_t element_size, C
     Value *low = test.load(word, test.gauge_address(chunks, offsetof(gauges, stack_low)));
     Value *span = test.load(word, test.gauge_address(chunks, offsetof(gauges, stack_span)));
     Value *is_outside = test.CreateICmpUGT(test.CreateSub(stack_pointer(test), low), span);
-    MDNode *odds = MDBuilder(place->getContext()).createBranchWeights(RARELY, USUALLY);
 
-    ProbeBuilder visit(SplitBlockAndInsertIfThen(is_outside, place, /*Unreachable=*/false, odds));
+    ProbeBuilder visit(rarely_before(place, is_outside));
     auto name_hash = static_cast<uint32_t>(MD5Hash(place->getFunction()->getName()));
     Value *bytes =
         visit.CreateMul(visit.CreateZExtOrTrunc(count, word), visit.getInt64(element_size));
@@ -109,8 +90,6 @@ static void add_probe(Instruction *place, Value *count, uint64_t element_size, C
 void add_stack_probes(Function &function, Chunks &chunks)
 {
     Frame frame = survey_frame(function);
-    gather_fixed_locals(function, frame);
-
     bool is_small = frame.fixed_bytes < STACK_SMALL_FRAME_BYTES && frame.growths.empty();
     if (BasicBlock *block = is_small ? block_before_calls(function) : &function.getEntryBlock()) {
         Value *one = ConstantInt::get(Type::getInt64Ty(function.getContext()), 1);

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "config.h"
+#include "llvm_mode/runtime/operands.h"
 #include "llvm_mode/runtime/sancov.h"
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
@@ -97,14 +98,37 @@ static void record_match(uintptr_t caller, uint8_t matched)
         *site = matched;
 }
 
+static bool is_logging(void)
+{
+    return has_sites && site_chunk.gauges->log_operands;
+}
+
+static void log_cases(uintptr_t caller, enum comparison_kind kind, unsigned width, uint64_t value,
+                      const uint64_t *cases, uint64_t count)
+{
+    __mobfuzz_log_cases(site_chunk.gauges, comparison_tag(location_of(caller), kind, width), value,
+                        cases, count);
+}
+
+/* A hook is not told whether the constant is a bound, so a wide one comes with its neighbours. */
+static void log_constant(uintptr_t caller, unsigned width, uint64_t value, uint64_t constant)
+{
+    const uint64_t cases[] = { constant, constant - 1, constant + 1 };
+    log_cases(caller, COMPARISON_CONSTANT, width, value, cases, constant > UINT8_MAX ? 3 : 1);
+}
+
 #define COMPARISON_HOOKS(bytes, type)                                                              \
     void __sanitizer_cov_trace_cmp##bytes(type a, type b)                                          \
     {                                                                                              \
         record_match(CALLER, equal_bytes(a, b, bytes));                                            \
+        if (is_logging())                                                                          \
+            log_cases(CALLER, COMPARISON_INTEGERS, bytes, a, &(uint64_t){ b }, 1);                 \
     }                                                                                              \
-    void __sanitizer_cov_trace_const_cmp##bytes(type a, type b)                                    \
+    void __sanitizer_cov_trace_const_cmp##bytes(type constant, type value)                         \
     {                                                                                              \
-        record_match(CALLER, equal_bytes(a, b, bytes));                                            \
+        record_match(CALLER, equal_bytes(constant, value, bytes));                                 \
+        if (is_logging())                                                                          \
+            log_constant(CALLER, bytes, value, constant);                                          \
     }
 
 COMPARISON_HOOKS(1, uint8_t)
@@ -123,4 +147,6 @@ void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
         best = MAX(best, matched);
     }
     record_match(CALLER, best);
+    if (is_logging())
+        log_cases(CALLER, COMPARISON_CONSTANT, width, value, cases + 2, cases[0]);
 }

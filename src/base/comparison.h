@@ -3,6 +3,7 @@
 #ifndef MOBFUZZ_BASE_COMPARISON_H
 #define MOBFUZZ_BASE_COMPARISON_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Of a longer operand, only the beginning is logged. */
@@ -15,6 +16,11 @@ enum comparison_kind {
     COMPARISON_TEXT, /* the operands lack their final NUL */
     COMPARISON_KIND_COUNT
 };
+
+static inline bool comparison_is_of_integers(enum comparison_kind kind)
+{
+    return kind == COMPARISON_CONSTANT || kind == COMPARISON_INTEGERS;
+}
 
 /* An integer has 1 to 8 bytes, the lowest first, and is as wide as the other operand. */
 struct operand {

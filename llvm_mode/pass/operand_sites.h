@@ -1,0 +1,49 @@
+/* Decides which comparisons log their operands. Each costs a test and a branch in every run, and
+ * time in every compilation, so it must be one that a copy of input bytes could plausibly decide.
+ */
+#ifndef MOBFUZZ_PASS_OPERAND_SITES_H
+#define MOBFUZZ_PASS_OPERAND_SITES_H
+
+#include <vector>
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+
+namespace mobfuzz
+{
+
+/* One value and all the constants that a function compares it with, as if in a single switch. */
+struct ConstantsSite {
+    llvm::Value *value;
+    llvm::Instruction *place; /* on the way to every one of those comparisons */
+    llvm::SmallSetVector<uint64_t, 4> constants;
+};
+
+/* An equality test of two variables. */
+struct PairSite {
+    llvm::Value *left;
+    llvm::Value *right;
+    llvm::Instruction *place;
+};
+
+/* A call whose operands are in memory. A limit is nullptr where only a NUL ends the operand. */
+struct CallSite {
+    llvm::CallBase *call;
+    bool is_text;
+    llvm::Value *left;
+    llvm::Value *left_limit;
+    llvm::Value *right;
+    llvm::Value *right_limit;
+};
+
+struct OperandSites {
+    std::vector<ConstantsSite> constants;
+    std::vector<PairSite> pairs;
+    std::vector<CallSite> calls;
+};
+
+OperandSites find_operand_sites(llvm::Function &function);
+
+} // namespace mobfuzz
+
+#endif
