@@ -13,6 +13,7 @@
 #include "settings/settings.h"
 #include "stages/calibrate.h"
 #include "stages/checkpoint.h"
+#include "stages/compare_stage.h"
 #include "stages/deterministic.h"
 #include "stages/dry_run.h"
 #include "stages/havoc_stage.h"
@@ -46,6 +47,7 @@ static void turn_round(struct runner *runner, struct nic_learning *learning,
 /* Every stage runs its inputs through the runner, which keeps those that do something new. */
 static void fuzz(struct runner *runner, struct nic_learning *learning, struct monitor *monitor)
 {
+    struct solver solver = { 0 };
     struct walk walk = { 0 };
     struct importer importer;
     importer_open(&importer, runner);
@@ -59,6 +61,7 @@ static void fuzz(struct runner *runner, struct nic_learning *learning, struct mo
             continue;
         stage_calibrate(runner, entry);
         stage_trim(runner, entry);
+        stage_compare(runner, &solver, entry);
         stage_deterministic(runner, &walk, entry);
         stage_havoc(runner, entry, visit_energy(runner, entry));
         visit_end(runner, entry);
@@ -68,6 +71,7 @@ static void fuzz(struct runner *runner, struct nic_learning *learning, struct mo
 
     importer_close(&importer, runner);
     walk_free(&walk);
+    solver_free(&solver);
 }
 
 static bool run_campaign(const struct settings *settings, struct store *store,

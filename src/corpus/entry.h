@@ -13,6 +13,7 @@ struct entry {
     bool trimmed;
     bool deterministic_done;
     bool calibrated;
+    bool compared;
     uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
     unsigned cycles_late; /* for AFL's energy rule */
 

@@ -80,9 +80,11 @@ void judge_run(struct runner *runner, size_t index)
     runner->runs_left--;
     runner->verdicts[index].reasons = 0;
 
-    if (result->outcome != OUTCOME_OK)
+    /* Logging may itself be what made a run slow or made it crash. */
+    bool is_ordinary = !(run->flags & RUN_WANT_OPERANDS);
+    if (is_ordinary && result->outcome != OUTCOME_OK)
         judge_fault(runner, run, &runner->origins[index]);
-    else if (result->duration_ns > runner->totals.slowest_ns)
+    else if (is_ordinary && result->duration_ns > runner->totals.slowest_ns)
         runner->totals.slowest_ns = result->duration_ns;
 
     campaign_clock_charge(&runner->clock, result, run->size);

@@ -10,10 +10,11 @@
 #include "stages/judge.h"
 
 const char *const stage_names[STAGE_KIND_COUNT] = {
-    [STAGE_SEEDS] = "seeds", [STAGE_CALIBRATE] = "calibration",
-    [STAGE_TRIM] = "trim",   [STAGE_DETERMINISTIC] = "deterministic",
-    [STAGE_HAVOC] = "havoc", [STAGE_CUSTOM] = "custom",
-    [STAGE_NIC] = "nic",     [STAGE_SYNC] = "sync",
+    [STAGE_SEEDS] = "seeds",     [STAGE_CALIBRATE] = "calibration",
+    [STAGE_TRIM] = "trim",       [STAGE_DETERMINISTIC] = "deterministic",
+    [STAGE_COMPARE] = "compare", [STAGE_HAVOC] = "havoc",
+    [STAGE_CUSTOM] = "custom",   [STAGE_NIC] = "nic",
+    [STAGE_SYNC] = "sync",
 };
 
 static volatile sig_atomic_t skip_requested;

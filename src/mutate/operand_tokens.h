@@ -1,0 +1,15 @@
+/* The automatic dictionary: the strings and magic numbers that a program compares its input with,
+ * taken from the operand log. Havoc can then put them where no replacement would. */
+#ifndef MOBFUZZ_MUTATE_OPERAND_TOKENS_H
+#define MOBFUZZ_MUTATE_OPERAND_TOKENS_H
+
+#include "base/comparison.h"
+#include "base/hash_set.h"
+#include "mutate/mutation.h"
+
+/* Strings join the learned tokens. Numbers join the constants, in both byte orders, so that they
+ * cannot crowd the strings out. `known` starts empty, and remembers what has been offered. */
+void dictionary_learn_operands(struct dictionary *dictionary, struct hash_set *known,
+                               struct comparisons log, const struct input *input);
+
+#endif

@@ -1,0 +1,214 @@
+/* The half of replacement.h that looks for an operand in the input. */
+#include <ctype.h>
+
+#include "base/numbers.h"
+#include "mutate/integers.h"
+#include "mutate/replacement.h"
+
+/* Evidence counts a point for each byte that matches, and more for those that rarely would. */
+#define RARE_BYTE_EVIDENCE     4
+#define COLOURED_BYTE_EVIDENCE 16
+
+/* A buffer may go on with bytes from elsewhere, so this much of a longer operand is a match. */
+#define PREFIX_MIN_BYTES 4
+
+/* More digits than a 64-bit number has. */
+#define NUMBER_MAX_DIGITS 20
+
+struct finder {
+    const struct search *search;
+    struct rng *rng;
+    struct places places;
+    uint64_t ranks[OPERAND_MAX_PLACES]; /* evidence, then chance */
+};
+
+static unsigned evidence_at(const struct search *search, size_t at, size_t size)
+{
+    unsigned evidence = 0;
+    for (size_t i = at; i < at + size; i++) {
+        uint8_t byte = search->original.input[i];
+        if (byte != search->coloured.input[i])
+            evidence += COLOURED_BYTE_EVIDENCE;
+        else
+            evidence += byte > 1 && byte < UINT8_MAX ? RARE_BYTE_EVIDENCE : 1;
+    }
+    return evidence;
+}
+
+static void offer(struct finder *finder, struct place place)
+{
+    struct places *places = &finder->places;
+    place.evidence = evidence_at(finder->search, place.at, place.size) / (place.excess ? 2 : 1);
+    uint64_t rank = (uint64_t)place.evidence << 32 | (uint32_t)rng_next(finder->rng);
+    places->found++;
+
+    size_t slot = 0;
+    if (places->count < OPERAND_MAX_PLACES) {
+        slot = places->count++;
+    } else {
+        for (size_t i = 1; i < OPERAND_MAX_PLACES; i++)
+            slot = finder->ranks[i] < finder->ranks[slot] ? i : slot;
+        if (rank < finder->ranks[slot])
+            return;
+    }
+    places->items[slot] = place;
+    finder->ranks[slot] = rank;
+}
+
+/* Binary integers */
+
+static uint64_t value_of(const struct sighting *sighting)
+{
+    return integer_read(sighting->operand->bytes, sighting->operand->size, false);
+}
+
+static bool holds_field(const struct sighting *sighting, const struct place *place)
+{
+    uint64_t value = value_of(sighting) + (uint64_t)place->excess;
+    bool big_endian = place->encoding == ENCODING_BIG_ENDIAN;
+    return integer_read(sighting->input + place->at, place->size, big_endian) ==
+               low_bytes(value, place->size) &&
+           fits_in_field(value, sighting->operand->size, place->size);
+}
+
+/* The widest field that has its lowest byte here; its size is 0 if there is none. Writing that one
+ * also serves a program that reads a narrower one. */
+static struct place widest_field(const struct search *search, size_t lowest, enum encoding encoding,
+                                 int excess)
+{
+    bool big_endian = encoding == ENCODING_BIG_ENDIAN;
+    size_t room = big_endian ? lowest + 1 : search->input_size - lowest;
+    struct place place = { .encoding = encoding, .excess = excess };
+    for (place.size = MIN(room, search->original.operand->size); place.size > 0; place.size--) {
+        place.at = big_endian ? lowest + 1 - place.size : lowest;
+        if (holds_field(&search->original, &place) && holds_field(&search->coloured, &place))
+            break;
+    }
+    return place;
+}
+
+static void find_fields(struct finder *finder, int excess)
+{
+    const struct search *search = finder->search;
+    uint8_t original = (uint8_t)(search->original.operand->bytes[0] + excess);
+    uint8_t coloured = (uint8_t)(search->coloured.operand->bytes[0] + excess);
+    for (size_t at = 0; at < search->input_size; at++) {
+        if (search->original.input[at] != original || search->coloured.input[at] != coloured)
+            continue;
+        struct place little = widest_field(search, at, ENCODING_LITTLE_ENDIAN, excess);
+        struct place big = widest_field(search, at, ENCODING_BIG_ENDIAN, excess);
+        if (little.size > 1 || (little.size == 1 && big.size <= 1))
+            offer(finder, little);
+        if (big.size > 1)
+            offer(finder, big);
+    }
+}
+
+/* Numbers in text */
+
+static unsigned digit_value(uint8_t byte)
+{
+    if (byte >= '0' && byte <= '9')
+        return byte - '0';
+    uint8_t letter = byte | ('a' - 'A');
+    return letter >= 'a' && letter <= 'f' ? 10u + letter - 'a' : UINT8_MAX;
+}
+
+static bool holds_number(const struct sighting *sighting, const struct place *place, unsigned base)
+{
+    const uint8_t *text = sighting->input + place->at;
+    bool is_negative = text[0] == '-';
+    uint64_t number = 0;
+    for (size_t i = is_negative; i < place->size; i++)
+        number = number * base + digit_value(text[i]);
+    return low_bytes(is_negative ? -number : number, sighting->operand->size) == value_of(sighting);
+}
+
+static bool offer_number(struct finder *finder, size_t at, size_t size, unsigned base)
+{
+    const struct search *search = finder->search;
+    struct place place = { .at = at, .size = size, .encoding = ENCODING_DECIMAL };
+    if (!holds_number(&search->original, &place, base) ||
+        !holds_number(&search->coloured, &place, base))
+        return false;
+    if (base == 16) {
+        place.encoding = ENCODING_HEX;
+        for (size_t i = at; i < at + size; i++)
+            if (isupper(search->original.input[i]))
+                place.encoding = ENCODING_UPPER_HEX;
+    }
+    offer(finder, place);
+    return true;
+}
+
+static void find_numbers(struct finder *finder, unsigned base)
+{
+    const uint8_t *input = finder->search->original.input;
+    size_t input_size = finder->search->input_size;
+    for (size_t at = 0; at < input_size; at++) {
+        size_t digits = 0;
+        while (at + digits < input_size && digit_value(input[at + digits]) < base)
+            digits++;
+        if (digits > 0 && digits <= NUMBER_MAX_DIGITS && !offer_number(finder, at, digits, base) &&
+            base == 10 && at > 0 && input[at - 1] == '-')
+            offer_number(finder, at - 1, digits + 1, base);
+        at += digits;
+    }
+}
+
+static void find_integer(struct finder *finder)
+{
+    const struct search *search = finder->search;
+    find_fields(finder, 0);
+
+    /* A single byte is a character, and nearly every input has one of its neighbours. */
+    bool is_wide = search->original.operand->size > 1;
+    bool is_coloured = value_of(&search->original) != value_of(&search->coloured);
+    if (is_wide) {
+        find_numbers(finder, 10);
+        find_numbers(finder, 16);
+    }
+    if (finder->places.count == 0 && (is_wide || is_coloured)) {
+        find_fields(finder, 1);
+        find_fields(finder, -1);
+    }
+}
+
+/* Strings and blocks of memory */
+
+static size_t matching_prefix(const struct sighting *sighting, size_t at, size_t limit)
+{
+    size_t size = 0;
+    while (size < limit && size < sighting->operand->size &&
+           sighting->input[at + size] == sighting->operand->bytes[size])
+        size++;
+    return size;
+}
+
+static void find_bytes(struct finder *finder)
+{
+    const struct search *search = finder->search;
+    enum encoding encoding = search->kind == COMPARISON_TEXT ? ENCODING_TEXT : ENCODING_MEMORY;
+    size_t needed = MIN(search->original.operand->size, PREFIX_MIN_BYTES);
+    for (size_t at = 0; needed > 0 && at < search->input_size; at++) {
+        size_t room = search->input_size - at;
+        size_t size = matching_prefix(&search->original, at, room);
+        size = matching_prefix(&search->coloured, at, size);
+        if (size >= MIN(needed, room))
+            offer(finder, (struct place){ .at = at, .size = size, .encoding = encoding });
+    }
+
+    /* An empty text, or a buffer that was never filled, suggests that the input ended early. */
+    if (needed == 0 || (finder->places.count == 0 && search->original.operand->bytes[0] == 0))
+        offer(finder, (struct place){ .at = search->input_size, .encoding = encoding });
+}
+
+struct places places_find(const struct search *search, struct rng *rng)
+{
+    struct finder finder = { .search = search, .rng = rng };
+    if (comparison_is_of_integers(search->kind))
+        find_integer(&finder);
+    else
+        find_bytes(&finder);
+    return finder.places;
+}

@@ -1,0 +1,43 @@
+/* Turns the logs of an entry into the replacements that are worth a run. Runs nothing itself. */
+#ifndef MOBFUZZ_STAGES_COMPARE_PLAN_H
+#define MOBFUZZ_STAGES_COMPARE_PLAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "mutate/replacement.h"
+#include "stages/goals.h"
+
+/* An input and a copy of the comparisons that it led to. */
+struct logged_input {
+    struct input input;
+    struct operand_pair *pairs;
+    uint32_t count;
+};
+
+struct candidate {
+    struct replacement replacement;
+    struct attempt_key key;
+    unsigned evidence;
+    size_t order; /* in which they were made */
+};
+
+/* All zero is an empty plan. */
+struct plan {
+    struct candidate *candidates; /* likeliest first */
+    size_t count;
+    size_t capacity;
+};
+
+/* Plans from the original alone. Gives up, and returns false, as soon as it is clear that there are
+ * too many possibilities. Either function notes as tried the operands that are not in the input. */
+bool plan_without_colour(struct plan *plan, const struct logged_input *original,
+                         struct goals *goals, struct rng *rng);
+
+/* Reorders the coloured input's pairs. */
+void plan_with_colour(struct plan *plan, const struct logged_input *original,
+                      struct logged_input *coloured, struct goals *goals, struct rng *rng);
+
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,22 @@
+/* Solves comparisons, once for each entry: logs their operands, colours the entry if that is needed
+ * to tell where they came from, and tries the replacements of mutate/replacement.h. The logs also
+ * fill the automatic dictionary. */
+#ifndef MOBFUZZ_STAGES_COMPARE_STAGE_H
+#define MOBFUZZ_STAGES_COMPARE_STAGE_H
+
+#include "stages/goals.h"
+#include "stages/runner.h"
+
+/* What the stage remembers between entries. All zero is a fresh start. */
+struct solver {
+    struct goals goals;
+    struct hash_set known_tokens;
+};
+
+/* Leaves the entry for a later visit if the stage has had its share of the time. Does nothing for
+ * a target without our runtime, and under AFL_CUSTOM_MUTATOR_ONLY. */
+void stage_compare(struct runner *runner, struct solver *solver, struct entry *entry);
+
+void solver_free(struct solver *solver);
+
+#endif

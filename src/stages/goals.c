@@ -1,0 +1,64 @@
+#include "stages/goals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "config_compare.h"
+
+static uint64_t hash_with(uint64_t hash, const struct operand *operand)
+{
+    uint8_t bytes[sizeof hash + OPERAND_MAX_BYTES];
+    memcpy(bytes, &hash, sizeof hash);
+    memcpy(bytes + sizeof hash, operand->bytes, OPERAND_MAX_BYTES);
+    return hash_bytes(bytes, sizeof hash + operand->size);
+}
+
+struct attempt_key attempt_key_of(const struct operand_pair *pair, const struct operand *wanted)
+{
+    /* A loop that compares two variables may be going through a keyword, letter by letter. */
+    uint64_t turn = pair->kind == COMPARISON_INTEGERS ? pair->turn : 0;
+    uint64_t goal = hash_with(turn << 32 | pair->site, wanted);
+    const struct operand *seen = wanted == &pair->left ? &pair->right : &pair->left;
+    return (struct attempt_key){ .goal = goal, .operands = hash_with(goal, seen) };
+}
+
+static bool is_met(const struct operand_pair *pair)
+{
+    return pair->left.size == pair->right.size &&
+           memcmp(pair->left.bytes, pair->right.bytes, pair->left.size) == 0;
+}
+
+void goals_note_met(struct goals *goals, struct comparisons log)
+{
+    if (goals->tried.count + goals->met.count >= TRIED_MAX_PAIRS)
+        goals_free(goals);
+    for (const struct operand_pair *pair = log.items; pair < log.items + log.count; pair++)
+        if (is_met(pair))
+            hash_set_add(&goals->met, attempt_key_of(pair, &pair->right).goal);
+}
+
+bool goals_want(const struct goals *goals, struct attempt_key key)
+{
+    return !hash_set_has(&goals->met, key.goal) && !hash_set_has(&goals->tried, key.operands) &&
+           (!goals->attempts || goals->attempts[key.goal % GOAL_SLOTS] < GOAL_MAX_ATTEMPTS);
+}
+
+void goals_note_tried(struct goals *goals, struct attempt_key key, bool cost_runs)
+{
+    if (!goals_want(goals, key))
+        return;
+    hash_set_add(&goals->tried, key.operands);
+    if (!goals->attempts)
+        goals->attempts = memory_alloc(GOAL_SLOTS, sizeof *goals->attempts);
+    goals->attempts[key.goal % GOAL_SLOTS] += cost_runs;
+}
+
+void goals_free(struct goals *goals)
+{
+    hash_set_free(&goals->met);
+    hash_set_free(&goals->tried);
+    free(goals->attempts);
+    *goals = (struct goals){ 0 };
+}

@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+# The compare stage gets past each kind of comparison in few runs.
+
+load helpers
+
+FILLER='some bytes to start from'
+
+# solve PUZZLE SEED [OPTION...]: fails unless a short campaign finds the puzzle's crash. Trimming
+# is off because it would cut away the bytes that no branch depends on yet.
+solve() {
+    local puzzle=$1 seed=$2 target
+    shift 2
+    target=$(compile_target puzzles "${LEVEL:--O2}")
+    rm -rf out
+    [[ -d in ]] || make_seeds in "$seed"
+    AFL_DISABLE_TRIM=1 AFL_BENCH_UNTIL_CRASH=1 \
+        afl-fuzz -i in -o out -s 1 -E "${RUNS:-5000}" "$@" -- "$target" "$puzzle"
+    crash=$(find out -path '*/crashes/id:*')
+    [[ $crash == *op:${FOUND_BY:-compare}* ]]
+}
+
+@test "an integer is matched in either byte order, and in a narrower field" {
+    solve little-endian "$FILLER"
+    solve big-endian "$FILLER"
+    solve narrow "$FILLER"
+}
+
+@test "an integer is matched although the program takes one from it" {
+    solve off-by-one "$FILLER"
+}
+
+@test "a narrow range is entered" {
+    solve range "$FILLER"
+}
+
+@test "a number is matched as decimal and as hexadecimal text" {
+    solve decimal '42 apples'
+    solve hex '42 apples'
+}
+
+@test "every case of a switch is tried" {
+    solve cases "$FILLER"
+}
+
+@test "the operands of memcmp and strstr are matched" {
+    solve memory "$FILLER"
+    solve substring "$FILLER"
+}
+
+@test "a word is replaced by a longer one without harm to what follows" {
+    solve keyword 'word and the rest'
+    [[ $(<"$crash") == 'transubstantiate and the rest' ]]
+}
+
+@test "colouring finds the one offset that matters among thousands alike" {
+    mkdir in
+    head -c 4000 /dev/zero >in/zeros
+    RUNS=100 solve offset ''
+}
+
+@test "a stored checksum is set to the computed one" {
+    solve checksum "$FILLER"
+}
+
+@test "comparisons behind each other are solved in turn" {
+    RUNS=20000 solve chain "$FILLER"
+}
+
+@test "a string that replacement cannot place reaches havoc through the dictionary" {
+    FOUND_BY=havoc RUNS=50000 solve token xxxxxxxxxxxx --objectives speed
+}
+
+@test "-d and -S leave the stage on" {
+    solve big-endian "$FILLER" -d
+    solve big-endian "$FILLER" -S second
+}
+
+@test "operands are logged under every executor" {
+    for executor in reset fork exec; do
+        solve big-endian "$FILLER" --executor "$executor"
+    done
+}
+
+@test "operands are logged without optimisation" {
+    for puzzle in big-endian cases memory; do
+        LEVEL=-O0 solve "$puzzle" "$FILLER"
+    done
+}
+
+@test "a GCC build logs its integers and switches" {
+    for puzzle in big-endian range cases checksum; do
+        TARGET_CC=afl-gcc solve "$puzzle" "$FILLER"
+    done
+}
