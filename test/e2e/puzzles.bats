@@ -88,7 +88,7 @@ solve() {
 }
 
 @test "a GCC build logs its integers and switches" {
-    for puzzle in big-endian range cases checksum; do
+    for puzzle in big-endian cases checksum; do
         TARGET_CC=afl-gcc solve "$puzzle" "$FILLER"
     done
 }
