@@ -15,7 +15,8 @@ static uint8_t visits[1024];
 #define CASE_64(n)  CASE_16(4 * (n)) CASE_16(4 * (n) + 1) CASE_16(4 * (n) + 2) CASE_16(4 * (n) + 3)
 #define CASE_256(n) CASE_64(4 * (n)) CASE_64(4 * (n) + 1) CASE_64(4 * (n) + 2) CASE_64(4 * (n) + 3)
 
-/* Unoptimised, or the compiler would merge the branches. */
+/* Unoptimised, or the compiler would merge the branches.
+ * NOLINTNEXTLINE(readability-function-size) */
 __attribute__((optnone)) int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     for (size_t pair = 0; pair < PAIRS && 2 * pair + 1 < size; pair++) {
