@@ -33,9 +33,10 @@ static Value *as_limit(ProbeBuilder &builder, Value *limit)
     return limit ? limit : builder.getInt64(OPERAND_MAX_BYTES);
 }
 
-static GlobalVariable *table_of(Module &module, ArrayRef<uint64_t> constants)
+static GlobalVariable *table_of(Module &module, const std::set<uint64_t> &constants)
 {
-    Constant *values = ConstantDataArray::get(module.getContext(), constants);
+    std::vector<uint64_t> list(constants.begin(), constants.end());
+    Constant *values = ConstantDataArray::get(module.getContext(), list);
     auto *table = new GlobalVariable(module, values->getType(), /*isConstant=*/true,
                                      GlobalValue::PrivateLinkage, values, "__mobfuzz_cases");
     table->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
@@ -61,10 +62,10 @@ public:
         Value *value = as_word(builder, site.value);
         if (site.constants.size() == 1) {
             log(builder, "__mobfuzz_log_integers", COMPARISON_CONSTANT, width_of(site.value),
-                { value, builder.getInt64(site.constants[0]) });
+                { value, builder.getInt64(*site.constants.begin()) });
             return;
         }
-        Value *table = as_bytes(builder, table_of(builder.module(), site.constants.getArrayRef()));
+        Value *table = as_bytes(builder, table_of(builder.module(), site.constants));
         log(builder, "__mobfuzz_log_cases", COMPARISON_CONSTANT, width_of(site.value),
             { value, table, builder.getInt64(site.constants.size()) });
     }

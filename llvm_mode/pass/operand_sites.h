@@ -4,9 +4,9 @@
 #ifndef MOBFUZZ_PASS_OPERAND_SITES_H
 #define MOBFUZZ_PASS_OPERAND_SITES_H
 
+#include <set>
 #include <vector>
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Instructions.h>
 
 namespace mobfuzz
@@ -15,8 +15,8 @@ namespace mobfuzz
 /* One value and all the constants that a function compares it with, as if in a single switch. */
 struct ConstantsSite {
     llvm::Value *value;
-    llvm::Instruction *place; /* on the way to every one of those comparisons */
-    llvm::SmallSetVector<uint64_t, 4> constants;
+    llvm::Instruction *place;     /* on the way to every one of those comparisons */
+    std::set<uint64_t> constants; /* LLVM's hashed sets reserve -1 and -2 */
 };
 
 /* An equality test of two variables. */

@@ -10,7 +10,7 @@ FILLER='some bytes to start from'
 solve() {
     local puzzle=$1 seed=$2 target
     shift 2
-    target=$(compile_target puzzles "${LEVEL:--O2}")
+    target=$(compile_target puzzles -O2 ${FLAG:+"$FLAG"})
     rm -rf out
     [[ -d in ]] || make_seeds in "$seed"
     AFL_DISABLE_TRIM=1 AFL_BENCH_UNTIL_CRASH=1 \
@@ -70,6 +70,18 @@ solve() {
     FOUND_BY=havoc RUNS=50000 solve token xxxxxxxxxxxx --objectives speed
 }
 
+@test "a long loop leaves room in the log for what follows it" {
+    RUNS=500 solve after-a-loop "$FILLER"
+}
+
+@test "a crash that only logging causes is not a finding" {
+    target=$(compile_target puzzles -O2)
+    make_seeds in "$FILLER"
+    afl-fuzz -i in -o out -s 1 -E 100 --executor fork -- "$target" unterminated
+    [[ $(stat_of out stage_execs) == *compare=[1-9]* ]]
+    [ "$(count_entries out/crashes)" -eq 0 ]
+}
+
 @test "-d and -S leave the stage on" {
     solve big-endian "$FILLER" -d
     solve big-endian "$FILLER" -S second
@@ -79,16 +91,30 @@ solve() {
     for executor in reset fork exec; do
         solve big-endian "$FILLER" --executor "$executor"
     done
+    FLAG=-DPERSISTENT solve big-endian "$FILLER" --executor persistent
 }
 
 @test "operands are logged without optimisation" {
     for puzzle in big-endian cases memory; do
-        LEVEL=-O0 solve "$puzzle" "$FILLER"
+        FLAG=-O0 solve "$puzzle" "$FILLER"
     done
 }
 
 @test "a GCC build logs its integers and switches" {
     for puzzle in big-endian cases checksum; do
         TARGET_CC=afl-gcc solve "$puzzle" "$FILLER"
+    done
+}
+
+@test "comparisons with the extreme values of every width compile" {
+    for type in char short int long __int128; do
+        echo "void f(int); void with_$type(unsigned $type x) { switch (x) {"
+        for value in 0 1 2 -1 -2 -3 '~(unsigned long)0 >> 1 ^ 7'; do
+            echo "case (unsigned $type)($value): f(__LINE__); break;"
+        done
+        echo '} if (x < -2ul) f(1); if (x + (1ul << 63) < -1ul) f(2); }'
+    done >extremes.c
+    for level in -O0 -O2; do
+        afl-clang-fast -w "$level" -c extremes.c
     done
 }

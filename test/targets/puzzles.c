@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static char input[4096];
@@ -120,6 +121,32 @@ static bool token(void)
     return strcmp(word, "incantatio") == 0;
 }
 
+static bool after_a_loop(void)
+{
+    for (size_t turn = 0; turn < 20000; turn++)
+        if (field(turn % 16, 1, false) == 0xa7)
+            return false;
+    return big_endian();
+}
+
+bool str_equal_at_start(const char *text, const char *literal);
+
+__attribute__((noinline)) bool str_equal_at_start(const char *text, const char *literal)
+{
+    return text[0] == literal[0];
+}
+
+/* Has no solution and no fault, but a probe that reads the text to its end crashes. */
+static bool unterminated(void)
+{
+    size_t page = (size_t)getpagesize();
+    char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED || mprotect(pages + page, page, PROT_NONE) != 0)
+        return false;
+    pages[page - 1] = 'a';
+    return str_equal_at_start(pages + page - 1, "b");
+}
+
 static const struct puzzle {
     const char *name;
     bool (*is_solved)(void);
@@ -139,14 +166,25 @@ static const struct puzzle {
     { "checksum", checksum },
     { "chain", chain },
     { "token", token },
+    { "after-a-loop", after_a_loop },
+    { "unterminated", unterminated },
 };
+
+static void try_puzzle(const char *name)
+{
+    memset(input, 0, sizeof input);
+    ssize_t size = read(STDIN_FILENO, input, sizeof input - 1);
+    input_size = size > 0 ? (size_t)size : 0;
+    for (size_t i = 0; i < sizeof puzzles / sizeof *puzzles; i++)
+        if (strcmp(name, puzzles[i].name) == 0 && puzzles[i].is_solved())
+            abort();
+}
 
 int main(int argc, char **argv)
 {
-    ssize_t size = read(STDIN_FILENO, input, sizeof input - 1);
-    input_size = size > 0 ? (size_t)size : 0;
-    for (size_t i = 0; argc > 1 && i < sizeof puzzles / sizeof *puzzles; i++)
-        if (strcmp(argv[1], puzzles[i].name) == 0 && puzzles[i].is_solved())
-            abort();
+#ifdef PERSISTENT
+    while (__AFL_LOOP(1000))
+#endif
+        try_puzzle(argc > 1 ? argv[1] : "");
     return 0;
 }
