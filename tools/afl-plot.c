@@ -10,9 +10,9 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/stop.h"
+#include "corpus/stats_reader.h"
 #include "feedback/objectives.h"
 #include "tools/chart.h"
-#include "tools/stats_reader.h"
 
 /* AFL++ names the columns of plot_data differently, but keeps their order. */
 enum {

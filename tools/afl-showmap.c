@@ -125,7 +125,7 @@ static bool prepare_single_run(struct settings *settings, struct error *err)
     target->input_is_external = true;
     target->executor = EXECUTOR_EXEC;
     target->show_output |= !settings->quiet;
-    return true;
+    return check_result_path(settings->corpus.output, target->argv, err);
 }
 
 static int report_single_run(const struct settings *settings, const struct run_result *result)
@@ -198,7 +198,8 @@ static bool prepare_output(const struct survey *survey, struct error *err)
             return error_remedy(err, "give -o another path");
         }
     }
-    return settings->merge ? check_result_path(output, err) : folder_create(output, err);
+    return settings->merge ? check_result_path(output, settings->target.argv, err)
+                           : folder_create(output, err);
 }
 
 static bool survey_input(void *context, size_t index, const struct run_result *result,

@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/options.h"
-#include "tools/stats_reader.h"
+#include "corpus/stats_reader.h"
 
 struct settings {
     bool summary_only, count_dead;
@@ -25,6 +25,7 @@ static const struct option_spec rows[] = {
       .help = "Show only the summary." },
     { .flag = 'd', FIELD(count_dead, parse_switch),
       .help = "Count instances that have ended, or that run on another machine, too." },
+    { .flag = 'm', .notice = "-s gives the shortest output" },
     { .flag = 'n', .notice = "the output never has colours" },
 };
 /* clang-format on */

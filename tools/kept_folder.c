@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/log.h"
+#include "base/text.h"
 
 #define ASIDE_PREFIX ".replaced-"
 
@@ -18,8 +19,7 @@ static bool is_entry(const char *name)
 
 static bool is_ours(const char *name)
 {
-    return is_entry(name) || strcmp(name, TRACES_FOLDER) == 0 ||
-           strncmp(name, ASIDE_PREFIX, strlen(ASIDE_PREFIX)) == 0;
+    return is_entry(name) || strcmp(name, TRACES_FOLDER) == 0 || starts_with(name, ASIDE_PREFIX);
 }
 
 bool kept_folder_check(const char *folder, struct error *err)

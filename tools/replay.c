@@ -6,13 +6,14 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "config.h"
+#include "settings/files.h"
 
 bool replay_start(struct replay *replay, const struct target_config *config, uint32_t timeout_ms,
                   bool quiet, struct error *err)
 {
     stop_catch_signals();
     *replay = (struct replay){
-        .executor = executor_start(config, err),
+        .executor = files_check_target(config, err) ? executor_start(config, err) : NULL,
         .timeout_ms = timeout_ms,
         .has_checked_input_file = config->input_is_external,
         .progress = progress_start(quiet),

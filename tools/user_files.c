@@ -33,6 +33,7 @@ uint8_t *read_one_input(const char *path, const char *scratch_path, size_t *size
         return bytes;
     free(bytes);
     error_set(err, "Zero-sized input file", "%s is empty", path);
+    error_remedy(err, "give -i a file of at least one byte");
     return NULL;
 }
 
@@ -154,10 +155,23 @@ bool write_result(const char *path, const void *bytes, size_t size, struct error
     return ok;
 }
 
-bool check_result_path(const char *path, struct error *err)
+static bool check_not_on_command_line(const char *path, char *const *argv, struct error *err)
+{
+    for (; *argv; argv++) {
+        if (path_same_file(path, *argv)) {
+            error_set(err, "The output is also an input", "the result would replace %s", *argv);
+            return error_remedy(err, "give -o another path");
+        }
+    }
+    return true;
+}
+
+bool check_result_path(const char *path, char *const *target_argv, struct error *err)
 {
     if (strcmp(path, "-") == 0 || is_written_in_place(path))
         return true;
+    if (!check_not_on_command_line(path, target_argv, err))
+        return false;
     char *parent = path_parent(path);
     bool ok = access(parent, W_OK) == 0;
     if (ok && path_is_folder(path)) {

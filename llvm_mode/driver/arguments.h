@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <string.h>
 
 /* All zero is the empty list. It owns its strings, and a NULL follows the last, as exec wants. */
 struct arguments {
@@ -30,11 +29,6 @@ void arguments_add_expanded(struct arguments *list, const char *argument);
 /* If the list may be too long for exec, moves all but its first item into a response file that
  * lives in memory and is inherited by the next program. */
 void arguments_fit_for_exec(struct arguments *list);
-
-static inline bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* True if text is one of the space-separated words. */
 bool is_one_of(const char *text, const char *words);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "llvm_mode/driver/cache.h"
 #include "llvm_mode/driver/checks.h"
 #include "llvm_mode/driver/command.h"

@@ -1,9 +1,11 @@
 #include "llvm_mode/driver/request.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 /* Options of clang and GCC whose value is the next argument, which is thus no input file. */
 static const char options_with_value[] =

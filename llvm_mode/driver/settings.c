@@ -122,6 +122,7 @@ static struct command_spec describe(const char *name, struct option_table tables
                    "inside a program. Use it as CC or CXX. A flag's value must follow an = sign.",
         .tables = tables,
         .table_count = TABLE_COUNT,
+        .variable_prefix = "AFL_LLVM_",
     };
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "llvm_mode/driver/programs.h"
 
 /* The Makefile names the LLVM that the pass is built for. These serve tools that read one file. */

@@ -10,6 +10,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 
 static const char READ_FAILED[] = "Unable to read a file";
 static const char WRITE_FAILED[] = "Unable to write a file";
@@ -145,6 +146,17 @@ bool path_same_file(const char *a, const char *b)
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool path_lies_within(const char *path, const char *folder)
+{
+    char *outer = realpath(folder, NULL);
+    char *inner = outer ? realpath(path, NULL) : NULL;
+    bool within = inner && starts_with(inner, outer) &&
+                  (inner[strlen(outer)] == '/' || inner[strlen(outer)] == '\0');
+    free(inner);
+    free(outer);
+    return within;
 }
 
 const char *path_name(const char *path)

@@ -37,6 +37,7 @@ bool file_write_all(int fd, const void *bytes, size_t size);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_same_file(const char *a, const char *b);
+bool path_lies_within(const char *path, const char *folder); /* or is it; both must exist */
 
 /* What follows the last slash. Points into path. */
 const char *path_name(const char *path);

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "config.h"
 
 static const char LIST_FAILED[] = "Unable to open a directory";
@@ -38,8 +39,13 @@ bool folder_create(const char *path, struct error *err)
         *slash = '/';
     }
     free(parent);
-    return make_folder(path) ||
-           error_from_errno(err, "Unable to create a directory", "create %s", path);
+    if (make_folder(path))
+        return true;
+    bool is_taken = errno == EEXIST || errno == ENOTDIR;
+    error_from_errno(err, "Unable to create a directory", "create %s", path);
+    if (is_taken)
+        error_remedy(err, "name another folder, or move the file that is in its way");
+    return false;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -132,7 +138,7 @@ static bool is_crash_readme(const char *path)
         return false;
     char *folder = path_parent(path);
     char *resolved = realpath(folder, NULL);
-    bool in_crashes = resolved && strncmp(path_name(resolved), "crashes", strlen("crashes")) == 0;
+    bool in_crashes = resolved && starts_with(path_name(resolved), "crashes");
     free(resolved);
     free(folder);
     return in_crashes;

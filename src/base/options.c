@@ -256,6 +256,8 @@ static enum options_result parse(struct parser *parser, struct error *err)
 
     bool ok =
         read_variables(parser, err) && check_required(parser, err) && check_operands(parser, err);
+    if (ok)
+        options_warn_of_unknown_variables(parser->command);
     return ok ? OPTIONS_PARSED : OPTIONS_FAILED;
 }
 

@@ -33,9 +33,8 @@ struct option_spec {
     char flag;
 
     bool required;
-    bool repeatable; /* otherwise giving it twice is an error */
-    bool
-        needs_number; /* the flag means this row only if a digit follows; so -V can be two things */
+    bool repeatable;   /* otherwise giving it twice is an error */
+    bool needs_number; /* the flag means this row only if a digit follows, as for -V */
 
     const char *arg; /* what --help calls the value; NULL for a switch */
     option_parser *parse;
@@ -70,6 +69,10 @@ struct command_spec {
     const char *operand; /* what the first is, such as "a program to run"; NULL if there are none */
     bool operand_is_optional;
 
+    /* Unknown variables that begin with this cannot be meant for another command. NULL claims
+     * none, and "" all that lie outside the compilers' and QEMU's families. */
+    const char *variable_prefix;
+
     bool greets; /* its log always begins with the version line */
 };
 
@@ -88,9 +91,9 @@ enum options_result options_parse(const struct command_spec *command, int argc, 
 void options_print_help(const struct command_spec *command, FILE *out);
 void options_print_version(const char *command_name, FILE *out);
 
-/* Warns of each AFL_ or MOBFUZZ_ variable that neither this command nor another of ours reads,
- * with the name that was probably meant. It is for the command that has the most: afl-fuzz. */
-void options_warn_of_unknown_variables(const struct command_spec *command, char *const *variables);
+/* Warns of each AFL_ or MOBFUZZ_ variable that none of our commands reads, if this one claims it or
+ * reads one of a like name. options_parse calls it. AFL_IGNORE_UNKNOWN_ENVS turns it off. */
+void options_warn_of_unknown_variables(const struct command_spec *command);
 
 /* Parsers, with the type of field that each fills. Numbers are decimal, and lie between the row's
  * min and max; a max of 0 is the type's own. */

@@ -1,10 +1,13 @@
 /* Tells a mistyped variable from one that is meant for another of our commands. */
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/options_spelling.h"
+#include "base/text.h"
 
 /* A shell in which people fuzz usually has these exported too. */
 /* clang-format off */
@@ -23,23 +26,32 @@ static const char *const variables_of_other_commands[] = {
     "AFL_ALIGNED_ALLOC", "AFL_DISABLE_LLVM_INSTRUMENTATION", "AFL_DRIVER_CLOSE_FD_MASK",
     "AFL_DRIVER_DONT_DEFER", "AFL_DRIVER_STDERR_DUPLICATE_FILENAME", "AFL_ENTRYPOINT",
     "AFL_INST_LIBS", "AFL_LD_HARD_FAIL", "AFL_LD_LIMIT_MB", "AFL_LD_NO_CALLOC_OVER",
-    "AFL_LD_VERBOSE", "AFL_OLD_FORKSERVER", "AFL_TOKEN_FILE",
+    "AFL_LD_VERBOSE", "AFL_OLD_FORKSERVER", "AFL_TOKEN_FILE", "AFL_USE_QASAN",
 };
 /* clang-format on */
 
 static const char *const families_of_other_commands[] = { "AFL_LLVM_", "AFL_GCC_", "AFL_QEMU_" };
 
-static bool starts_with(const char *text, const char *prefix)
+static bool reads_variable(const struct command_spec *command, const char *name)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    for (size_t t = 0; t < command->table_count; t++) {
+        for (size_t r = 0; r < command->tables[t].count; r++) {
+            const char *variable = command->tables[t].rows[r].env;
+            if (variable && strcmp(variable, name) == 0)
+                return true;
+        }
+    }
+    return false;
 }
 
-static bool is_ours_to_check(const char *name)
+/* True if no other command can be meant. */
+static bool claims_variable(const struct command_spec *command, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(families_of_other_commands); i++)
+    const char *prefix = command->variable_prefix;
+    for (size_t i = 0; prefix && i < COUNT_OF(families_of_other_commands); i++)
         if (starts_with(name, families_of_other_commands[i]))
-            return false;
-    return starts_with(name, "AFL_") || starts_with(name, "MOBFUZZ_");
+            return strcmp(prefix, families_of_other_commands[i]) == 0;
+    return prefix && starts_with(name, prefix);
 }
 
 static struct spelling closest_variable(const struct command_spec *command, const char *name)
@@ -67,18 +79,22 @@ static void check_variable(const struct command_spec *command, const char *name)
     if (swapped.best && (!closest.best || swapped.distance < closest.distance))
         closest = swapped;
 
+    if (!claims_variable(command, name) && !(closest.best && reads_variable(command, closest.best)))
+        return;
     if (closest.best)
         log_warning("%s is unknown and has no effect. Did you mean %s?", name, closest.best);
     else
         log_warning("%s is unknown and has no effect.", name);
 }
 
-void options_warn_of_unknown_variables(const struct command_spec *command, char *const *variables)
+void options_warn_of_unknown_variables(const struct command_spec *command)
 {
-    for (; *variables; variables++) {
+    if (getenv("AFL_IGNORE_UNKNOWN_ENVS"))
+        return;
+    for (char **variables = environ; variables && *variables; variables++) {
         char name[SPELLING_MAX_LENGTH];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*variables, "="), *variables);
-        if (is_ours_to_check(name))
+        if (starts_with(name, "AFL_") || starts_with(name, "MOBFUZZ_"))
             check_variable(command, name);
     }
 }

@@ -13,56 +13,33 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "config.h"
 #include "corpus/layout.h"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* Finds the line "key : number". */
-static bool read_stat(const char *stats, const char *key, uint64_t *value)
-{
-    for (const char *line = stats; line; line = strchr(line, '\n')) {
-        line += *line == '\n';
-        if (!starts_with(line, key))
-            continue;
-        const char *colon = line + strlen(key) + strspn(line + strlen(key), " ");
-        if (*colon != ':')
-            continue;
-        const char *number = colon + 1 + strspn(colon + 1, " ");
-        *value = strtoull(number, NULL, 10);
-        return *number >= '0' && *number <= '9';
-    }
-    return false;
-}
+#include "corpus/stats_reader.h"
 
 struct earlier_run earlier_run_read(const char *folder)
 {
     char *path = path_join(folder, "fuzzer_stats");
     struct earlier_run run = { .has_stats = path_exists(path) };
-    struct error ignored;
-    size_t size;
-    char *stats = (char *)file_read(path, STATS_FILE_MAX_BYTES, &size, &ignored);
     free(path);
+    struct error ignored;
+    char *stats = stats_read(folder, &ignored);
     if (!stats)
         return run;
 
-    uint64_t start;
-    uint64_t value;
-    if (read_stat(stats, "start_time", &start) && read_stat(stats, "last_update", &value)) {
-        run.has_duration = true;
-        run.seconds = value > start ? value - start : 0;
-    }
+    uint64_t start = stats_number(stats, "start_time");
+    uint64_t end = stats_number(stats, "last_update");
+    run.has_duration =
+        stats_has_number(stats, "start_time") && stats_has_number(stats, "last_update");
+    run.seconds = run.has_duration && end > start ? end - start : 0;
     /* This one also counts the time before a resume. */
-    if (read_stat(stats, "run_time", &value))
-        run.seconds = MAX(run.seconds, value);
-    if (read_stat(stats, "exec_timeout", &value) && value >= TIMEOUT_OPTION_MIN_MS &&
-        value <= INT32_MAX)
-        run.timeout_ms = (uint32_t)value;
-    if (read_stat(stats, "cur_path", &value) || read_stat(stats, "cur_item", &value))
-        run.entry_id = (uint32_t)value;
+    run.seconds = MAX(run.seconds, stats_number(stats, "run_time"));
+
+    uint64_t timeout_ms = stats_number(stats, "exec_timeout");
+    if (timeout_ms >= TIMEOUT_OPTION_MIN_MS && timeout_ms <= INT32_MAX)
+        run.timeout_ms = (uint32_t)timeout_ms;
+    run.entry_id = (uint32_t)stats_number(stats, "cur_path");
     free(stats);
     return run;
 }
@@ -215,8 +192,9 @@ static bool may_overwrite(const char *folder, struct error *err)
 bool earlier_run_clear(const char *folder, struct error *err)
 {
     static const char *const findings[] = { FINDING_FOLDERS };
-    static const char *const files[] = { STATE_FILE,  ".cur_input", "fuzz_bitmap",
-                                         "plot_data", "rounds.csv", "fuzzer_stats" };
+    /* fuzz_bitmap stays until the new run replaces it, as -B may name it. */
+    static const char *const files[] = { STATE_FILE, ".cur_input", "plot_data", "rounds.csv",
+                                         "fuzzer_stats" };
     bool ok = may_overwrite(folder, err);
     for (size_t i = 0; ok && i < COUNT_OF(findings); i++)
         ok = set_aside(folder, findings[i], err);

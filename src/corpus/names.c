@@ -8,6 +8,7 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "config.h"
 
 /* Half the range, so that counting on from an id that we have read cannot wrap. */
@@ -121,7 +122,7 @@ char *name_for_crash(uint32_t id, int signal, const struct origin *origin)
 /* Reads the label and the number after it. Returns what follows, or NULL. */
 static const char *read_field(const char *text, const char *label, uint32_t *number)
 {
-    if (strncmp(text, label, strlen(label)) != 0)
+    if (!starts_with(text, label))
         return NULL;
     text += strlen(label);
     size_t digits = strspn(text, "0123456789");

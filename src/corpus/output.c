@@ -87,31 +87,39 @@ static bool find_seeds(struct output *output, struct error *err)
     return true;
 }
 
-static bool lies_within(const char *path, const char *folder)
+static bool is_cleared(const struct output *output, const char *path)
 {
-    char *inner = realpath(path, NULL);
-    char *outer = realpath(folder, NULL);
-    bool within = inner && outer && strncmp(inner, outer, strlen(outer)) == 0 &&
-                  (inner[strlen(outer)] == '/' || inner[strlen(outer)] == '\0');
-    free(inner);
-    free(outer);
-    return within;
-}
-
-static bool check_seeds_survive_clearing(const struct output *output, struct error *err)
-{
-    static const char *const cleared[] = { "queue", INTERRUPTED_RESUME, "pareto", FINDING_FOLDERS };
-    bool survive = true;
-    for (size_t i = 0; survive && i < COUNT_OF(cleared); i++) {
-        char *folder = path_join(output->path, cleared[i]);
-        survive = !lies_within(output->seed_path, folder);
+    static const char *const folders[] = { "queue", INTERRUPTED_RESUME, "pareto", FINDING_FOLDERS };
+    bool cleared = false;
+    for (size_t i = 0; !cleared && i < COUNT_OF(folders); i++) {
+        char *folder = path_join(output->path, folders[i]);
+        cleared = path_lies_within(path, folder);
         free(folder);
     }
-    if (survive)
+    return cleared;
+}
+
+static bool check_survives_clearing(const struct output *output, const char *path,
+                                    struct error *err)
+{
+    if (!is_cleared(output, path))
         return true;
     error_set(err, "Input directory is inside the output directory",
-              "a fresh start in %s would empty %s", output->path, output->seed_path);
+              "a fresh start in %s would take away %s", output->path, path);
     return error_remedy(err, "resume with -i -, or give -o another folder");
+}
+
+/* Seeds outside the output folder may still be symbolic links into it. */
+static bool check_seeds_survive_clearing(const struct output *output, struct error *err)
+{
+    struct input_list seeds = { 0 };
+    bool ok = check_survives_clearing(output, output->seed_path, err);
+    if (ok && earlier_run_has_queue(output->path))
+        ok = folder_find_inputs(output->seed_path, SIZE_MAX, output->config.folder, &seeds, err);
+    for (size_t i = 0; ok && i < seeds.count; i++)
+        ok = check_survives_clearing(output, seeds.files[i].path, err);
+    input_list_free(&seeds);
+    return ok;
 }
 
 /* Decides where the results go and where the first inputs come from. Changes nothing on disk. */

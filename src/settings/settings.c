@@ -1,13 +1,13 @@
 #include "settings/settings.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
+#include "settings/files.h"
 #include "settings/tables.h"
 
 static bool conflict(struct error *err, const char *cause, const char *remedy)
@@ -64,7 +64,7 @@ static bool check(const struct settings *settings, struct error *err)
     if (settings->target.input_path && settings->target.input_extension)
         log_warning("-e is ignored: -f gives the input file's whole name.");
     return check_blind_fuzzing(settings, err) && check_executor(&settings->target, err) &&
-           check_mutation(&settings->mutation, err);
+           check_mutation(&settings->mutation, err) && files_check_campaign(settings, err);
 }
 
 static double given_or(double given, double usual)
@@ -128,14 +128,13 @@ enum options_result settings_parse(struct settings *settings, int argc, char *co
         .tables = tables,
         .table_count = COUNT_OF(tables),
         .operand = "a program to fuzz",
+        .variable_prefix = "",
         .greets = true,
     };
 
     enum options_result result = options_parse(&command, argc, argv, &settings->target.argv, err);
     if (result != OPTIONS_PARSED)
         return result;
-    if (!settings->allow_unknown_variables)
-        options_warn_of_unknown_variables(&command, environ);
     complete(settings, &choices);
     return check(settings, err) ? OPTIONS_PARSED : OPTIONS_FAILED;
 }

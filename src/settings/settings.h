@@ -84,14 +84,13 @@ struct settings {
     struct timeout_option timeout; /* -t; if given, ms is not 0 */
     uint32_t hang_timeout_ms;      /* AFL_HANG_TMOUT; 0 is the default */
 
-    bool auto_resume;             /* AFL_AUTORESUME */
-    bool crash_exploration;       /* -C */
-    bool no_nic;                  /* --no-nic */
-    bool fast_calibration;        /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
-    bool shuffle_seeds;           /* AFL_SHUFFLE_QUEUE */
-    bool skip_crashing_seeds;     /* AFL_SKIP_CRASHES, AFL_IGNORE_SEED_PROBLEMS */
-    bool no_screen;               /* AFL_NO_UI, or the target's output is shown */
-    bool allow_unknown_variables; /* AFL_IGNORE_UNKNOWN_ENVS */
+    bool auto_resume;         /* AFL_AUTORESUME */
+    bool crash_exploration;   /* -C */
+    bool no_nic;              /* --no-nic */
+    bool fast_calibration;    /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
+    bool shuffle_seeds;       /* AFL_SHUFFLE_QUEUE */
+    bool skip_crashing_seeds; /* AFL_SKIP_CRASHES, AFL_IGNORE_SEED_PROBLEMS */
+    bool no_screen;           /* AFL_NO_UI, or the target's output is shown */
 
     /* --policy, --round and so on, over the policy's defaults. Its objectives are 0 unless
      * --objectives was given, and its pioneer_seed is 0. */

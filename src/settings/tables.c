@@ -6,6 +6,14 @@
 
 /* clang-format off */
 
+/* For a variable that the option parser reads by itself, in every command. */
+static bool parse_nothing(const struct option_value *value, struct error *err)
+{
+    (void)value;
+    (void)err;
+    return true;
+}
+
 #define CAMPAIGN(field) .offset = offsetof(struct settings, field)
 static const struct option_spec campaign_rows[] = {
     { .flag = 'i', .arg = "dir", .parse = parse_path, CAMPAIGN(input), .required = true,
@@ -51,7 +59,7 @@ static const struct option_spec campaign_rows[] = {
       .help = "The same as AFL_SKIP_CRASHES." },
     { .env = "AFL_DUMB_FORKSRV", .parse = parse_switch, CAMPAIGN(target.dumb_fork_server),
       .help = "With -n, expect a fork server all the same." },
-    { .env = "AFL_IGNORE_UNKNOWN_ENVS", .parse = parse_switch, CAMPAIGN(allow_unknown_variables),
+    { .env = "AFL_IGNORE_UNKNOWN_ENVS", .parse = parse_nothing,
       .help = "Do not warn of unknown AFL_ and MOBFUZZ_ variables." },
 };
 

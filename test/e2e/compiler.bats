@@ -133,6 +133,18 @@ same_as_plain() {
     [[ $output == *AFL_INST_RATIO* ]]
 }
 
+@test "a mistyped variable gets a suggestion when linking, and afl-fuzz's own get none" {
+    write_program main.c
+    AFL_USE_ASN=1 AFL_LLVM_ALLOWLST=list AFL_LLVM_ZEBRA=1 run -0 afl-clang-fast main.c
+    [[ $output == *"mean AFL_USE_ASAN?"* && $output == *"mean AFL_LLVM_ALLOWLIST?"* ]]
+    [[ $output == *"AFL_LLVM_ZEBRA is unknown"* ]]
+
+    mapfile -t variables < <(afl-fuzz --help | grep -oE '(AFL|MOBFUZZ)_[A-Z_]+' | sed 's/$/=1/')
+    ((${#variables[@]} > 40))
+    run -0 env "${variables[@]}" env -u AFL_IGNORE_UNKNOWN_ENVS afl-clang-fast main.c
+    [[ -z $output ]]
+}
+
 @test "a flag wins over its variable" {
     write_program main.c
     echo fun:main >list

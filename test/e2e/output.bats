@@ -111,6 +111,31 @@ END
     diff before <(contents out/queue)
 }
 
+@test "a command line with a mistake in it costs no file" {
+    fuzz branch 1000
+    cp "$bugs" program
+    echo '"word"' >words.dict
+    mkdir links && ln -s "$PWD"/out/queue/id:* links
+    cksum program words.dict in/* out/queue/id:* >before
+
+    run -1 afl-fuzz -i in -o out -E 10 -- ./porgram
+    run -1 fuzz branch 10 -B missing
+    run -1 fuzz branch 10 -x missing
+    IN=links run -1 fuzz branch 10
+    for file in program words.dict in/seed0; do
+        run -1 afl-fuzz -i in -o out -E 10 -x words.dict -f $file -- ./program branch @@
+        [[ $output == *"would overwrite $file"* ]]
+    done
+    cksum program words.dict in/* out/queue/id:* | diff before -
+}
+
+@test "-B may name the bitmap of the run that a fresh start replaces" {
+    fuzz branch 1000
+    cp out/fuzz_bitmap before
+    fuzz branch 10 -B out/fuzz_bitmap
+    cmp before out/fuzz_bitmap
+}
+
 @test "a folder in use is refused, and after SIGKILL it resumes with every entry" {
     start_fuzzer -i in -o out
     wait_for 'out/queue/id:000005*'

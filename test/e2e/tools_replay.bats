@@ -126,6 +126,26 @@ contents_of() {
     [[ $(ls -A in) == id:0 && $(<in/id:0) == abc ]]
 }
 
+@test "no command overwrites the program or a file among its arguments" {
+    make_seeds in abc
+    cp "$target" program
+    run -1 afl-showmap -o program -- ./program in/seed0
+    run -1 afl-showmap -o in/seed0 -- ./program in/seed0
+    run -1 afl-showmap -i in -C -o program -- ./program
+    run -1 afl-tmin -i in/seed0 -o program -- ./program
+    for tool in afl-showmap afl-cmin afl-tmin; do
+        run -1 $tool -i in/seed0 -o result -f program -- ./program @@
+    done
+    cmp "$target" program
+    [[ $(<in/seed0) == abc ]]
+}
+
+@test "a mistyped variable or preloaded library gets a warning" {
+    make_seeds in abc
+    AFL_TMIN_EXAKT=1 AFL_PRELOAD=./missing.so run -0 afl-tmin -i in/seed0 -o small -- "$target"
+    [[ $output == *"Did you mean AFL_TMIN_EXACT?"* && $output == *"names ./missing.so"* ]]
+}
+
 @test "afl-cmin keeps every tuple of a large corpus in few files" {
     make_seeds in {,a,aa,aaa,aaaaa}{,b,bb,bbbbbbbbb}{,c,cc,ccc}{x,xx,xxxxxx,y}
     afl-cmin -i in -o out -- "$target" @@

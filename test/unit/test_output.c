@@ -80,7 +80,6 @@ static void test_a_fresh_start_clears_a_short_run_but_for_findings_and_foreign_f
     static const char *const cleared[] = { "out/plot_data",
                                            "out/rounds.csv",
                                            "out/mobfuzz_state",
-                                           "out/fuzz_bitmap",
                                            "out/.synced/peer",
                                            "out/pareto/id:000009",
                                            "out/_resume/id:000009",

@@ -17,13 +17,13 @@
 static struct settings settings;
 static struct error err;
 
-/* Parses "afl-fuzz -i in -o out WORDS ./bin/program", with words such as A=1 as the environment. */
+/* Parses "afl-fuzz -i in -o out WORDS /bin/true", with words such as A=1 as the environment. */
 static bool parses(const char *words)
 {
     static char text[512];
     static char *argv[32];
     size_t argc = 0;
-    snprintf(text, sizeof text, "afl-fuzz -i in -o out %s ./bin/program", words);
+    snprintf(text, sizeof text, "afl-fuzz -i in -o out %s /bin/true", words);
     clearenv();
     setenv("HOME", "/", 1);
     for (char *word = strtok(text, " "); word; word = strtok(NULL, " ")) {
@@ -49,7 +49,7 @@ static void test_the_defaults_are_those_of_the_manual(void **state)
 {
     (void)state;
     assert_true(parses(""));
-    assert_string_equal(settings.banner, "program");
+    assert_string_equal(settings.banner, "true");
     assert_int_equal(settings.target.memory_limit_bytes, 0);
     assert_int_equal(settings.mutation.deterministic, DETERMINISTIC_BOUNDED);
     assert_int_equal(settings.mutation.max_bytes, INPUT_MAX_BYTES);

@@ -1,4 +1,4 @@
-#include "tools/stats_reader.h"
+#include "corpus/stats_reader.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -6,9 +6,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-
-/* The longest line is the command line, which the kernel bounds at a few MiB. */
-#define STATS_MAX_BYTES (16u << 20)
+#include "config.h"
 
 static const struct {
     const char *classic;
@@ -24,7 +22,7 @@ char *stats_read(const char *folder, struct error *err)
 {
     char *path = path_join(folder, "fuzzer_stats");
     size_t size;
-    char *stats = (char *)file_read(path, STATS_MAX_BYTES, &size, err);
+    char *stats = (char *)file_read(path, STATS_FILE_MAX_BYTES, &size, err);
     free(path);
     return stats;
 }
@@ -60,8 +58,12 @@ char *stats_text(const char *stats, const char *key)
     return text_format("%.*s", (int)strcspn(value, "\r\n"), value);
 }
 
+bool stats_has_number(const char *stats, const char *key)
+{
+    return isdigit((unsigned char)*find_value(stats, key));
+}
+
 uint64_t stats_number(const char *stats, const char *key)
 {
-    const char *value = find_value(stats, key);
-    return isdigit((unsigned char)*value) ? strtoull(value, NULL, 10) : 0;
+    return stats_has_number(stats, key) ? strtoull(find_value(stats, key), NULL, 10) : 0;
 }

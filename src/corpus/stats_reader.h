@@ -1,9 +1,9 @@
 /* Reads a fuzzer_stats file of ours, of AFL or of AFL++. The file is data: nothing in it is ever
  * executed. Keys are asked for by AFL 2.57b's names, and found under AFL++'s too. */
-#ifndef MOBFUZZ_TOOLS_STATS_READER_H
-#define MOBFUZZ_TOOLS_STATS_READER_H
+#ifndef MOBFUZZ_CORPUS_STATS_READER_H
+#define MOBFUZZ_CORPUS_STATS_READER_H
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -16,5 +16,6 @@ char *stats_text(const char *stats, const char *key);
 
 /* The value's leading digits; 0 if it has none. */
 uint64_t stats_number(const char *stats, const char *key);
+bool stats_has_number(const char *stats, const char *key);
 
 #endif

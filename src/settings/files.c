@@ -1,0 +1,66 @@
+#include "settings/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "target/program.h"
+
+static bool refuse_input_file(const char *path, const char *role, struct error *err)
+{
+    error_set(err, "The -f file is also an input", "every run would overwrite %s, which is %s",
+              path, role);
+    return error_remedy(err, "give -f another path");
+}
+
+/* Only the loader can find a name that has no slash, or that has a token such as $LIB. */
+static void warn_of_missing_libraries(const char *preload)
+{
+    char *libraries = text_copy(preload);
+    for (char *rest = libraries; rest;) {
+        const char *library = strsep(&rest, ": ");
+        if (strchr(library, '/') && !strchr(library, '$') && !path_exists(library))
+            log_warning("AFL_PRELOAD names %s, which is not there. The program runs without it.",
+                        library);
+    }
+    free(libraries);
+}
+
+bool files_check_target(const struct target_config *target, struct error *err)
+{
+    if (target->preload)
+        warn_of_missing_libraries(target->preload);
+
+    struct program program;
+    bool ok = program_inspect(&program, &(struct target_config){ .argv = target->argv }, err);
+    const char *written = target->input_is_external ? NULL : target->input_path;
+    if (ok && written && path_same_file(written, program.path))
+        ok = refuse_input_file(written, "the program", err);
+    program_free(&program);
+    return ok;
+}
+
+static bool check_input_file(const struct settings *settings, struct error *err)
+{
+    const char *path = settings->target.input_path;
+    if (!path || path_lies_within(path, settings->output))
+        return true;
+    if (path_lies_within(path, settings->input))
+        return refuse_input_file(path, "a seed", err);
+
+    const struct path_list *dictionaries = &settings->mutation.dictionaries;
+    for (size_t i = 0; i < dictionaries->count; i++)
+        if (path_lies_within(path, dictionaries->paths[i]))
+            return refuse_input_file(path, "a dictionary", err);
+    return true;
+}
+
+bool files_check_campaign(const struct settings *settings, struct error *err)
+{
+    if (settings->bitmap_path && access(settings->bitmap_path, R_OK) != 0)
+        return error_from_errno(err, "Unable to read the bitmap", "open %s", settings->bitmap_path);
+    return files_check_target(&settings->target, err) && check_input_file(settings, err);
+}
