@@ -406,6 +406,9 @@
  * shorter timeout by this much. */
 #define SERVER_TICK_MS 10
 
+/* A server that oversleeps its tick this much takes it that the campaign was suspended. */
+#define SERVER_SUSPENDED_MS 200
+
 /* How long an idle server may outlive a fuzzer that was killed. */
 #define SERVER_IDLE_MS 100
 

@@ -73,7 +73,8 @@ struct touched {
 #define FOR_EACH_TOUCHED(offset, touched)                                                          \
     for (uint32_t group = 0; group < (touched)->group_count; group++)                              \
         for (uint64_t rest = (touched)->groups[group], offset;                                     \
-             rest && (offset = group * GROUP_BYTES + __builtin_ctzll(rest) * MAP_BLOCK_BYTES, 1);  \
+             rest &&                                                                               \
+             ((offset) = group * GROUP_BYTES + __builtin_ctzll(rest) * MAP_BLOCK_BYTES, 1);        \
              rest &= rest - 1)
 
 ALWAYS_INLINE void find_touched(struct touched *touched, const uint8_t *map, uint32_t size,

@@ -10,6 +10,9 @@
 
 #include "base/clock.h"
 
+/* A whole number of pages on every platform. */
+#define FENCE_BYTES (64L << 10)
+
 #ifdef __x86_64__
 __asm__(".pushsection .text\n"
         ".globl sys_call6, sys_call_site\n"
@@ -44,9 +47,26 @@ long sys_call6(long number, long a, long b, long c, long d, long e, long f)
 
 void *sys_map(size_t size, int sharing)
 {
-    long address = sys_call(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
-                            sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    const int flags = MAP_ANONYMOUS | MAP_NORESERVE;
+    long room =
+        sys_call(SYS_mmap, NULL, size + 2 * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | flags, -1, 0);
+    if (room < 0)
+        return NULL;
+    long address = sys_call(SYS_mmap, room + FENCE_BYTES, size, PROT_READ | PROT_WRITE,
+                            sharing | MAP_FIXED | flags, -1, 0);
     return address < 0 ? NULL : (void *)address;
+}
+
+void sys_unmap(void *memory, size_t size)
+{
+    sys_call(SYS_munmap, (uintptr_t)memory - FENCE_BYTES, size + 2 * FENCE_BYTES);
+}
+
+uint64_t sys_clock_ns(int clock)
+{
+    struct timespec now = { 0 };
+    sys_call(SYS_clock_gettime, clock, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 _Noreturn void sys_exit(int code)

@@ -20,8 +20,12 @@ long sys_call6(long number, long a, long b, long c, long d, long e, long f);
 extern const char sys_call_site[];
 
 /* Zeroed, writable memory that is backed only as it is used; NULL on failure.
- * sharing is MAP_PRIVATE or MAP_SHARED. */
+ * sharing is MAP_PRIVATE or MAP_SHARED. It is fenced on both sides, since its neighbour may be a
+ * block that the program overflows. */
 void *sys_map(size_t size, int sharing);
+void sys_unmap(void *memory, size_t size);
+
+uint64_t sys_clock_ns(int clock);
 
 _Noreturn void sys_exit(int code);
 

@@ -47,9 +47,8 @@ void descriptors_list(struct descriptors *descriptors, const struct orders *orde
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             int fd = number_in(entry->d_name);
-            if (fd > private_fd)
-                descriptors->is_complete = false;
-            else if (fd >= 0 && fd != folder && fd != private_fd)
+            /* Higher ones need no restoring: a run that would change one ends its worker. */
+            if (fd >= 0 && fd < private_fd && fd != folder)
                 add(descriptors, fd, orders->fd_is_inherited[fd]);
             at += entry->d_reclen;
         }

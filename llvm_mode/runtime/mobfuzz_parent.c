@@ -45,6 +45,7 @@ static void serve(struct layout *layout, uintptr_t stack_top)
         sys_exit(1);
     session.progress->file_bytes = UINT64_MAX;
     session.use_avx2 = cpu_has_avx2();
+    session.use_libc_clock = libc_has_true_clock();
     session.input_in_file = !__afl_fuzz_ptr || !orders->input_on_stdin;
     input_file = session_input_file(&session);
     warm_up(orders->output_is_discarded);
@@ -58,7 +59,7 @@ static void enter_loop(uintptr_t stack_top)
 {
     begin_counting(stack_top);
     if (mode != MODE_EXEC) {
-        session.progress->now_ns = clock_now_ns();
+        session_note_time(&session);
         session_start_clock(&session, 0);
     }
 }

@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <xmmintrin.h>
 
-#include "base/clock.h"
 #include "config.h"
 #include "llvm_mode/runtime/reset_calls.h"
 #include "llvm_mode/runtime/reset_filter.h"
@@ -55,6 +54,8 @@ static _Noreturn void give_up(const struct session *session, enum obstacle obsta
 
 static _Noreturn void start_run(struct worker *worker)
 {
+    /* Undoing a greedy run can take longer than the next one is allowed. */
+    session_note_time(&worker->session);
     session_start_clock(&worker->session, 0);
     _mm_setcsr(worker->sse_control);
     __asm__ volatile("fldcw %0" : : "m"(worker->x87_control));
@@ -95,7 +96,6 @@ static _Noreturn void begin(struct worker *worker)
         give_up(&worker->session, OBSTACLE_PROC);
     mappings_begin(&worker->changes.mappings, &worker->pages);
     worker->runs = 1;
-    worker->session.progress->now_ns = clock_now_ns();
     start_run(worker);
 }
 

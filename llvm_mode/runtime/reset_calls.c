@@ -60,13 +60,6 @@ static bool open_for_writing(struct changes *changes, struct call *call, long pa
     return *prefix && change_files(changes, call);
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = { 0 };
-    sys_call(SYS_clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
 /* The processor clock starts from zero in every run, as it does in a fork. */
 static bool serve_clock(struct changes *changes, struct call *call, uint64_t started_ns)
 {
@@ -74,9 +67,9 @@ static bool serve_clock(struct changes *changes, struct call *call, uint64_t sta
     if (clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID)
         return clock >= 0 && call_perform(call);
 
-    uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     if (!changes->earlier_cpu_ns) {
-        uint64_t elapsed_ns = read_clock(CLOCK_MONOTONIC) - started_ns;
+        uint64_t elapsed_ns = sys_clock_ns(CLOCK_MONOTONIC) - started_ns;
         changes->earlier_cpu_ns = cpu_ns - MIN(elapsed_ns, cpu_ns - 1);
     }
     *(struct timespec *)call->args[1] = timespec_from_ns(cpu_ns - changes->earlier_cpu_ns);

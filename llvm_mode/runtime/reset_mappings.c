@@ -55,7 +55,8 @@ static bool serve_mmap(struct mappings *mappings, struct call *call, struct rang
     long size = call->args[1];
     long access = call->args[2];
     long flags = call->args[3];
-    if (flags & MAP_GROWSDOWN)
+    /* The first outgrows its range, and the second takes one fault for many pages. */
+    if (flags & (MAP_GROWSDOWN | MAP_HUGETLB))
         return false;
     if (!(flags & MAP_FIXED)) {
         if (!map_and_note(mappings, call, size, false))
@@ -118,13 +119,17 @@ static bool grow_heap(struct mappings *mappings, uintptr_t from, uintptr_t to)
     return sys_call(SYS_mprotect, from, to - from, PROT_READ | PROT_WRITE) == 0;
 }
 
-static bool shrink_heap(uintptr_t from, uintptr_t to)
+static bool shrink_heap(struct mappings *mappings, uintptr_t from, uintptr_t to)
 {
-    size_t zeroed = MIN(from - to, RESET_ZEROED_BYTES);
-    zero_bytes(to, zeroed);
-    if (to + zeroed < from)
-        sys_call(SYS_madvise, to + zeroed, from - to - zeroed, MADV_DONTNEED);
-    return sys_call(SYS_mprotect, to, from - to, PROT_NONE) == 0;
+    uintptr_t kept_end = to + RESET_ZEROED_BYTES;
+    if (mappings->kernels_break > kept_end) {
+        if ((uintptr_t)sys_call(SYS_brk, kept_end) != kept_end)
+            return false;
+        mappings->kernels_break = kept_end;
+    }
+    size_t size = MIN(from, kept_end) - to;
+    zero_bytes(to, size);
+    return sys_call(SYS_mprotect, to, size, PROT_NONE) == 0;
 }
 
 static bool set_break(struct mappings *mappings, uintptr_t wanted)
@@ -132,7 +137,8 @@ static bool set_break(struct mappings *mappings, uintptr_t wanted)
     uintptr_t from = page_ceiling(mappings->runs_break);
     uintptr_t to = page_ceiling(wanted);
     if (wanted < mappings->first_break || to < wanted ||
-        (to > from && !grow_heap(mappings, from, to)) || (to < from && !shrink_heap(from, to)))
+        (to > from && !grow_heap(mappings, from, to)) ||
+        (to < from && !shrink_heap(mappings, from, to)))
         return false;
     mappings->runs_break = wanted;
     return true;

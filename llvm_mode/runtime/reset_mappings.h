@@ -19,8 +19,8 @@ struct mappings {
         bool was_reserved;
     } list[RESET_MAX_MAPPINGS];
 
-    /* The kernel's break only grows, so that the heap's pages need not be faulted in again. What
-     * lies between the run's break and the kernel's is zeroed and inaccessible. */
+    /* The kernel's break stays up to RESET_ZEROED_BYTES above the run's, so that those pages need
+     * not be faulted in again. They are zeroed and inaccessible. More would count against -m. */
     uintptr_t first_break;
     uintptr_t runs_break;
     uintptr_t kernels_break;

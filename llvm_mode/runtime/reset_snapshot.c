@@ -111,7 +111,7 @@ static bool read_mappings(struct snapshot *snapshot)
         is_whole = add_mapping(snapshot, mapping, previous_end);
         previous_end = mapping.range.end;
     }
-    sys_call(SYS_munmap, text, MAPS_TEXT_BYTES);
+    sys_unmap(text, MAPS_TEXT_BYTES);
     return is_whole;
 }
 
@@ -156,6 +156,12 @@ static bool copy_pages(const struct image *image)
     return is_whole;
 }
 
+/* A stray write by one run would otherwise be restored into all later ones. */
+static bool seal(const void *memory, size_t size)
+{
+    return sys_call(SYS_mprotect, memory, size, PROT_READ) == 0;
+}
+
 static bool take_image(struct image *image, const struct snapshot *snapshot, int pagemap,
                        enum page_kind kind)
 {
@@ -166,7 +172,8 @@ static bool take_image(struct image *image, const struct snapshot *snapshot, int
 
     /* The listing itself may have touched a few more pages of stack. */
     size_t room = list.count + 16;
-    uint8_t *pages = sys_map(room * (PAGE_BYTES + sizeof(uintptr_t)), MAP_SHARED);
+    size_t size = room * (PAGE_BYTES + sizeof(uintptr_t));
+    uint8_t *pages = sys_map(size, MAP_SHARED);
     if (!pages)
         return false;
     list =
@@ -174,7 +181,7 @@ static bool take_image(struct image *image, const struct snapshot *snapshot, int
     if (!list_pages(&list, snapshot, pagemap, kind) || list.count > room)
         return false;
     *image = (struct image){ .count = list.count, .addresses = list.addresses, .pages = pages };
-    return copy_pages(image);
+    return copy_pages(image) && seal(pages, size);
 }
 
 bool image_of_own_pages(struct image *image, const struct snapshot *snapshot, int pagemap)
@@ -206,7 +213,8 @@ struct snapshot *snapshot_take(enum obstacle *obstacle)
     int pagemap = pagemap_open();
     bool is_taken = snapshot && pagemap >= 0 && read_mappings(snapshot) &&
                     load_file_pages(&snapshot->of_files) &&
-                    take_image(&snapshot->image, snapshot, pagemap, PAGES_IN_USE);
+                    take_image(&snapshot->image, snapshot, pagemap, PAGES_IN_USE) &&
+                    seal(snapshot, sizeof *snapshot);
     sys_call(SYS_close, pagemap);
     if (!is_taken)
         *obstacle = pagemap < 0 ? OBSTACLE_PROC : OBSTACLE_MEMORY;

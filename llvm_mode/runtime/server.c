@@ -1,5 +1,6 @@
 #include "llvm_mode/runtime/server.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,8 +18,9 @@
 
 struct server {
     const struct session *session;
-    long fuzzer;
-    uint64_t grace_ns; /* for a harness to get from here to its loop */
+    long parent;
+    long leader; /* the process that the fuzzer started, which may be a wrapper */
+    bool is_harness;
     struct descriptors descriptors;
     struct snapshot *snapshot;
 
@@ -40,7 +42,8 @@ static void take_over_signals(struct server *server)
     sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &server->programs_mask, 8);
 
     /* From now on the server watches the fuzzer itself, so that it can clean up. */
-    server->fuzzer = sys_call(SYS_getppid);
+    server->parent = sys_call(SYS_getppid);
+    server->leader = sys_call(SYS_getsid, 0);
     sys_call(SYS_prctl, PR_SET_PDEATHSIG, 0);
 }
 
@@ -56,7 +59,8 @@ static void become_child(const struct server *server)
 static void quit_if_unwanted(const struct server *server, int child)
 {
     const struct orders *orders = &server->session->channel->orders;
-    bool is_orphan = sys_call(SYS_getppid) != server->fuzzer;
+    bool is_orphan =
+        sys_call(SYS_getppid) != server->parent || sys_call(SYS_getsid, server->leader) == -ESRCH;
     if (!is_orphan && orders->mode != MODE_QUIT)
         return;
     signal_group(child, SIGKILL);
@@ -82,15 +86,24 @@ static bool has_ended(int child, uint64_t timeout_ns)
 /* Returns 0 when the child ends by itself, or else the deadline that it missed. */
 static uint64_t watch(const struct server *server, int child)
 {
-    const struct progress *progress = server->session->progress;
+    const struct session *session = server->session;
     uint64_t nap_ns = SERVER_TICK_MS * NS_PER_MS;
+    uint64_t last_look_ns = session_clock_ns(session);
+    uint64_t reprieve_ns = 0;
     while (!has_ended(child, nap_ns)) {
         quit_if_unwanted(server, child);
-        uint64_t now_ns = clock_now_ns();
-        uint64_t deadline_ns = progress->deadline_ns;
-        if (deadline_ns && now_ns >= deadline_ns)
+        uint64_t now_ns = session_clock_ns(session);
+
+        /* The server was suspended, so the child probably was too, and gets its time again. */
+        if (now_ns - last_look_ns > SERVER_SUSPENDED_MS * NS_PER_MS)
+            reprieve_ns = now_ns + session->channel->orders.timeout_ns;
+        last_look_ns = now_ns;
+
+        uint64_t deadline_ns = session->progress->deadline_ns;
+        uint64_t due_ns = deadline_ns ? MAX(deadline_ns, reprieve_ns) : UINT64_MAX;
+        if (now_ns >= due_ns)
             return deadline_ns;
-        nap_ns = MIN(SERVER_TICK_MS * NS_PER_MS, deadline_ns - now_ns);
+        nap_ns = MIN(SERVER_TICK_MS * NS_PER_MS, due_ns - now_ns);
     }
     return 0;
 }
@@ -118,11 +131,10 @@ static void owe_replay(struct server *server, uint64_t workers_runs)
     server->next_debt = MIN(2 * server->next_debt + 1, RESET_MAX_REST_RUNS);
 }
 
-static void supervise(struct server *server, int child, enum order_mode mode)
+static void supervise(struct server *server, int child, enum order_mode mode, uint64_t runs_before)
 {
     const struct session *session = server->session;
     struct progress *progress = session->progress;
-    uint64_t runs_before = progress->runs;
     uint64_t missed_deadline_ns = watch(server, child);
     int status = reap(server, child, missed_deadline_ns != 0);
     uint64_t childs_runs = progress->runs - runs_before;
@@ -140,7 +152,7 @@ static void supervise(struct server *server, int child, enum order_mode mode)
     if (died || childs_runs == 0)
         owe_replay(server, childs_runs);
     session_clear_maps(session);
-    progress->now_ns = clock_now_ns();
+    session_note_time(session);
 }
 
 static enum order_mode choose_mode(struct server *server)
@@ -154,7 +166,7 @@ static enum order_mode choose_mode(struct server *server)
         return channel->orders.mode;
     if (!server->snapshot && !channel->report.obstacle)
         server->snapshot = reset_prepare(server->session, &server->descriptors);
-    server->session->progress->now_ns = clock_now_ns();
+    session_note_time(server->session);
     return server->snapshot && !channel->report.obstacle ? MODE_RESET : MODE_FORK;
 }
 
@@ -163,7 +175,7 @@ enum order_mode server_run(const struct session *session, struct input_file *fil
 {
     struct server server = {
         .session = session,
-        .grace_ns = getenv(AFL_PERSISTENT_VARIABLE) ? HARNESS_SETUP_MS * NS_PER_MS : 0,
+        .is_harness = getenv(AFL_PERSISTENT_VARIABLE) != NULL,
     };
     descriptors_list(&server.descriptors, &session->channel->orders, session->private_fd);
     take_over_signals(&server);
@@ -178,13 +190,18 @@ enum order_mode server_run(const struct session *session, struct input_file *fil
             sys_exit(0);
         session_deliver(session, file, true);
         descriptors_rewind(&server.descriptors);
-        session_start_clock(session, server.grace_ns);
 
+        /* A harness and a worker start the clock again when they are set up. */
+        bool must_set_up = server.is_harness || mode == MODE_RESET;
+        session_start_clock(session, must_set_up ? HARNESS_SETUP_MS * NS_PER_MS : 0);
+
+        /* The child may finish many runs before fork returns here. */
+        uint64_t runs_before = session->progress->runs;
         int child = fork();
         if (child < 0)
             sys_exit(1);
         if (child > 0) {
-            supervise(&server, child, mode);
+            supervise(&server, child, mode, runs_before);
             continue;
         }
         become_child(&server);

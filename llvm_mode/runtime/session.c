@@ -18,6 +18,23 @@ static uint32_t current_index(const struct session *session)
            ORDER_MAX_INPUTS;
 }
 
+bool libc_has_true_clock(void)
+{
+    uint64_t before_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    uint64_t claimed_ns = clock_now_ns();
+    return before_ns <= claimed_ns && claimed_ns <= sys_clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t session_clock_ns(const struct session *session)
+{
+    return session->use_libc_clock ? clock_now_ns() : sys_clock_ns(CLOCK_MONOTONIC);
+}
+
+void session_note_time(const struct session *session)
+{
+    session->progress->now_ns = session_clock_ns(session);
+}
+
 struct input_file session_input_file(const struct session *session)
 {
     const struct orders *orders = &session->channel->orders;
@@ -48,7 +65,7 @@ bool session_has_input(const struct session *session)
 void session_await_order(const struct session *session, uint64_t timeout_ns)
 {
     futex_wait(&session->channel->orders.sequence, session->channel->report.sequence, timeout_ns);
-    session->progress->now_ns = clock_now_ns();
+    session_note_time(session);
 }
 
 bool session_await_input(const struct session *session, enum order_mode mode)
@@ -107,7 +124,7 @@ void session_record(const struct session *session, int wait_status, bool timed_o
     uint64_t started_ns = progress->started_ns;
     atomic_store_explicit(&progress->started_ns, 0, memory_order_release);
     atomic_store_explicit(&progress->deadline_ns, 0, memory_order_release);
-    progress->now_ns = clock_now_ns();
+    session_note_time(session);
 
     uint32_t index = current_index(session);
     uint32_t first_cell = MIN(report->cells_used, REPORT_MAX_CELLS);

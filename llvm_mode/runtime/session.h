@@ -23,8 +23,18 @@ struct session {
     struct progress *progress;
     int private_fd; /* the channel's descriptor, and the first of the runtime's own */
     bool use_avx2;
-    bool input_in_file; /* false if the harness takes it only from memory */
+    bool use_libc_clock; /* which needs no system call */
+    bool input_in_file;  /* false if the harness takes it only from memory */
 };
+
+/* False if the program, or a preloaded library, has put a mock in place of clock_gettime. */
+bool libc_has_true_clock(void);
+
+/* The monotonic clock, the same as the fuzzer's. */
+uint64_t session_clock_ns(const struct session *session);
+
+/* Reads the clock into progress->now_ns. */
+void session_note_time(const struct session *session);
 
 /* The input file as this process sees it. */
 struct input_file session_input_file(const struct session *session);
@@ -41,7 +51,7 @@ bool session_await_input(const struct session *session, enum order_mode mode);
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
 
-/* Starts the run's time, or starts it again. It may take at least grace_ns. */
+/* Starts the run's time from progress->now_ns. It may take at least grace_ns. */
 void session_start_clock(const struct session *session, uint64_t grace_ns);
 
 /* Records the current run and clears the maps. */

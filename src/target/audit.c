@@ -73,9 +73,12 @@ struct comparison {
 static void run_pending(struct comparison *comparison, enum order_mode mode)
 {
     struct batch *runs = &comparison->runs;
-    while (runs->done < runs->count && !comparison->has_failed && !stop_requested())
+    while (runs->done < runs->count && !comparison->has_failed && !stop_requested()) {
+        /* One long order of slow runs would pass for a stuck server. */
+        uint64_t slice_end_ns = deadline_after(clock_now_ns(), EXECUTOR_SLICE_MS);
         comparison->has_failed = !server_run_some(comparison->server, comparison->target, mode,
-                                                  runs, NO_DEADLINE, comparison->err);
+                                                  runs, slice_end_ns, comparison->err);
+    }
 }
 
 /* A run that was not made reads as a timeout, which settles nothing. */

@@ -165,9 +165,10 @@ static bool poll_once(int fd, uint64_t deadline_ns, uint64_t slice_ms)
 
 bool await_readable(int fd, uint64_t deadline_ns)
 {
+    /* The last look follows the clock's reading, as we may be suspended just before that. */
     while (!poll_once(fd, deadline_ns, EXECUTOR_SLICE_MS))
         if (stop_requested() || clock_now_ns() >= deadline_ns)
-            return false;
+            return poll_once(fd, 0, 0);
     return true;
 }
 

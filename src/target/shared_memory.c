@@ -13,17 +13,21 @@
 
 #define HEADLINE "Unable to create shared memory"
 
+/* The channel and the input file. With no room for reset's spares as well, runs use fork. */
+#define LEAST_PRIVATE_FDS 2
+
 /* Returns -1 if the hard limit leaves no room above AFL's descriptors. */
 static int choose_private_fd(void)
 {
     struct rlimit limit = { 0 };
     getrlimit(RLIMIT_NOFILE, &limit);
-    int private_fd = (int)MIN(limit.rlim_max, PRIVATE_FD_END) - PRIVATE_FD_COUNT;
-    if (limit.rlim_cur < (rlim_t)private_fd + PRIVATE_FD_COUNT) {
-        limit.rlim_cur = (rlim_t)private_fd + PRIVATE_FD_COUNT;
+    int end = (int)MIN(limit.rlim_max, PRIVATE_FD_END);
+    if (limit.rlim_cur < (rlim_t)end) {
+        limit.rlim_cur = (rlim_t)end;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
-    return private_fd > AFL_STATUS_FD ? private_fd : -1;
+    int private_fd = MAX(end - PRIVATE_FD_COUNT, AFL_STATUS_FD + 1);
+    return end - private_fd >= LEAST_PRIVATE_FDS ? private_fd : -1;
 }
 
 static bool create_channel(struct shared_memory *memory, struct error *err)
@@ -31,7 +35,8 @@ static bool create_channel(struct shared_memory *memory, struct error *err)
     int private_fd = choose_private_fd();
     if (private_fd < 0) {
         errno = EMFILE;
-        return error_from_errno(err, HEADLINE, "use descriptors above %d", AFL_STATUS_FD);
+        error_from_errno(err, HEADLINE, "use descriptors above %d", AFL_STATUS_FD);
+        return error_remedy(err, "start from a shell whose ulimit -Hn is 256 or more");
     }
 
     /* Sealed, since a target that shrank the file would crash the fuzzer. */

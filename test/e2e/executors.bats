@@ -7,7 +7,9 @@ load helpers
 EXECUTORS=(reset persistent fork exec)
 
 unruly() {
-    if [[ $1 == persistent ]]; then compile_target unruly -DPERSISTENT; else compile_target unruly; fi
+    local flags=()
+    [[ $1 != persistent ]] || flags+=(-DPERSISTENT)
+    compile_target unruly "${flags[@]}" ${VARIANT:+"$VARIANT"}
 }
 
 # outcomes EXECUTOR [ARGUMENT...]: prints how each input in ./in ended, on one line.
@@ -15,8 +17,8 @@ outcomes() {
     local executor=$1
     shift
     rm -rf maps
-    afl-showmap -i in -o maps -t "${TIMEOUT_MS:-500}" --executor "$executor" --counters \
-        -- "$(unruly "$executor")" "$@" 2>&1 | awk '/^seed/ { printf "%s ", $2 }'
+    afl-showmap -i in -o maps -t 500 -m "${MEMORY:-none}" --executor "$executor" --counters \
+        -- "$(unruly "$executor")" "$@" 2>&1 | tee said | awk '/^seed/ { printf "%s ", $2 }'
 }
 
 is_gone() {
@@ -51,6 +53,50 @@ is_gone() {
 @test "endless output is a timeout" {
     make_seeds in chatter a
     [[ $(outcomes reset @@) == "timeout ok " ]]
+}
+
+@test "a program with a mock clock still times out" {
+    make_seeds in a hang b
+    for executor in reset persistent fork; do
+        [[ $(VARIANT=-DMOCK_CLOCK outcomes "$executor" @@) == "ok timeout ok " ]]
+    done
+}
+
+@test "a run that is suspended with its server is no timeout" {
+    make_seeds in await-go
+    for executor in reset persistent fork; do
+        rm -f waiter go
+        outcomes "$executor" @@ >outcome 3>&- &
+        until [[ -s waiter ]]; do sleep 0.01; done
+        read -r server child <waiter
+        kill -STOP "$server" "$child"
+        touch go
+        sleep 0.6
+        kill -CONT "$server"
+        sleep 0.05
+        kill -CONT "$child"
+        wait $!
+        [[ $(<outcome) == "ok " ]]
+    done
+}
+
+@test "memory that one run used does not count against the next one's -m" {
+    make_seeds in small-blocks large-block small-blocks large-block
+    for executor in reset fork; do
+        [[ $(MEMORY=60 outcomes "$executor" @@) == "ok ok ok ok " ]]
+        grep -q "Executor: $executor" said
+        mv maps "$executor"
+    done
+    diff -r reset fork
+}
+
+@test "few descriptors, a high inherited one or an unlimited stack cost no executor" {
+    make_seeds in a abort b
+    for executor in "${EXECUTORS[@]}"; do
+        unruly "$executor"
+        [[ $(ulimit -n 256 -s "$(ulimit -Hs)" && outcomes "$executor" @@ 240<&0) == "ok crash ok " ]]
+        grep -q "Executor: $executor" said
+    done
 }
 
 @test "reset, fork and exec count the same edges, work, stack and bytes" {
@@ -95,6 +141,19 @@ is_gone() {
         is_gone "$(cat sleepers)"
         [[ -z $(ls -A scratch) ]]
     done
+}
+
+@test "a server behind two wrappers does not outlive a killed command" {
+    make_seeds in await-go
+    printf '#!/bin/sh\n"$@"\nexit\n' >wrapper
+    chmod +x wrapper
+    AFL_TMPDIR=. afl-showmap -i in -o maps -t 100000 -- ./wrapper ./wrapper "$(unruly fork)" @@ 3>&- &
+    until [[ -s waiter ]]; do sleep 0.05; done
+    read -r server child <waiter
+    kill -KILL $!
+    wait $! || true
+    is_gone "$server"
+    is_gone "$child"
 }
 
 @test "a program behind a wrapper script is fuzzed" {
@@ -160,6 +219,6 @@ is_gone() {
 
 @test "-m 50 leaves a small program its fast executor" {
     make_seeds in a
-    afl-fuzz -i in -o out -m 50 -s 1 -E 500 -- "$(unruly fork)" @@
+    afl-fuzz -i in -o out -m 50 -s 1 -E 500 -- "$(compile_target bad_start)"
     [[ $(stat_of out executor) == reset ]]
 }

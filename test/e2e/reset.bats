@@ -16,7 +16,7 @@ replay() {
     rm -rf in log "maps-$executor"
     mkdir in
     for deed in "$@"; do printf '%s' "$deed" >"in/$((number++))"; done
-    afl-showmap -i in -o "maps-$executor" -t 20000 --executor "$executor" \
+    afl-showmap -i in -o "maps-$executor" -t 20000 --executor "$executor" --counters \
         -- "$target" @@ "$PWD/log" 2>said
     grep -q "Executor: $executor" said
 }
@@ -49,6 +49,29 @@ leaky() {
         [[ $(states_seen) -eq 1 ]]
         [[ $(most_runs_in_one_process) -eq 1 ]]
     done
+}
+
+@test "an overflow of a large block cannot reach what reset restores from" {
+    replay "$(leaky)" reset nothing overflow globals nothing overflow overflow globals nothing
+    [[ $(states_seen) -eq 1 ]]
+    grep -q "Crashes: 3" said
+}
+
+@test "a sanitizer's findings are neither lost nor invented" {
+    RANDOM=1
+    kinds=(heap stack global large after-free large-after-free double-free) deeds=() expected=
+    for _ in {1..12}; do
+        for kind in "${kinds[@]}"; do
+            for _ in {1..5}; do deeds+=("0${kinds[RANDOM % ${#kinds[@]}]}") expected+="ok "; done
+            if ((${#deeds[@]} < 84)); then deeds+=("1$kind") expected+="crash "; fi
+        done
+    done
+    replay "$(AFL_USE_ASAN=1 compile_target memory_errors -O0)" reset "${deeds[@]}" ||
+        { grep -q "ASan needs Linux 6.7" said && skip "the kernel is too old"; }
+    [[ $(awk '/^[0-9]+ / { printf "%s ", $2 }' said) == "$expected" ]]
+
+    # A false alarm would show only as one more process, since the replay in a fork is clean.
+    [[ $(most_runs_in_one_process) -ge 100 ]]
 }
 
 @test "the processor clock starts from zero in every run" {

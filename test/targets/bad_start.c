@@ -7,6 +7,8 @@
 __attribute__((constructor)) static void before_main(void)
 {
     const char *failure = getenv("FAILURE");
+    if (!failure)
+        return;
     fprintf(stderr, "first words\nno licence for \033[2J%s\n", failure);
     if (!strcmp(failure, "exit"))
         exit(3);

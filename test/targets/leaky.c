@@ -1,7 +1,9 @@
 /* Prints all the state that a run can see, then changes the part of it that its input names.
  * Under a sound executor every run prints the same. A line goes to the file in argv[2]:
  * the process id, a space, and the state. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -27,9 +29,9 @@
 #define HUGE_BYTES ((size_t)64 << 20)
 
 static volatile int initialised = 7;
-static volatile char huge[HUGE_BYTES];
+static volatile uint8_t huge[HUGE_BYTES];
 static _Thread_local volatile int thread_local_value;
-static volatile char *early_mapping;
+static volatile uint8_t *early_mapping;
 static char *volatile kept;
 static char **arguments;
 static int early_fd;
@@ -104,6 +106,13 @@ static void describe_process(FILE *out)
             clock() > CLOCKS_PER_SEC / 5);
 }
 
+/* Too large for any hole, so its neighbour is the last thing that the runtime mapped. */
+static void overflow_large_block(void)
+{
+    kept = mmap(NULL, HUGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memset(kept + HUGE_BYTES, 'x', 8 * PAGE);
+}
+
 static void change_memory(const char *deed)
 {
     if (!strcmp(deed, "globals"))
@@ -123,6 +132,8 @@ static void change_memory(const char *deed)
         munmap(NULL, 0), mprotect((void *)early_mapping, 0, PROT_NONE);
     if (!strcmp(deed, "block-and-global"))
         free(kept = memset(malloc(1 << 20), 1, 1 << 20)), huge[HUGE_BYTES / 2] = 'x';
+    if (!strcmp(deed, "overflow"))
+        overflow_large_block();
     if (!strcmp(deed, "discard"))
         madvise((void *)early_mapping, PAGE, MADV_DONTNEED);
     if (!strcmp(deed, "unmap"))

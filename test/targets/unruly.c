@@ -1,10 +1,40 @@
-/* Ends, or treats its surroundings, as its input says. With -DPERSISTENT it is a harness. */
+/* Ends, or treats its surroundings, as its input says. With -DPERSISTENT it is a harness.
+ * With -DMOCK_CLOCK it has a clock that stands still, as harnesses do to be repeatable. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
+
+#ifdef MOCK_CLOCK
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    (void)clock;
+    *now = (struct timespec){ .tv_sec = 1 };
+    return 0;
+}
+#endif
+
+static void await_go(void)
+{
+    FILE *note = fopen("waiter", "w");
+    fprintf(note, "%d %d\n", getppid(), getpid());
+    fclose(note);
+    while (access("go", F_OK))
+        usleep(1000);
+}
+
+static void allocate(size_t count, size_t size)
+{
+    static void *volatile block;
+    while (count-- > 0) {
+        block = malloc(size);
+        if (!block)
+            exit(42);
+    }
+}
 
 static void leave_sleeper(void)
 {
@@ -46,6 +76,12 @@ static void obey(const char *deed)
         puts("on and on");
     if (!strcmp(deed, "kill-server"))
         kill(getppid(), SIGKILL);
+    if (!strcmp(deed, "await-go"))
+        await_go();
+    if (!strcmp(deed, "small-blocks"))
+        allocate(640, 64 << 10);
+    if (!strcmp(deed, "large-block"))
+        allocate(1, 40 << 20);
     if (!strcmp(deed, "scribble"))
         scribble();
     if (!strcmp(deed, "close-others"))
