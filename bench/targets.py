@@ -79,6 +79,10 @@ _LIBPNG = Project(
     "libpng", "libpng1.6", f"{_CMAKE} -DPNG_SHARED=OFF -DPNG_TESTS=OFF -DPNG_EXECUTABLES=OFF"
 )
 
+# Copied, because llvm-cov counts no branch in a system header.
+_STB = Project("stb_image", configure="cp -R /usr/include/stb .")
+_RAPIDJSON = Project("rapidjson", configure="cp -R /usr/include/rapidjson .")
+
 
 def _harness(
     source: str,
@@ -131,8 +135,8 @@ TARGETS = {
         ),
         _harness("cjson.c", "json", _CJSON, "cjson", "libcjson.a"),
         _harness("libpng.c", "png", _LIBPNG, "png_static", "libpng16.a -lz"),
-        _harness("stb_image.c", "png"),
-        _harness("rapidjson.cc", "json", libraries="-lstdc++"),
+        _harness("stb_image.c", "png", _STB),
+        _harness("rapidjson.cc", "json", _RAPIDJSON, libraries="-lstdc++"),
         _harness("empty.c", "text"),
         _harness("scatter.c", "text"),
     )
