@@ -1,10 +1,12 @@
 #include "target/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -189,6 +191,19 @@ bool process_await_end(const struct process *process, uint64_t deadline_ns)
         poll_once(-1, deadline_ns, 1);
     }
     return true;
+}
+
+void process_kill_session(const struct process *process)
+{
+    DIR *processes = process->id ? opendir("/proc") : NULL;
+    if (!processes)
+        return;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (id > 0 && getsid(id) == process->id)
+            signal_process(id, SIGKILL);
+    }
+    closedir(processes);
 }
 
 int process_end(struct process *process)

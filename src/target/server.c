@@ -56,6 +56,7 @@ void server_stop(struct server *server, struct target *target)
 {
     if (server->process.id && server->has_our_runtime)
         channel_dismiss(target->memory.channel, &server->process);
+    process_kill_session(&server->process);
     process_end(&server->process);
 
     /* The runtime may have written the file, or put another in its place. */

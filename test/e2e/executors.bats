@@ -81,7 +81,7 @@ is_gone() {
 }
 
 @test "memory that one run used does not count against the next one's -m" {
-    make_seeds in small-blocks large-block small-blocks large-block
+    make_seeds in grow-heap map grow-heap map
     for executor in reset fork; do
         [[ $(MEMORY=60 outcomes "$executor" @@) == "ok ok ok ok " ]]
         grep -q "Executor: $executor" said
@@ -124,6 +124,13 @@ is_gone() {
     make_seeds in sleeper sleeper-then-hang
     for executor in "${EXECUTORS[@]}"; do outcomes "$executor" @@; done
     [[ $(wc -l <sleepers) -ge 8 ]]
+    while read -r sleeper; do is_gone "$sleeper"; done <sleepers
+}
+
+@test "no descendant outlives a server that was killed" {
+    make_seeds in sleeper-then-kill-server a
+    for executor in reset persistent fork; do outcomes "$executor" @@; done
+    [[ $(wc -l <sleepers) -ge 3 ]]
     while read -r sleeper; do is_gone "$sleeper"; done <sleepers
 }
 

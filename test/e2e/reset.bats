@@ -15,7 +15,10 @@ replay() {
     shift 2
     rm -rf in log "maps-$executor"
     mkdir in
-    for deed in "$@"; do printf '%s' "$deed" >"in/$((number++))"; done
+    for deed in "$@"; do
+        printf '%s' "$deed" >"in/$number"
+        number=$((number + 1))
+    done
     afl-showmap -i in -o "maps-$executor" -t 20000 --executor "$executor" --counters \
         -- "$target" @@ "$PWD/log" 2>said
     grep -q "Executor: $executor" said

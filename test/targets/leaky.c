@@ -106,11 +106,12 @@ static void describe_process(FILE *out)
             clock() > CLOCKS_PER_SEC / 5);
 }
 
-/* Too large for any hole, so its neighbour is the last thing that the runtime mapped. */
+/* Too large for any hole and too odd to be aligned, so it adjoins the runtime's lowest mapping. */
 static void overflow_large_block(void)
 {
-    kept = mmap(NULL, HUGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    memset(kept + HUGE_BYTES, 'x', 8 * PAGE);
+    size_t size = HUGE_BYTES + PAGE;
+    kept = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    memset(kept + size, 'x', 8 * PAGE);
 }
 
 static void change_memory(const char *deed)

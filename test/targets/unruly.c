@@ -26,16 +26,6 @@ static void await_go(void)
         usleep(1000);
 }
 
-static void allocate(size_t count, size_t size)
-{
-    static void *volatile block;
-    while (count-- > 0) {
-        block = malloc(size);
-        if (!block)
-            exit(42);
-    }
-}
-
 static void leave_sleeper(void)
 {
     pid_t sleeper = fork();
@@ -60,28 +50,27 @@ static void scribble(void)
 
 static void obey(const char *deed)
 {
+    const int anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
     if (!strcmp(deed, "abort"))
         abort();
     if (!strcmp(deed, "fault"))
-        *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+        *(volatile char *)mmap(NULL, 1, PROT_NONE, anonymous, -1, 0) = 1;
     if (!strcmp(deed, "exit"))
         exit(42);
-    if (!strcmp(deed, "sleeper"))
-        leave_sleeper();
-    if (!strcmp(deed, "sleeper-then-hang"))
+    if (strstr(deed, "sleeper"))
         leave_sleeper();
     while (strstr(deed, "hang"))
         pause();
     while (!strcmp(deed, "chatter"))
         puts("on and on");
-    if (!strcmp(deed, "kill-server"))
+    if (strstr(deed, "kill-server"))
         kill(getppid(), SIGKILL);
     if (!strcmp(deed, "await-go"))
         await_go();
-    if (!strcmp(deed, "small-blocks"))
-        allocate(640, 64 << 10);
-    if (!strcmp(deed, "large-block"))
-        allocate(1, 40 << 20);
+    if (!strcmp(deed, "grow-heap") && sbrk(40 << 20) == MAP_FAILED)
+        exit(42);
+    if (!strcmp(deed, "map") && mmap(NULL, 40 << 20, PROT_NONE, anonymous, -1, 0) == MAP_FAILED)
+        exit(42);
     if (!strcmp(deed, "scribble"))
         scribble();
     if (!strcmp(deed, "close-others"))
