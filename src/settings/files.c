@@ -29,6 +29,19 @@ static void warn_of_missing_libraries(const char *preload)
     free(libraries);
 }
 
+/* Old scripts still set these, as AFL 2.57b pays them no heed. */
+static void warn_of_forced_modes(const struct target_config *target, const struct program *program)
+{
+    if (target->force_persistent && !program->is_persistent)
+        log_warning("AFL_PERSISTENT is set, but %s shows no __AFL_LOOP. Unset it unless the loop "
+                    "is in another file.",
+                    program->path);
+    if (target->force_deferred && !program->is_deferred)
+        log_warning("AFL_DEFER_FORKSRV is set, but %s shows no __AFL_INIT. Unset it unless the "
+                    "call is in another file.",
+                    program->path);
+}
+
 bool files_check_target(const struct target_config *target, struct error *err)
 {
     if (target->preload)
@@ -36,6 +49,8 @@ bool files_check_target(const struct target_config *target, struct error *err)
 
     struct program program;
     bool ok = program_inspect(&program, &(struct target_config){ .argv = target->argv }, err);
+    if (ok && program.is_instrumented)
+        warn_of_forced_modes(target, &program);
     const char *written = target->input_is_external ? NULL : target->input_path;
     if (ok && written && path_same_file(written, program.path))
         ok = refuse_input_file(written, "the program", err);

@@ -9,8 +9,8 @@
 #include "settings/settings.h"
 #include "target/target_config.h"
 
-/* For every command that runs a program: it is there, and -f does not name it. Also warns of a
- * library in AFL_PRELOAD that is missing, as the loader's own complaint is not shown. */
+/* For every command that runs a program: it is there, and -f does not name it. Also warns of
+ * variables that do not fit the files: a missing library in AFL_PRELOAD, or a forced mode. */
 bool files_check_target(const struct target_config *target, struct error *err);
 
 /* For afl-fuzz: the same, the -B file can be read, and -f names no seed and no dictionary. */

@@ -140,10 +140,14 @@ contents_of() {
     [[ $(<in/seed0) == abc ]]
 }
 
-@test "a mistyped variable or preloaded library gets a warning" {
+@test "a variable that is mistyped or does not fit the program gets a warning" {
     make_seeds in abc
     AFL_TMIN_EXAKT=1 AFL_PRELOAD=./missing.so run -0 afl-tmin -i in/seed0 -o small -- "$target"
     [[ $output == *"Did you mean AFL_TMIN_EXACT?"* && $output == *"names ./missing.so"* ]]
+    for variable in AFL_PERSISTENT AFL_DEFER_FORKSRV; do
+        run env $variable=1 afl-showmap -i in -o maps -- "$target"
+        [[ $output == *"$variable is set, but"* ]]
+    done
 }
 
 @test "afl-cmin keeps every tuple of a large corpus in few files" {
