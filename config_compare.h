@@ -12,9 +12,10 @@
 
 /* Solving comparisons */
 
-/* The stage takes a favoured entry while it has had at most the first share of the campaign's time,
- * and any other while it has had at most the second. */
-#define COMPARE_FAVOURED_PERCENT 30u
+/* The stage takes an entry that is favoured or brought an edge while it has had at most the first
+ * share of the campaign's time, and any other while it has had at most the second. It finds more
+ * per run than havoc does, and uses up its share only while such entries keep coming. */
+#define COMPARE_FAVOURED_PERCENT 50u
 #define COMPARE_OTHERS_PERCENT   10u
 
 /* The most runs for one entry: to colour it, and to try replacements. */

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "mutate/operand_tokens.h"
 #include "stages/colouring.h"
 #include "stages/compare_plan.h"
@@ -90,17 +91,9 @@ static void try_plan(struct runner *runner, struct goals *goals, const struct pl
     hash_set_free(&made);
 }
 
-static bool is_due(const struct runner *runner, const struct entry *entry)
+static void solve(struct runner *runner, struct solver *solver, struct entry *entry)
 {
-    unsigned percent = entry->favoured ? COMPARE_FAVOURED_PERCENT : COMPARE_OTHERS_PERCENT;
-    return !entry->compared && executor_status(runner->executor)->has_counters &&
-           !runner->settings->mutation.custom_only && !runner_skip_requested() &&
-           runner_within_share(runner, STAGE_COMPARE, percent);
-}
-
-void stage_compare(struct runner *runner, struct solver *solver, struct entry *entry)
-{
-    if (!is_due(runner, entry) || !runner_load(runner, entry))
+    if (entry->compared || !runner_load(runner, entry))
         return;
     entry->compared = true;
     const uint64_t most_runs = COLOUR_MAX_RUNS + REPLACE_MAX_RUNS;
@@ -123,8 +116,51 @@ void stage_compare(struct runner *runner, struct solver *solver, struct entry *e
     free(original.pairs);
 }
 
+/* Returns the newest entry that brought an edge and has not been taken yet, or NULL. */
+static struct entry *take_waiting(struct solver *solver, const struct queue *queue)
+{
+    for (; solver->entries_seen < queue->count; solver->entries_seen++) {
+        if (!(queue->entries[solver->entries_seen]->verdict.reasons & KEEP_EDGE))
+            continue;
+        solver->waiting = memory_grow(solver->waiting, &solver->waiting_capacity,
+                                      solver->waiting_count + 1, sizeof *solver->waiting);
+        solver->waiting[solver->waiting_count++] = solver->entries_seen;
+    }
+    return solver->waiting_count ? queue->entries[solver->waiting[--solver->waiting_count]] : NULL;
+}
+
+static bool may_go_on(const struct runner *runner, unsigned percent, uint64_t deadline_ns)
+{
+    return !runner_is_finished(runner) && !runner_skip_requested() &&
+           runner->clock.now_ns < deadline_ns &&
+           runner_within_share(runner, STAGE_COMPARE, percent);
+}
+
+void stage_compare(struct runner *runner, struct solver *solver, struct entry *entry)
+{
+    if (!executor_status(runner->executor)->has_counters || runner->settings->mutation.custom_only)
+        return;
+    uint64_t deadline_ns = MIN(runner->clock.now_ns + mpmab_visit_limit_ns(runner->bandit),
+                               mpmab_round_deadline_ns(runner->bandit));
+    unsigned percent = entry->favoured ? COMPARE_FAVOURED_PERCENT : COMPARE_OTHERS_PERCENT;
+    if (may_go_on(runner, percent, deadline_ns))
+        solve(runner, solver, entry);
+
+    /* One solved comparison mostly leads to the next, which need not wait for a visit. */
+    const struct queue *queue = &runner->store->queue;
+    while (may_go_on(runner, COMPARE_FAVOURED_PERCENT, deadline_ns)) {
+        struct entry *waiting = take_waiting(solver, queue);
+        if (!waiting)
+            return;
+        if (!waiting->compared && entry_is_usable(waiting) &&
+            mutators_accept(runner->mutators, queue, waiting))
+            solve(runner, solver, waiting);
+    }
+}
+
 void solver_free(struct solver *solver)
 {
+    free(solver->waiting);
     goals_free(&solver->goals);
     hash_set_free(&solver->known_tokens);
 }

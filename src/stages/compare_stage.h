@@ -11,10 +11,15 @@
 struct solver {
     struct goals goals;
     struct hash_set known_tokens;
+
+    size_t *waiting; /* places in the queue, oldest first */
+    size_t waiting_count;
+    size_t waiting_capacity;
+    size_t entries_seen;
 };
 
-/* Leaves the entry for a later visit if the stage has had its share of the time. Does nothing for
- * a target without our runtime, and under AFL_CUSTOM_MUTATOR_ONLY. */
+/* Takes this entry and then those that brought new edges, as far as the stage's share of the time
+ * allows. Does nothing for a target without our runtime, and under AFL_CUSTOM_MUTATOR_ONLY. */
 void stage_compare(struct runner *runner, struct solver *solver, struct entry *entry);
 
 void solver_free(struct solver *solver);

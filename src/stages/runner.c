@@ -149,7 +149,9 @@ uint64_t runner_budget_for(const struct runner *runner, uint64_t runs)
 
 bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsigned percent)
 {
-    return runner->spent_ns[kind] <= runner->clock.now_ns / 100 * percent;
+    const struct stage *stage = &runner->stage;
+    uint64_t current_ns = stage->kind == kind ? runner->clock.now_ns - stage->started_ns : 0;
+    return runner->spent_ns[kind] + current_ns <= runner->clock.now_ns / 100 * percent;
 }
 
 uint64_t runner_time_left_ns(const struct runner *runner)

@@ -29,6 +29,7 @@ load fuzzing
 }
 
 @test "a real drop in speed starts NIC, unless --no-nic" {
+    compile_bugs_without_cmp
     make_seeds in BUF
     fuzz slow-down 3000 -d --round 0.005 --objectives speed
     column_of nic | grep -q 1
@@ -70,6 +71,7 @@ load fuzzing
 }
 
 @test "-D finishes every step although rounds interrupt it, and -d runs none" {
+    compile_bugs_without_cmp
     make_seeds in "Bxx"
     fuzz abort 8000 -D --round 0.02
     has_file 'out/queue/*op:arith8,pos:1,val:-35*'

@@ -10,6 +10,11 @@ compile_bugs() {
     bugs=$(compile_target stages_bugs)
 }
 
+# For a test that needs another stage to be the first past a comparison.
+compile_bugs_without_cmp() {
+    MOBFUZZ_COUNTERS=work,stack compile_bugs
+}
+
 # fuzz MODE RUNS [OPTION...]: a repeatable campaign from ./in into ./out, unless IN, OUT or SEED
 # says otherwise.
 fuzz() {
