@@ -13,6 +13,9 @@
 /* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
 #define SANITIZER_EXIT_CODE 86
 
+/* A shorter operand may begin like the input file's name by chance. */
+#define PATH_OPERAND_MIN_BYTES 5
+
 static char *replace_placeholder(const char *argument, const char *path)
 {
     const char *placeholder = path ? strstr(argument, "@@") : NULL;
@@ -144,16 +147,27 @@ static bool is_well_formed(const struct operand_pair *comparison)
            left <= sizeof(uint64_t);
 }
 
-/* Checks the copy, which the target cannot change any more. */
-static struct comparisons copy_comparisons(struct batch *batch, const struct operand_log *log)
+/* Comparisons with the file's name tell nothing of its contents, and the name may differ from one
+ * campaign to the next. */
+static bool is_input_path(const struct operand *operand, const char *path)
 {
+    return path && operand->size >= PATH_OPERAND_MIN_BYTES && operand->size <= strlen(path) &&
+           memcmp(operand->bytes, path, operand->size) == 0;
+}
+
+/* Checks the copy, which the target cannot change any more. */
+static struct comparisons copy_comparisons(const struct target *target, struct batch *batch)
+{
+    const struct operand_log *log = &target->memory.channel->live.operands;
+    const char *path = target->place.path;
     uint32_t claimed = log->count;
     uint32_t count = MIN(claimed, LOG_MAX_COMPARISONS);
     struct operand_pair *items = batch_alloc_comparisons(batch, count);
     memcpy(items, log->entries, count * sizeof *items);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (is_well_formed(&items[i]))
+        if (is_well_formed(&items[i]) && !is_input_path(&items[i].left, path) &&
+            !is_input_path(&items[i].right, path))
             items[kept++] = items[i];
     return (struct comparisons){ items, kept };
 }
@@ -176,7 +190,7 @@ void target_accept_record(const struct target *target, struct record record, str
         .has_trace = record.has_trace || outcome != OUTCOME_OK || (run->flags & RUN_WANT_TRACE),
     };
     if (run->flags & RUN_WANT_OPERANDS)
-        run->result.comparisons = copy_comparisons(batch, &target->memory.channel->live.operands);
+        run->result.comparisons = copy_comparisons(target, batch);
     if (!run->result.has_trace)
         return;
     const struct report *report = &target->memory.channel->report;

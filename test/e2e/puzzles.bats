@@ -82,6 +82,15 @@ solve() {
     [ "$(count_entries out/crashes)" -eq 0 ]
 }
 
+@test "comparisons with the input file's name add nothing to the dictionary" {
+    target=$(compile_target puzzles -O2)
+    make_seeds in "$FILLER"
+    afl-fuzz -i in -o as-name -s 1 -E 100 -- "$target" @@
+    [ -z "$(find as-name -path '*/auto_extras/*')" ]
+    afl-fuzz -i in -o as-word -s 1 -E 100 -- "$target" no-such-puzzle
+    [ -n "$(find as-word -path '*/auto_extras/*')" ]
+}
+
 @test "-d and -S leave the stage on" {
     solve big-endian "$FILLER" -d
     solve big-endian "$FILLER" -S second
