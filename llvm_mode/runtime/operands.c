@@ -2,7 +2,7 @@
  * may miscount a site's turns, but each entry has one writer. */
 #include "llvm_mode/runtime/operands.h"
 
-#include "config_compare.h"
+#include "config.h"
 #include "llvm_mode/protocol.h"
 
 /* Only the channel's gauges ever ask for operands. */

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
-#include "config_compare.h"
+#include "config.h"
 #include "mutate/integers.h"
 
 static bool is_first_time(struct hash_set *known, const void *bytes, size_t size)

@@ -10,7 +10,7 @@
 
 #include "base/comparison.h"
 #include "base/rng.h"
-#include "config_compare.h"
+#include "config.h"
 #include "mutate/mutation.h"
 
 /* An input, and the operand that a comparison had when it ran. */

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config_compare.h"
+#include "config.h"
 #include "stages/judge.h"
 
 struct stretch {

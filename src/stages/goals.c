@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "config_compare.h"
+#include "config.h"
 
 static uint64_t hash_with(uint64_t hash, const struct operand *operand)
 {
