@@ -485,8 +485,8 @@
 /* Up to here, zeroing memory is cheaper than giving it back and faulting it in again. */
 #define RESET_ZEROED_BYTES (2u << 20)
 
-/* A read-only mapping up to this size, such as the input, is faulted in when it is made. */
-#define RESET_PREREAD_BYTES (1 << 20)
+/* A mapping up to this size, such as the input's, may be faulted in when it is made. */
+#define RESET_FAULT_IN_BYTES (1 << 20)
 
 /* A program with more initialised memory than this uses fork. */
 #define RESET_MAX_IMAGE_BYTES (1u << 30)

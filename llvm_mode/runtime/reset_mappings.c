@@ -22,7 +22,7 @@ static struct own_mapping *find_own(struct mappings *mappings, struct range rang
 /* A mapping that is only partly gone stays listed: whatever fills the hole is the run's too. */
 static void forget(struct mappings *mappings, struct own_mapping *own, struct range gone)
 {
-    if (range_contains(gone, own->range) && !own->was_reserved)
+    if (range_contains(gone, own->range))
         *own = mappings->list[--mappings->count];
 }
 
@@ -37,38 +37,44 @@ static bool map_and_note(struct mappings *mappings, struct call *call, long size
     return true;
 }
 
+/* A fault that only reads leaves nothing to count afterwards. Those come in files, and in an
+ * allocator's reserved room, where it reads a block's header before writing it. */
+static bool map_anew(struct mappings *mappings, struct call *call, bool was_reserved)
+{
+    long size = call->args[1];
+    bool is_read_only = call->args[2] == PROT_READ;
+    if (!map_and_note(mappings, call, size, was_reserved))
+        return false;
+    if (call->result >= 0 && (is_read_only || was_reserved) && size <= RESET_FAULT_IN_BYTES)
+        pages_fault_in(mappings->pages, range_at(call->result, size), !is_read_only);
+    return true;
+}
+
 static long unmap(struct mappings *mappings, struct range range)
 {
     pages_explain_writes(mappings->pages, range);
     return sys_call(SYS_munmap, range.start, range.end - range.start);
 }
 
-static bool reserve_again(struct mappings *mappings, struct range range)
+static bool reserve_again(struct range range)
 {
-    pages_explain_writes(mappings->pages, range);
     return sys_call(SYS_mmap, range.start, range.end - range.start, PROT_NONE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) >= 0;
 }
 
 static bool serve_mmap(struct mappings *mappings, struct call *call, struct range range)
 {
-    long size = call->args[1];
     long access = call->args[2];
     long flags = call->args[3];
     /* The first outgrows its range, and the second takes one fault for many pages. */
     if (flags & (MAP_GROWSDOWN | MAP_HUGETLB))
         return false;
-    if (!(flags & MAP_FIXED)) {
-        if (!map_and_note(mappings, call, size, false))
-            return false;
-        if (call->result >= 0 && access == PROT_READ && size <= RESET_PREREAD_BYTES)
-            pages_explain_reads(mappings->pages, range_at(call->result, size));
-        return true;
-    }
+    if (!(flags & MAP_FIXED))
+        return map_anew(mappings, call, false);
     if (find_own(mappings, range))
         return call_perform(call);
     if (regions_contain(&mappings->pages->snapshot->reserved, range))
-        return map_and_note(mappings, call, size, true);
+        return map_anew(mappings, call, true);
 
     /* Sanitizers clear their shadow by mapping over it. */
     call->result = call->args[0];
@@ -178,6 +184,8 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
         return false;
     if (call->number != SYS_munmap || range.start != page_floor(range.start))
         return call_perform(call);
+    if (own->was_reserved)
+        return false;
     call->result = unmap(mappings, range);
     forget(mappings, own, range);
     return call->result == 0;
@@ -185,14 +193,11 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
 
 bool mappings_undo(struct mappings *mappings)
 {
-    /* Removals first, since a later mapping may lie in a hole that the run made in reserved room.
-     */
-    for (size_t i = 0; i < mappings->count; i++)
-        if (!mappings->list[i].was_reserved && unmap(mappings, mappings->list[i].range) < 0)
+    for (size_t i = 0; i < mappings->count; i++) {
+        struct own_mapping own = mappings->list[i];
+        if (own.was_reserved ? !reserve_again(own.range) : unmap(mappings, own.range) < 0)
             return false;
-    for (size_t i = 0; i < mappings->count; i++)
-        if (mappings->list[i].was_reserved && !reserve_again(mappings, mappings->list[i].range))
-            return false;
+    }
     mappings->count = 0;
     return set_break(mappings, mappings->first_break);
 }

@@ -7,9 +7,10 @@
 
 #include "llvm_mode/common/syscall.h"
 
-/* From Linux 5.14 on. An older kernel refuses it, and the faults then cost a search. */
+/* From Linux 5.14 on. An older kernel refuses them, and the faults then cost a search. */
 #ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ 22
+#define MADV_POPULATE_READ  22
+#define MADV_POPULATE_WRITE 23
 #endif
 
 /* Not memcpy, which a sanitizer would check against the very shadow that is being restored. */
@@ -121,10 +122,11 @@ void pages_explain_writes(struct pages *pages, struct range range)
     pagemap_visit(pages->pagemap, range, PAGES_OWN, explain_fault, pages);
 }
 
-void pages_explain_reads(struct pages *pages, struct range range)
+void pages_fault_in(struct pages *pages, struct range range, bool for_writing)
 {
     uint64_t before = count_faults();
-    sys_call(SYS_madvise, range.start, range.end - range.start, MADV_POPULATE_READ);
+    sys_call(SYS_madvise, range.start, range.end - range.start,
+             for_writing ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
     pages->explained_faults += count_faults() - before;
 }
 

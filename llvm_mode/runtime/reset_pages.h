@@ -38,8 +38,9 @@ bool pages_restore(struct pages *pages);
 /* Before a run's own mapping goes: each page that was written there took one fault. */
 void pages_explain_writes(struct pages *pages, struct range range);
 
-/* Faults in a run's own read-only mapping now, where the faults can be counted. */
-void pages_explain_reads(struct pages *pages, struct range range);
+/* Faults in a run's own new mapping now, where the faults can be counted. One that is faulted in
+ * for writing must not go to pages_explain_writes as well. */
+void pages_fault_in(struct pages *pages, struct range range, bool for_writing);
 
 /* Makes anonymous memory of the snapshot read as zeroes, as MADV_DONTNEED would, in a way that
  * pages_restore can undo. False if the range is anything else. */

@@ -51,6 +51,7 @@ static void become_child(const struct server *server)
 {
     sys_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
     sys_call(SYS_setpgid, 0, 0);
+    session_fault_in_maps(server->session);
     if (server->programs_child_action.sa_handler != SIG_DFL)
         sigaction(SIGCHLD, &server->programs_child_action, NULL);
     sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &server->programs_mask, NULL, 8);

@@ -147,6 +147,23 @@ void session_record(const struct session *session, int wait_status, bool timed_o
     atomic_store_explicit(&report->done, index + 1, memory_order_release);
 }
 
+/* A write faults in one page, but a read this much around it. */
+#define FAULT_AROUND_BYTES (64u << 10)
+
+static void read_across(const volatile uint8_t *map, uint32_t size)
+{
+    for (uint32_t offset = 0; size && offset < size + FAULT_AROUND_BYTES;
+         offset += FAULT_AROUND_BYTES)
+        (void)map[MIN(offset, size - 1)];
+}
+
+void session_fault_in_maps(const struct session *session)
+{
+    struct maps maps = maps_of_channel(session->channel, false);
+    read_across(maps.edges, maps.edge_count);
+    read_across(maps.sites, maps.site_count);
+}
+
 void session_clear_maps(const struct session *session)
 {
     struct maps maps = maps_of_channel(session->channel, session->use_avx2);

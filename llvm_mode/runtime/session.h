@@ -57,6 +57,9 @@ void session_start_clock(const struct session *session, uint64_t grace_ns);
 /* Records the current run and clears the maps. */
 void session_record(const struct session *session, int wait_status, bool timed_out, bool fresh);
 
+/* For a new child, which has none of the maps' pages yet: saves it a fault for each. */
+void session_fault_in_maps(const struct session *session);
+
 /* Drops what has been counted so far. */
 void session_clear_maps(const struct session *session);
 

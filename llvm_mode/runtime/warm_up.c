@@ -6,17 +6,27 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "base/numbers.h"
 #include "config.h"
 #include "llvm_mode/common/syscall.h"
+
+#define ASAN_LARGEST_POOLED_BYTES (128u << 10)
 
 /* Holding the user's locale makes the program's setlocale a look-up, not a dozen file mappings.
  * Volatile, so that a leak checker finds the pointer. */
 static volatile locale_t held_locale;
 
+extern void __asan_init(void) __attribute__((weak));
+
+/* ASan maps memory for each size of block when the first is asked for. Its sizes are 16 bytes
+ * apart, and from 256 bytes on four to a doubling. */
 static void start_heap(void)
 {
-    void *volatile block = malloc(1);
-    free(block);
+    size_t largest = __asan_init ? ASAN_LARGEST_POOLED_BYTES : 1;
+    for (size_t size = 1; size <= largest; size += MAX(16, size / 8)) {
+        void *volatile block = malloc(size);
+        free(block);
+    }
 }
 
 /* The buffer is shared memory, which neither a fork nor a reset copies. No run can read what an
