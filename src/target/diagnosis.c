@@ -97,6 +97,8 @@ static void blame_early_end(const struct target *target, int wait_status, struct
         error_remedy(err, "raise -m, or use -m none; then run the program by hand");
     else if (WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == LOADER_FAILURE)
         error_remedy(err, "install the missing library, or name its folder in LD_LIBRARY_PATH");
+    else if (target->config.force_deferred)
+        error_remedy(err, "unset AFL_DEFER_FORKSRV, unless the program calls __AFL_INIT");
     else
         error_remedy(err, "run the program by hand, and mend what stops it before %s",
                      target->program.is_deferred ? "__AFL_INIT" : "main");
