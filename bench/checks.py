@@ -26,10 +26,10 @@ def _traces(program: Path, target: Target, corpus: Path, executor: str) -> dict[
     with tempfile.TemporaryDirectory() as scratch:
         maps = Path(scratch) / "maps"
         options = ["-q", "-t", "1000", "--executor", executor, "-i", str(corpus), "-o", str(maps)]
-        run(
-            [ROOT / "afl-showmap", *options, "--", program, *target.arguments],
-            Path(scratch) / "log",
-        )
+        log = Path(scratch) / "log"
+        run([ROOT / "afl-showmap", *options, "--", program, *target.arguments], log)
+        if "Moving to the fork executor" in log.read_text():
+            raise BenchError(f"{target.name} left {executor}: {log.read_text()}")
         return {path.name: path.read_text() for path in maps.iterdir()}
 
 
