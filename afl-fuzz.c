@@ -9,6 +9,7 @@
 #include "mobfuzz_mpmab.h"
 #include "mobfuzz_nic.h"
 #include "report/report.h"
+#include "report/summary.h"
 #include "settings/host.h"
 #include "settings/settings.h"
 #include "stages/calibrate.h"
@@ -20,10 +21,12 @@
 #include "stages/monitor.h"
 #include "stages/nic_stage.h"
 #include "stages/runner.h"
+#include "stages/sanitizer_stage.h"
 #include "stages/sync_stage.h"
 #include "stages/target_setup.h"
 #include "stages/trim.h"
 #include "stages/visit.h"
+#include "team/team.h"
 
 /* The bandit chooses which objectives the round pursues, and their record holders are favoured. */
 static void begin_round(struct runner *runner)
@@ -45,7 +48,8 @@ static void turn_round(struct runner *runner, struct nic_learning *learning,
 }
 
 /* Every stage runs its inputs through the runner, which keeps those that do something new. */
-static void fuzz(struct runner *runner, struct nic_learning *learning, struct monitor *monitor)
+static void fuzz(struct runner *runner, struct nic_learning *learning, struct monitor *monitor,
+                 struct sanitizers *sanitizers)
 {
     struct solver solver = { 0 };
     struct walk walk = { 0 };
@@ -64,73 +68,101 @@ static void fuzz(struct runner *runner, struct nic_learning *learning, struct mo
         stage_compare(runner, &solver, entry);
         stage_deterministic(runner, &walk, entry);
         stage_havoc(runner, entry, visit_energy(runner, entry));
+        stage_sanitize(runner, sanitizers);
         visit_end(runner, entry);
 
         stage_sync(runner, &importer);
     }
 
     importer_close(&importer, runner);
+    stage_sanitize_the_rest(runner, sanitizers);
     walk_free(&walk);
     solver_free(&solver);
 }
 
-static bool run_campaign(const struct settings *settings, struct store *store,
-                         struct mutators *mutators, struct report *report, struct error *err)
+/* These return the exit status, and fill err if that is EXIT_FAILURE. */
+
+static int run_campaign(const struct settings *settings, struct store *store,
+                        struct mutators *mutators, struct report *report, struct error *err)
 {
     int core = host_prepare(&settings->host);
     struct executor *executor = target_start(settings, store, mutators, err);
     if (!executor)
-        return false;
+        return EXIT_FAILURE;
 
+    struct mpmab_config bandit_config;
+    if (!target_choose_objectives(settings, executor, &bandit_config, err)) {
+        executor_stop(executor);
+        return EXIT_FAILURE;
+    }
     struct mpmab bandit;
     struct nic_learning learning = { 0 };
-    struct mpmab_config bandit_config = target_bandit_config(settings, executor);
     mpmab_init(&bandit, &bandit_config);
 
     struct runner runner;
     runner_init(&runner, settings, executor, store, mutators, &bandit, err);
     checkpoint_restore(&runner, &learning);
     stage_dry_run(&runner);
+    struct sanitizers sanitizers;
+    sanitizers_open(&sanitizers, &runner);
     begin_round(&runner);
 
     struct monitor monitor;
     monitor_start(&monitor, &runner, report, &learning, core);
-    fuzz(&runner, &learning, &monitor);
+    fuzz(&runner, &learning, &monitor, &sanitizers);
+    sanitizers_close(&sanitizers);
     monitor_finish(&monitor);
 
-    bool ok = !runner.failed;
+    int status = runner_exit_status(&runner);
     runner_free(&runner);
-    return ok;
+    return status;
 }
 
-static bool open_and_run(const struct settings *settings, struct report *report, struct error *err)
+static int run_instance(const struct settings *settings, struct report *report,
+                        struct name_list *folders, struct error *err)
 {
     uint64_t any_seed = clock_now_ns() ^ (uint64_t)getpid() << 32;
     struct rng rng = rng_from_seed(settings->seed.given ? settings->seed.value : any_seed);
     struct mutators mutators;
     struct store store;
 
-    bool ok = mutators_open(&mutators, &settings->mutation, &rng, err) &&
-              store_open(&store, settings, &rng, err);
-    if (ok) {
-        ok = run_campaign(settings, &store, &mutators, report, err);
+    int status = EXIT_FAILURE;
+    if (mutators_open(&mutators, &settings->mutation, &rng, err) &&
+        store_open(&store, settings, &rng, err)) {
+        name_list_add(folders, store.output.path);
+        status = run_campaign(settings, &store, &mutators, report, err);
         store_close(&store);
     }
     mutators_close(&mutators);
-    return ok;
+    return status;
+}
+
+static int run(const struct settings *settings, struct report *report, struct error *err)
+{
+    struct name_list folders = { 0 };
+    int status = EXIT_FAILURE;
+    if (target_try(settings, err))
+        status = settings->sync.jobs
+                     ? team_run(settings, report_terminal(report), run_instance, &folders, err)
+                     : run_instance(settings, report, &folders, err);
+    status = summary_write(settings, &folders, status, err);
+    name_list_free(&folders);
+    return status;
 }
 
 int main(int argc, char **argv)
 {
     struct error err;
     struct settings settings;
-    struct report *report = report_create();
+    struct report *report = report_create(NULL);
     stop_catch_signals();
 
     enum options_result parsed = settings_parse(&settings, argc, argv, &err);
-    bool ok = parsed == OPTIONS_PARSED ? open_and_run(&settings, report, &err)
-                                       : parsed == OPTIONS_ANSWERED;
-    int status = ok ? EXIT_SUCCESS : error_report(&err);
+    int status = parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (parsed == OPTIONS_PARSED)
+        status = run(&settings, report, &err);
+    if (status == EXIT_FAILURE)
+        error_report(&err);
     report_destroy(report);
     return status;
 }

@@ -65,6 +65,14 @@
  */
 #define VISITS_PER_ROUND_MIN 60
 
+/* ---- Records ---- */
+
+/* A heap or work record is kept if it beats the last by a twelfth, which makes about 8 entries for
+ * each doubling. A program's own value often rises one hard step at a time, so up to the second
+ * figure every step is kept. */
+#define RECORD_STEP     12u
+#define OWN_RECORD_STEP 256u
+
 /* ---- NIC ---- */
 
 /* The paper's population and generations. The floor gives a tiny queue enough children to select
@@ -193,6 +201,27 @@
 #define RERUN_TIME_PERCENT 5u
 #define RERUN_ADVANCE_NS   UINT64_C(2000000000)
 
+/* ---- Stack overflows ---- */
+
+/* A crash with this much of the stack's limit in use is an overflow. The rest is for the variables
+ * and arguments above main, and for frames in libraries. */
+#define OVERFLOW_STACK_PERCENT 90u
+
+/* Saved for each deepest function. The second is in case the first barely overflows. */
+#define OVERFLOWS_PER_FUNCTION 2u
+
+/* After the first, deep entries wait while deep runs have had more than this share of the time.
+ * That is still enough to find another recursion. */
+#define OVERFLOW_TIME_PERCENT 5u
+
+/* ---- Crashes that do not repeat ---- */
+
+/* Those that get a folder with the inputs that came before. */
+#define STUDIED_CRASHES_MAX 20u
+
+/* The inputs replayed before such a crash, which is under the usual count of an __AFL_LOOP. */
+#define STUDY_MAX_INPUTS 900u
+
 /* ---- Seeds and calibration ---- */
 
 /* Runs of a seed, as in AFL, and of a find or under AFL_FAST_CAL. A find is calibrated only when it
@@ -311,12 +340,36 @@
 /* Mutants that share one donor. Choosing a donor may mean reading a file. */
 #define MUTANTS_PER_DONOR 16u
 
+/* ---- Sanitizer builds (-w) ---- */
+
+/* They may have the first share of the campaign's time while queue entries wait for them, and fill
+ * the second with other mutants. Either way the fast build keeps over four fifths of its speed. */
+#define SANITIZER_ENTRIES_PERCENT 15u
+#define SANITIZER_SAMPLE_PERCENT  8u
+
+/* Few enough that the share is not overdrawn by much. */
+#define SANITIZER_BATCH_RUNS 32u
+
+/* How much slower than the fast build a sanitizer build is at worst, for its timeout, and usually,
+ * for the virtual clock. */
+#define SANITIZER_TIMEOUT_FACTOR 10u
+#define SANITIZER_VIRTUAL_FACTOR 3u
+
+/* Behaviours that are remembered as checked. Beyond this all are forgotten, to bound the memory. */
+#define SANITIZER_MAX_BEHAVIOURS (1u << 18)
+
+/* How long a campaign that has ended goes on checking its last entries. */
+#define SANITIZER_FINAL_MS 3000u
+
 /* ---- Sync and checkpoints ---- */
 
-/* A look at peers with nothing new costs a few system calls each, so it can be frequent. */
-#define SYNC_SECONDS 5u
+/* A look at peers with nothing new costs a few system calls each, so it can be frequent. With very
+ * many, or over a network, the rest after a look is this many times as long as that took. */
+#define SYNC_SECONDS          2u
+#define SYNC_REST_FACTOR      20u
+#define SYNC_MAX_REST_SECONDS 60u
 
-/* How often the state file, the bitmap, the markers and pareto/ are brought up to date. */
+/* How often the bitmap, the markers and pareto/ are brought up to date. */
 #define CHECKPOINT_SECONDS 60u
 
 /* AFL_EXIT_WHEN_DONE, as in AFL. */
@@ -326,6 +379,9 @@
 
 /* Skipped files named one by one, for each reason. More would scroll the rest of start-up away. */
 #define SKIPPED_FILE_WARNINGS 5u
+
+/* Each seed takes about half a KiB of memory besides its bytes, and a run at every start. */
+#define SEEDS_MAX 1000000u
 
 /* ---- The queue ---- */
 
@@ -349,6 +405,10 @@
 /* AFL's line between a trial, which a fresh start overwrites, and a campaign, which it refuses to.
  */
 #define OVERWRITE_MAX_SECONDS 1500u
+
+/* The kernel's limit for a path, less an instance's name, the deepest sub-folder and a file's name.
+ */
+#define OUTPUT_PATH_MAX_BYTES 3700u
 
 /* AFL's caps on the files that one process saves, so that a shallow bug cannot fill the disk. */
 #define CRASHES_MAX 5000u
@@ -378,6 +438,16 @@
 /* A peer's file that has not been written for this long is taken to be complete. */
 #define SYNC_COMPLETE_SECONDS 60u
 
+/* Listing a peer whose change no hint explains gets one part in this many of the time, and this
+ * much in advance so that the first few never wait. */
+#define SYNC_URGENT_TIME_PARTS 25u
+#define SYNC_URGENT_ADVANCE_NS UINT64_C(1000000000)
+
+/* Listing one whose hints seem complete is only a safety net: no oftener than this, and within one
+ * part in this many of the time. */
+#define SYNC_ROUTINE_SECONDS    600u
+#define SYNC_ROUTINE_TIME_PARTS 500u
+
 /* ---- Options ---- */
 
 /* A name is suggested if it is one edit from what was typed, and one more for every so many
@@ -402,6 +472,9 @@
 /* AFL's limit for m in -M name:n/m. */
 #define INSTANCE_SHARES_MAX 1000000
 
+/* For -j: as many cores as a CPU set can name. */
+#define JOBS_MAX 1024
+
 /* A round shorter than a millisecond holds no run, and one longer than a week teaches nothing. */
 #define ROUND_OPTION_MIN_SECONDS 0.001
 #define ROUND_OPTION_MAX_SECONDS 604800
@@ -415,6 +488,14 @@
  * as free only if it idles for this share of a sample, which spans ten ticks of /proc/stat. */
 #define CORE_SAMPLE_MS    100
 #define CORE_IDLE_PERCENT 50
+
+/* ---- Teams (-j) ---- */
+
+/* A member that dies is started again after a pause, which doubles with each death in a row. After
+ * too many the team gives up. One that has lasted a minute begins its count anew. */
+#define MEMBER_RESTART_MS   250u
+#define MEMBER_MAX_FAILURES 5u
+#define MEMBER_HEALTHY_MS   60000u
 
 /* ---- Reports ---- */
 
@@ -447,7 +528,7 @@
 
 /* ---- The fork server ---- */
 
-/* How often a server with a child looks at the clock and at the fuzzer. A run may overstay a
+/* How often a run is looked at, for its time and its memory. A run may overstay a
  * shorter timeout by this much. */
 #define SERVER_TICK_MS 10
 
@@ -518,6 +599,20 @@
 
 /* Deaths of the server in a row, with no run between them, before the executor gives up. */
 #define SERVER_MAX_DEATHS 16
+
+/* The real memory that a run may take. Ordinary runs need far less, and a machine with 4 GiB for
+ * each core stays clear of the kernel's own killer. */
+#define RESIDENT_LIMIT_BYTES (UINT64_C(2) << 30)
+
+/* Processes that runs have left are looked for this often, or less often if that takes more than
+ * one part in the factor of the time. With too many under one harness, that is started again. */
+#define CENSUS_MS            1000
+#define CENSUS_REST_FACTOR   500
+#define FAMILY_MAX_NEWCOMERS 256u
+
+/* Searches for a target's last processes, about two seconds in all. One that outlasts them is stuck
+ * in the kernel. */
+#define FAMILY_MAX_SEARCHES 64u
 
 /* As much of a failed target's stderr as a message shows. */
 #define STDERR_TAIL_BYTES 1500
@@ -606,6 +701,25 @@
 #define SHRINK_FILL_BLOCKS    128u
 #define SHRINK_FILL_MIN_BYTES 4u
 #define SHRINK_DELETE_BLOCKS  16u
+
+/* afl-triage: a run has room for a sanitizer build to fill its memory. A crash gets a second try
+ * before it is said not to repeat. With fewer functions, bugs in one helper would run together;
+ * with more, one bug would split by its callers. */
+#define TRIAGE_TIMEOUT_MS       10000u
+#define TRIAGE_ATTEMPTS         2u
+#define TRIAGE_DEPTH            3u
+#define TRIAGE_MINIMISE_SECONDS 10
+
+/* A minimised input must overflow a stack of this size, so that it still does under a debugger or
+ * in a build with smaller frames. */
+#define TRIAGE_STACK_MARGIN_PERCENT 125u
+
+/* The frames shown for a bug. */
+#define TRIAGE_SHOWN_FRAMES 12u
+
+/* afl-report calls a campaign stalled if it found nothing in the last half of at least this long.
+ */
+#define STALLED_MIN_SECONDS 30u
 
 /* A stretch that fails in one way wherever it is changed is too long for a field from here on. */
 #define ANALYZE_BLOCK_MIN_BYTES 32u

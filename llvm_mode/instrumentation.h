@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "base/comparison.h"
+#include "base/objective_set.h"
 
 /* The most edges, and the most comparison sites, in one chunk. A chunk then fits in AFL's 64 KiB
  * map at many different bases. */
@@ -38,6 +39,11 @@ struct gauges {
 
     /* Set by the fuzzer for a run that is to log its comparisons. */
     uint32_t log_operands;
+
+    /* Written by the runtime, and only for objectives that are in use. */
+    int64_t heap_growth; /* since the run began */
+    uint64_t heap_bytes; /* its peak */
+    uint64_t own[OWN_OBJECTIVES_MAX];
 };
 
 /* A group of functions that share base pointers. Until the chunk is registered, and for good when

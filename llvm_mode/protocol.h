@@ -72,11 +72,16 @@ struct orders {
     alignas(CHANNEL_ALIGNMENT) uint32_t version;
     bool input_on_stdin;
     bool output_is_discarded;
+    bool counts_heap;
     int kill_signal;
+    uint64_t resident_limit_bytes; /* for a run, above the server's own size; 0 is none */
     bool exit_code_is_crash[256];
     bool fd_is_inherited[PRIVATE_FD_END]; /* through the fuzzer, from whoever started that */
     char input_path[PATH_MAX];
-    char scratch_folder[PATH_MAX]; /* for the server to remove if the fuzzer dies; may be "" */
+    char scratch_folder[PATH_MAX]; /* holds the input and is ours alone; may be "" */
+
+    /* The declared objectives that are pursued, in the order of their counters. */
+    struct objective_names pursued;
 
     /* The current order. It is posted by raising sequence. */
     _Atomic uint32_t sequence;
@@ -93,13 +98,12 @@ struct orders {
 struct record {
     int32_t wait_status;
     uint8_t timed_out;
+    uint8_t out_of_memory;
     uint8_t fresh;
     uint8_t has_trace;
     uint64_t duration_ns;
-    uint64_t work;
-    uint64_t stack_bytes;
+    uint64_t counters[COUNTER_COUNT];
     uint32_t deepest_function;
-    uint32_t cmp_bytes;
     uint32_t first_cell; /* the edges' cells, then the sites' */
     uint32_t edge_cells;
     uint32_t site_cells;
@@ -130,9 +134,15 @@ enum obstacle {
     OBSTACLE_COUNT
 };
 
+/* The fuzzer puts this in each field named guard. If one changes, the target has been writing at
+ * random, and nothing that it can reach is believed. */
+#define CHANNEL_GUARD UINT64_C(0x9e3779b97f4a7c15)
+
 struct report {
+    alignas(CHANNEL_ALIGNMENT) uint64_t guard;
+
     /* The first process to attach sets it. Programs which that one starts only add coverage. */
-    alignas(CHANNEL_ALIGNMENT) _Atomic uint32_t attached;
+    _Atomic uint32_t attached;
 
     /* Equal to the orders' sequence once the server is idle: after start-up, and after an order. */
     _Atomic uint32_t sequence;
@@ -144,6 +154,8 @@ struct report {
     uint32_t refused_call; /* the last system call that reset could not undo */
 
     struct record records[ORDER_MAX_INPUTS];
+    struct objective_names declared;
+    uint64_t chunks_guard;
     struct chunk_table chunks;
     uint32_t cells[REPORT_MAX_CELLS];
 };
@@ -159,6 +171,7 @@ struct operand_log {
 /* What instrumented code writes. The maps are zero between runs. */
 struct live {
     alignas(CHANNEL_ALIGNMENT) struct gauges gauges;
+    uint64_t guard;
     alignas(64) uint8_t edges[MAP_MAX_EDGES];
     uint8_t sites[MAP_MAX_SITES];
     struct operand_log operands;

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/run.h"
+
 #define MAP_MAX_EDGES (1u << 23)
 #define MAP_MAX_SITES (1u << 21)
 #define STACK_SLOTS   (1u << 16)
@@ -24,9 +26,20 @@ struct seen {
     /* Per stack_slot, the best stack_step. With watch_stack, a greater one may be new. */
     uint8_t stack_steps[STACK_SLOTS];
 
+    /* Per counter, the least value that may be new; 0 if none is. */
+    uint64_t bars[COUNTER_COUNT];
+
     bool watch_sites;
     bool watch_stack;
 };
+
+static inline bool reaches_a_bar(const struct seen *seen, const uint64_t counters[COUNTER_COUNT])
+{
+    bool reaches = false;
+    for (unsigned i = 0; i < COUNTER_COUNT; i++)
+        reaches |= seen->bars[i] && counters[i] >= seen->bars[i];
+    return reaches;
+}
 
 static inline uint32_t stack_slot(uint32_t function)
 {

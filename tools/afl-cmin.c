@@ -58,8 +58,8 @@ struct selection {
 
 static int compare_by_size(const void *a, const void *b)
 {
-    const struct input_file *left = a;
-    const struct input_file *right = b;
+    const struct listed_file *left = a;
+    const struct listed_file *right = b;
     if (left->size != right->size)
         return left->size < right->size ? -1 : 1;
     return strcmp(left->path, right->path);

@@ -55,7 +55,7 @@ static bool read_tables(const char *folder, struct table *progress, struct table
 static struct chart objectives_chart(const struct table *rounds)
 {
     struct chart chart = { rounds, table_column(rounds, "run_time"), .apart = true };
-    for (size_t i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (size_t i = 0; i < USUAL_OBJECTIVE_COUNT; i++) {
         const char *name = objective_table[i].name;
         chart.lines[i] = (struct chart_line){ name, table_column(rounds, name) };
     }

@@ -7,7 +7,7 @@
 #include "llvm_mode/seen.h"
 
 /* The records lie in one array: the objectives, then the stack slots, then the sites. */
-#define FIRST_STACK_SLOT ((size_t)OBJECTIVE_COUNT)
+#define FIRST_STACK_SLOT ((size_t)USUAL_OBJECTIVE_COUNT)
 #define FIRST_SITE       (FIRST_STACK_SLOT + STACK_SLOTS)
 
 struct record {
@@ -27,7 +27,7 @@ void record_holders_offer(struct record_holders *holders, size_t input,
                           const struct run_result *result)
 {
     struct objective_values values = objectives_of_run(result);
-    for (size_t i = 0; i < OBJECTIVE_COUNT; i++)
+    for (size_t i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         contest(holders, i, values.value[i], input);
 
     contest(holders, FIRST_STACK_SLOT + stack_slot(result->deepest_function),

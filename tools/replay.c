@@ -84,7 +84,7 @@ bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
 
     for (size_t i = 0; i < batch->count; i++) {
         struct run *run = &batch->runs[i];
-        if (run->result.outcome == OUTCOME_CRASH && !run->result.fresh &&
+        if (run->result.outcome == OUTCOME_CRASH && !run->result.fresh && !replay->trusts_crashes &&
             !run_again_fresh(replay, batch, run, err))
             return false;
     }

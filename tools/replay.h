@@ -16,6 +16,7 @@ struct replay {
     struct executor *executor;
     uint32_t timeout_ms; /* 0 is none */
     bool fresh;          /* every input gets a process of its own */
+    bool trusts_crashes; /* one that needed the inputs before it counts too */
     bool has_checked_input_file;
     struct progress progress;
 };

@@ -172,7 +172,8 @@ bool shrink_input(struct shrink *shrink)
 {
     struct search search = { .shrink = shrink, .draft.bytes = memory_alloc(shrink->size, 1) };
     size_t block = power_of_two_from(shrink->size / SHRINK_FILL_BLOCKS);
-    bool going = run_pass(&search, "filling blocks", fill_block, MAX(block, SHRINK_FILL_MIN_BYTES));
+    bool going = shrink->is_hurried ||
+                 run_pass(&search, "filling blocks", fill_block, MAX(block, SHRINK_FILL_MIN_BYTES));
     do {
         search.has_changed = false;
         going = going && run_cycle(&search);

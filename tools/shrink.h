@@ -23,6 +23,8 @@ struct shrink {
     bool (*judge)(void *context, struct batch *candidates, bool *same);
     void *context;
 
+    bool is_hurried; /* time may run out, so deleting comes before filling */
+
     /* For showing progress. */
     const char *activity;
     uint64_t candidates_judged;

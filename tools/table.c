@@ -26,8 +26,11 @@ static double number_in(const char *field)
 
 static void add_row(struct table *table, const char *field)
 {
-    if (isnan(number_in(field)))
+    const char *second = next_field(field);
+    if (isnan(number_in(field)) && (!second || isnan(number_in(second))))
         return;
+    table->lines = memory_grow(table->lines, &table->line_capacity, table->rows + 1, sizeof field);
+    table->lines[table->rows] = field;
     size_t first = table->rows++ * table->columns;
     table->cells = memory_grow(table->cells, &table->cell_capacity, first + table->columns,
                                sizeof *table->cells);
@@ -51,7 +54,7 @@ bool table_read(const char *path, struct table *table, struct error *err)
         table->columns++;
     for (const char *line = strsep(&rest, "\n"); rest; line = strsep(&rest, "\n"))
         add_row(table, line);
-    free(text);
+    table->text = text;
     return true;
 }
 
@@ -59,6 +62,8 @@ void table_free(struct table *table)
 {
     free(table->header);
     free(table->cells);
+    free(table->lines);
+    free(table->text);
     *table = (struct table){ 0 };
 }
 
@@ -76,4 +81,12 @@ size_t table_column(const struct table *table, const char *name)
 double table_cell(const struct table *table, size_t row, size_t column)
 {
     return column < table->columns ? table->cells[row * table->columns + column] : NAN;
+}
+
+char *table_word(const struct table *table, size_t row, size_t column)
+{
+    const char *field = table->lines[row];
+    for (; field && column > 0; column--)
+        field = next_field(field);
+    return field ? text_format("%.*s", (int)strcspn(field, ",\r"), field) : text_copy("");
 }

@@ -14,9 +14,12 @@ struct table {
     size_t rows;
     double *cells;
     size_t cell_capacity;
+    char *text;
+    const char **lines; /* by row, within the text */
+    size_t line_capacity;
 };
 
-/* Rows that do not begin with a number, such as a repeated header, are left out. */
+/* Rows with no number in their first two columns, such as a repeated header, are left out. */
 bool table_read(const char *path, struct table *table, struct error *err);
 void table_free(struct table *table);
 
@@ -25,5 +28,8 @@ size_t table_column(const struct table *table, const char *name);
 
 /* NAN if the column is missing or holds no finite number. Text after the number is ignored. */
 double table_cell(const struct table *table, size_t row, size_t column);
+
+/* The text of a cell, to be freed; "" if it is missing. */
+char *table_word(const struct table *table, size_t row, size_t column);
 
 #endif

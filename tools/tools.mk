@@ -1,9 +1,9 @@
-# The companion commands and the two preloaded libraries. tools/afl-NAME.c is the main file of
+# The companion commands and the preloaded libraries. tools/afl-NAME.c is the main file of
 # afl-NAME and tools/libNAME.c is all of libNAME.so. The other files are shared by the commands.
 
 TOOL_COMMANDS := $(patsubst tools/%.c,%,$(wildcard tools/afl-*.c))
 TOOL_LIBRARIES := $(patsubst tools/%.c,%.so,$(wildcard tools/lib*.c))
-TOOL_SHARED_SOURCES := $(filter-out tools/afl-% tools/lib%,$(wildcard tools/*.c))
+TOOL_SHARED_SOURCES := $(filter-out tools/afl-% tools/lib%,$(wildcard tools/*.c tools/*/*.c))
 TOOL_LIBRARY := $(BUILD)/libtools.a
 
 $(TOOL_LIBRARY): $(TOOL_SHARED_SOURCES:%.c=$(BUILD)/%.o)

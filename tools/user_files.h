@@ -1,5 +1,5 @@
-/* The files that a user hands to a companion command, and those that it hands back. The readers
- * take the -f path, which may be NULL, and refuse it as an input: every run overwrites it. */
+/* The files that a user hands to a companion command. The readers take the -f path, which may be
+ * NULL, and refuse it as an input: every run overwrites it. */
 #ifndef MOBFUZZ_TOOLS_USER_FILES_H
 #define MOBFUZZ_TOOLS_USER_FILES_H
 
@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "base/result_file.h"
 
 /* Returns the contents, to be freed. The file must not be empty. */
 uint8_t *read_one_input(const char *path, const char *scratch_path, size_t *size,
@@ -19,6 +20,7 @@ struct corpus_source {
     const char *list_file; /* holds a path on each line */
     const char *output;    /* left out, in case it lies within */
     const char *scratch_path;
+    bool keeps_empty; /* empty files are inputs too */
 };
 
 /* Finds the inputs of folder and of list_file, either of which may be NULL. Fails if there are
@@ -27,12 +29,5 @@ bool find_corpus(const struct corpus_source *source, struct input_list *inputs, 
 
 /* A name for each input in one flat folder: its own, with a number in front if that is taken. */
 struct name_list flat_names(const struct input_list *inputs);
-
-/* Like file_write, but "-" is standard output, and a device or a pipe is written in place. */
-bool write_result(const char *path, const void *bytes, size_t size, struct error *err);
-
-/* For finding a mistyped path before a long job and not after it. Also refuses the program, and
- * any file among its arguments. */
-bool check_result_path(const char *path, char *const *target_argv, struct error *err);
 
 #endif

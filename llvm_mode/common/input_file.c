@@ -1,7 +1,9 @@
 #include "llvm_mode/common/input_file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,6 +30,31 @@ static int reopen(struct input_file *file)
     file->inode = status.st_ino;
     file->size = (uint64_t)status.st_size;
     return 0;
+}
+
+/* Folders within folders that are cleared away. Each level takes a listing's worth of stack. */
+#define LITTER_MAX_DEPTH 8
+
+static void remove_litter(int parent, const char *name, const char *kept, unsigned depth)
+{
+    long fd = sys_call(SYS_openat, parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    _Alignas(struct dirent64) char listing[1024];
+    for (long size; (size = sys_call(SYS_getdents64, fd, listing, sizeof listing)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *item = (const struct dirent64 *)(listing + at);
+            const char *own = item->d_name;
+            at += item->d_reclen;
+            bool is_dots = own[0] == '.' && (!own[1] || (own[1] == '.' && !own[2]));
+            if (is_dots || strcmp(own, kept) == 0 || sys_call(SYS_unlinkat, fd, own, 0) != -EISDIR)
+                continue;
+            if (depth < LITTER_MAX_DEPTH)
+                remove_litter((int)fd, own, "", depth + 1);
+            sys_call(SYS_unlinkat, fd, own, AT_REMOVEDIR);
+        }
+    }
+    sys_call(SYS_close, fd);
 }
 
 static void check(struct input_file *file)
@@ -60,6 +87,9 @@ int input_file_write(struct input_file *file, const uint8_t *input, size_t size,
         sys_call(SYS_lseek, file->stdin_fd, 0, SEEK_SET);
     if (distrust && file->fd >= 0)
         check(file);
+    if (distrust && file->own_folder)
+        remove_litter(AT_FDCWD, file->own_folder, file->fd >= 0 ? strrchr(file->path, '/') + 1 : "",
+                      0);
 
     int failure = overwrite(file, input, size);
     if (failure != -EBADF)

@@ -9,6 +9,7 @@
 
 struct input_file {
     const char *path;
+    const char *own_folder; /* holds the file and should hold nothing else; may be NULL */
     int stdin_fd;  /* shares its offset with the target's standard input; -1 if that is not used */
     int lowest_fd; /* keeps fd out of the target's way */
 
@@ -17,8 +18,8 @@ struct input_file {
     uint64_t size;
 };
 
-/* With distrust, first looks whether the file was resized, replaced or removed, which costs a
- * system call. Returns 0, or minus the error number. */
+/* With distrust, first looks whether the file was resized, replaced or removed, and removes what
+ * was left beside it. That costs a few system calls. Returns 0, or minus the error number. */
 int input_file_write(struct input_file *file, const uint8_t *input, size_t size, bool distrust);
 
 void input_file_close(struct input_file *file);

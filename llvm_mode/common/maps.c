@@ -106,16 +106,29 @@ static uint32_t copy_cells(const struct touched *touched, const uint8_t *map, bo
     return count;
 }
 
-/* Returns whether the run set a stack record. */
-static bool take_gauges(struct gauges *gauges, const struct seen *seen, struct record *record)
+static void clear_gauges(struct gauges *gauges)
 {
-    record->work = gauges->work;
-    record->stack_bytes = gauges->stack_bytes;
-    record->deepest_function = gauges->deepest_function;
     gauges->work = 0;
     gauges->stack_bytes = 0;
-    return seen->watch_stack && stack_step(record->stack_bytes) >
-                                    seen->stack_steps[stack_slot(record->deepest_function)];
+    gauges->heap_growth = 0;
+    gauges->heap_bytes = 0;
+    memset(gauges->own, 0, sizeof gauges->own);
+}
+
+/* Returns whether the run set a record. */
+static bool take_gauges(struct gauges *gauges, const struct seen *seen, struct record *record)
+{
+    uint64_t *counters = record->counters;
+    counters[COUNTER_WORK] = gauges->work;
+    counters[COUNTER_STACK_BYTES] = gauges->stack_bytes;
+    counters[COUNTER_HEAP_BYTES] = gauges->heap_bytes;
+    memcpy(&counters[COUNTER_FIRST_OWN], gauges->own, sizeof gauges->own);
+    record->deepest_function = gauges->deepest_function;
+    clear_gauges(gauges);
+
+    uint8_t best_step = seen->stack_steps[stack_slot(record->deepest_function)];
+    return reaches_a_bar(seen, counters) ||
+           (seen->watch_stack && stack_step(counters[COUNTER_STACK_BYTES]) > best_step);
 }
 
 ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, struct record *record,
@@ -134,7 +147,7 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
     FOR_EACH_TOUCHED (offset, &site_blocks) {
         may_be_new |=
             seen->watch_sites && kernels.has_new_best(sites + offset, seen->sites + offset);
-        record->cmp_bytes += kernels.matched_bytes(sites + offset);
+        record->counters[COUNTER_CMP_BYTES] += kernels.matched_bytes(sites + offset);
     }
 
     if (may_be_new || record->has_trace) {
@@ -258,6 +271,6 @@ void maps_clear(const struct maps *maps)
     memset(maps->edges, 0, maps->edge_count);
     if (maps->gauges) {
         memset(maps->sites, 0, maps->site_count);
-        maps->gauges->work = 0;
+        clear_gauges(maps->gauges);
     }
 }

@@ -100,12 +100,18 @@ void futex_wake(const _Atomic uint32_t *word)
     sys_call(SYS_futex, word, FUTEX_WAKE, INT_MAX);
 }
 
+/* The one place from which a signal goes to another process. */
+static bool send_signal(int id, bool to_group, int signal_number)
+{
+    return id > 1 && sys_call(SYS_kill, to_group ? -id : id, signal_number) == 0;
+}
+
 bool signal_process(int pid, int signal_number)
 {
-    return pid > 1 && sys_call(SYS_kill, pid, signal_number) == 0;
+    return send_signal(pid, false, signal_number);
 }
 
 bool signal_group(int leader, int signal_number)
 {
-    return leader > 1 && sys_call(SYS_kill, -leader, signal_number) == 0;
+    return send_signal(leader, true, signal_number);
 }

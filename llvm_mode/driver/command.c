@@ -106,6 +106,8 @@ void command_compose(struct arguments *command, const struct request *request,
     add_sanitizers(command, settings);
     if (request->reads_source)
         macros_define(command, toolchain->is_gcc);
+    if (request->reads_source)
+        ARGUMENTS_ADD(command, "-idirafter", toolchain->headers);
     if (request->reads_source && settings->lsan)
         macros_define_leak_checks(command);
     if (request->compiles)

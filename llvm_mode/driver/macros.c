@@ -67,7 +67,7 @@ static const char leaks_on[] =
 
 void macros_define(struct arguments *command, bool for_gcc)
 {
-    ARGUMENTS_ADD(command, "-D__AFL_COMPILER=1", "-D__AFL_HAVE_MANUAL_CONTROL=1",
+    ARGUMENTS_ADD(command, "-D__MOBFUZZ__=1", "-D__AFL_COMPILER=1", "-D__AFL_HAVE_MANUAL_CONTROL=1",
                   "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION=1");
     ARGUMENTS_ADD(command, for_gcc ? gcc_declare : clang_declare, loop, init);
     ARGUMENTS_ADD(command, fuzz_init, testcase_buffer, testcase_length);

@@ -2,6 +2,7 @@
  * a compiler's command line and then becomes that compiler. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -68,16 +69,23 @@ static bool compose(struct invocation *call, const char *argv0, struct error *er
     return true;
 }
 
+/* Stands for the --help=FORM of the other commands. */
+#define HELP_FORM_FLAG "--mobfuzz-help="
+
 /* Returns only after help or an error. */
 static int run(struct invocation *call, int argc, char **argv)
 {
     struct error err;
+    if (argc == 2 && starts_with(argv[1], HELP_FORM_FLAG)) {
+        compiler_settings_print_help(path_name(argv[0]), argv[1] + strlen(HELP_FORM_FLAG), stdout);
+        return EXIT_SUCCESS;
+    }
     split_arguments(call, argv);
     call->request = request_from_command_line(&call->compiler_arguments);
     if (!compiler_settings_read(&call->settings, &call->own_flags, &err))
         return error_report(&err);
     if (argc == 1 || call->settings.help) {
-        compiler_settings_print_help(path_name(argv[0]), stdout);
+        compiler_settings_print_help(path_name(argv[0]), "", stdout);
         return argc == 1 ? EXIT_FAILURE : EXIT_SUCCESS;
     }
     if (!compose(call, argv[0], &err))

@@ -165,10 +165,10 @@ void compiler_settings_export(const struct compiler_settings *settings)
     free(percent);
 }
 
-void compiler_settings_print_help(const char *command_name, FILE *out)
+void compiler_settings_print_help(const char *command_name, const char *form, FILE *out)
 {
     struct compiler_settings unused = { 0 };
     struct option_table tables[TABLE_COUNT];
     struct command_spec command = describe(command_name, tables, &unused);
-    options_print_help(&command, out);
+    options_print(&command, form, out);
 }

@@ -45,6 +45,6 @@ bool compiler_settings_read(struct compiler_settings *settings, const struct arg
 /* Sets the variables that the LLVM pass reads. */
 void compiler_settings_export(const struct compiler_settings *settings);
 
-void compiler_settings_print_help(const char *command_name, FILE *out);
+void compiler_settings_print_help(const char *command_name, const char *form, FILE *out);
 
 #endif

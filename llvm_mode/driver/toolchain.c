@@ -74,6 +74,7 @@ static bool take_helpers_from(struct toolchain *toolchain, const char *folder)
     toolchain->runtime = path_join(folder, "afl-llvm-rt.o");
     toolchain->pass = path_join(folder, "afl-llvm-pass.so");
     toolchain->harness = path_join(folder, "libAFLDriver.a");
+    toolchain->headers = path_join(folder, "include");
     return true;
 }
 
@@ -147,5 +148,6 @@ void toolchain_free(struct toolchain *toolchain)
     free(toolchain->runtime);
     free(toolchain->library_runtime);
     free(toolchain->harness);
+    free(toolchain->headers);
     *toolchain = (struct toolchain){ 0 };
 }

@@ -17,6 +17,7 @@ struct toolchain {
     char *runtime;
     char *library_runtime; /* for shared libraries: it exports nothing at all */
     char *harness;
+    char *headers; /* the folder with mobfuzz.h */
 };
 
 /* The mode comes from the command's name or, under a name such as cc, from the file behind it.

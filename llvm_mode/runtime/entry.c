@@ -29,3 +29,8 @@ int __afl_persistent_loop(unsigned limit)
 {
     return process_runtime()->next_iteration(limit, (uintptr_t)__builtin_frame_address(0));
 }
+
+void __mobfuzz_maximize(const char *name, double value)
+{
+    process_runtime()->maximize(name, value);
+}

@@ -1,4 +1,4 @@
-/* AFL's link names, which its macros and other people's harness drivers use directly. */
+/* The link names that macros, and other people's harness drivers, use directly. */
 #ifndef MOBFUZZ_RUNTIME_ENTRY_H
 #define MOBFUZZ_RUNTIME_ENTRY_H
 
@@ -18,5 +18,8 @@ extern unsigned *__afl_fuzz_len;
 
 /* The start of the edge map. It is always writable. */
 extern uint8_t *__afl_area_ptr;
+
+/* MOBFUZZ_MAXIMIZE, of include/mobfuzz.h. */
+void __mobfuzz_maximize(const char *name, double value);
 
 #endif

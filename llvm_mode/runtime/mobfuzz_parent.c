@@ -8,7 +8,9 @@
 #include "llvm_mode/afl_protocol.h"
 #include "llvm_mode/common/maps.h"
 #include "llvm_mode/common/syscall.h"
+#include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/heap.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/server.h"
 #include "llvm_mode/runtime/stack.h"
@@ -36,6 +38,10 @@ static void serve(struct layout *layout, uintptr_t stack_top)
 {
     (void)layout;
     const struct orders *orders = &session.channel->orders;
+    declared_attach(session.channel);
+    if (orders->counts_heap)
+        heap_start_counting(&session.channel->live.gauges);
+
     if (orders->mode == MODE_EXEC) {
         begin_counting(stack_top);
         return;
@@ -77,7 +83,7 @@ static bool continue_loop(bool wants_more, uintptr_t stack_top)
     if (mode == MODE_RESET)
         return false;
     if (mode == MODE_PERSISTENT) {
-        session_record(&session, 0, false, is_first_input);
+        session_record(&session, (struct ending){ .fresh = is_first_input });
         is_first_input = false;
         if (wants_more && session_await_input(&session, mode)) {
             session_deliver(&session, &input_file, true);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/election.h"
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/parent.h"
@@ -82,6 +83,7 @@ __attribute__((used)) const struct runtime own_runtime = {
     .visit_stack = stack_visit,
     .start_deferred = start,
     .next_iteration = next_iteration,
+    .maximize = declared_maximize,
 };
 
 /* The runtime is the last input of a link, so this follows the program's own constructors. */

@@ -20,6 +20,9 @@ struct runtime {
     /* __AFL_INIT and __AFL_LOOP. stack_top is where the caller's depth counts from. */
     void (*start_deferred)(uintptr_t stack_top);
     int (*next_iteration)(unsigned limit, uintptr_t stack_top);
+
+    /* MOBFUZZ_MAXIMIZE */
+    void (*maximize)(const char *name, double value);
 };
 
 /* Never NULL. The first call in each copy walks the loaded objects; later ones are a load. */

@@ -77,7 +77,7 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
     int status = W_EXITCODE(exit_code & 0xff, 0);
     if (session_is_crash(session, status))
         retire();
-    session_record(session, status, false, false);
+    session_record(session, (struct ending){ .wait_status = status });
 
     /* The run may have wrecked libc, which waiting for an order uses. So restore first. */
     bool has_changed_files = worker->changes.has_changed_files;

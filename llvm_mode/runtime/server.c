@@ -12,6 +12,7 @@
 #include "base/numbers.h"
 #include "config.h"
 #include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/common/resident.h"
 #include "llvm_mode/common/syscall.h"
 #include "llvm_mode/runtime/descriptors.h"
 #include "llvm_mode/runtime/reset.h"
@@ -21,6 +22,7 @@ struct server {
     long parent;
     long leader; /* the process that the fuzzer started, which may be a wrapper */
     bool is_harness;
+    uint64_t resident_limit_bytes; /* of a child, with what it inherits */
     struct descriptors descriptors;
     struct snapshot *snapshot;
 
@@ -34,14 +36,16 @@ struct server {
 };
 
 static const uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1);
+static const uint64_t all_signals = UINT64_MAX;
 
+/* The program's handlers and timers are still there, and must not act on the server. */
 static void take_over_signals(struct server *server)
 {
     static const struct sigaction default_action = { .sa_handler = SIG_DFL };
     sigaction(SIGCHLD, &default_action, &server->programs_child_action);
-    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &server->programs_mask, 8);
+    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &all_signals, &server->programs_mask, 8);
 
-    /* From now on the server watches the fuzzer itself, so that it can clean up. */
+    /* From now on the server watches the fuzzer itself, so that it can end its child first. */
     server->parent = sys_call(SYS_getppid);
     server->leader = sys_call(SYS_getsid, 0);
     sys_call(SYS_prctl, PR_SET_PDEATHSIG, 0);
@@ -67,10 +71,6 @@ static void quit_if_unwanted(const struct server *server, int child)
     signal_group(child, SIGKILL);
     if (signal_process(child, SIGKILL))
         sys_call(SYS_wait4, child, NULL, 0, NULL);
-    if (is_orphan && orders->scratch_folder[0]) {
-        sys_call(SYS_unlinkat, AT_FDCWD, orders->input_path, 0);
-        sys_call(SYS_unlinkat, AT_FDCWD, orders->scratch_folder, AT_REMOVEDIR);
-    }
     sys_exit(0);
 }
 
@@ -84,8 +84,13 @@ static bool has_ended(int child, uint64_t timeout_ns)
            info.si_pid != 0;
 }
 
-/* Returns 0 when the child ends by itself, or else the deadline that it missed. */
-static uint64_t watch(const struct server *server, int child)
+/* Why a child must be killed. All zero if it has ended by itself. */
+struct offence {
+    uint64_t missed_deadline_ns;
+    bool is_greedy;
+};
+
+static struct offence watch(const struct server *server, int child)
 {
     const struct session *session = server->session;
     uint64_t nap_ns = SERVER_TICK_MS * NS_PER_MS;
@@ -103,19 +108,22 @@ static uint64_t watch(const struct server *server, int child)
         uint64_t deadline_ns = session->progress->deadline_ns;
         uint64_t due_ns = deadline_ns ? MAX(deadline_ns, reprieve_ns) : UINT64_MAX;
         if (now_ns >= due_ns)
-            return deadline_ns;
+            return (struct offence){ .missed_deadline_ns = deadline_ns };
+        if (server->resident_limit_bytes && resident_bytes(child) > server->resident_limit_bytes)
+            return (struct offence){ .is_greedy = true };
         nap_ns = MIN(SERVER_TICK_MS * NS_PER_MS, due_ns - now_ns);
     }
-    return 0;
+    return (struct offence){ 0 };
 }
 
 /* Ends the child with everything that it started. Returns its wait status. */
-static int reap(const struct server *server, int child, bool is_late)
+static int reap(const struct server *server, int child, struct offence offence)
 {
+    bool is_late = offence.missed_deadline_ns != 0;
     int kill_signal = server->session->channel->orders.kill_signal;
     if (is_late && kill_signal && signal_process(child, kill_signal))
         has_ended(child, KILL_GRACE_MS * NS_PER_MS);
-    if (is_late)
+    if (is_late || offence.is_greedy)
         signal_process(child, SIGKILL);
     signal_group(child, SIGKILL);
     int status = 0;
@@ -136,8 +144,9 @@ static void supervise(struct server *server, int child, enum order_mode mode, ui
 {
     const struct session *session = server->session;
     struct progress *progress = session->progress;
-    uint64_t missed_deadline_ns = watch(server, child);
-    int status = reap(server, child, missed_deadline_ns != 0);
+    struct offence offence = watch(server, child);
+    uint64_t missed_deadline_ns = offence.missed_deadline_ns;
+    int status = reap(server, child, offence);
     uint64_t childs_runs = progress->runs - runs_before;
 
     /* A worker may move on to its next input between the deadline and the kill. */
@@ -145,9 +154,14 @@ static void supervise(struct server *server, int child, enum order_mode mode, ui
     bool timed_out = missed_deadline_ns && progress->deadline_ns == missed_deadline_ns;
     bool died = was_running && !missed_deadline_ns;
 
-    if ((was_running && timed_out) || (died && mode != MODE_RESET) ||
+    /* The memory may have been left by earlier runs, and then this one is not to blame. */
+    bool is_in_doubt = mode == MODE_RESET || (offence.is_greedy && childs_runs > 0);
+    if ((was_running && timed_out) || (died && !is_in_doubt) ||
         (mode == MODE_FORK && childs_runs == 0)) {
-        session_record(session, status, timed_out, childs_runs == 0 && mode != MODE_RESET);
+        session_record(session, (struct ending){ .wait_status = status,
+                                                 .timed_out = timed_out,
+                                                 .out_of_memory = offence.is_greedy,
+                                                 .fresh = childs_runs == 0 && mode != MODE_RESET });
         return;
     }
     if (died || childs_runs == 0)
@@ -178,6 +192,9 @@ enum order_mode server_run(const struct session *session, struct input_file *fil
         .session = session,
         .is_harness = getenv(AFL_PERSISTENT_VARIABLE) != NULL,
     };
+    uint64_t allowance = session->channel->orders.resident_limit_bytes;
+    if (allowance)
+        server.resident_limit_bytes = allowance + resident_bytes((int)sys_call(SYS_getpid));
     descriptors_list(&server.descriptors, &session->channel->orders, session->private_fd);
     take_over_signals(&server);
 

@@ -1,5 +1,5 @@
 /* The fork server. It stays where the program was about to start, and forks a child for each run
- * or a worker for many. It enforces the timeout, and records a run whose process could not. */
+ * or a worker for many. It enforces the limits, and records a run whose process could not. */
 #ifndef MOBFUZZ_RUNTIME_SERVER_H
 #define MOBFUZZ_RUNTIME_SERVER_H
 

@@ -39,6 +39,8 @@ struct input_file session_input_file(const struct session *session)
 {
     const struct orders *orders = &session->channel->orders;
     return (struct input_file){ .path = orders->input_path,
+                                .own_folder =
+                                    orders->scratch_folder[0] ? orders->scratch_folder : NULL,
                                 .stdin_fd = orders->input_on_stdin ? STDIN_FILENO : -1,
                                 .lowest_fd = session->private_fd,
                                 .fd = -1 };
@@ -114,7 +116,7 @@ bool session_is_crash(const struct session *session, int wait_status)
            session->channel->orders.exit_code_is_crash[WEXITSTATUS(wait_status)];
 }
 
-void session_record(const struct session *session, int wait_status, bool timed_out, bool fresh)
+void session_record(const struct session *session, struct ending ending)
 {
     const struct orders *orders = &session->channel->orders;
     struct report *report = &session->channel->report;
@@ -130,11 +132,12 @@ void session_record(const struct session *session, int wait_status, bool timed_o
     uint32_t first_cell = MIN(report->cells_used, REPORT_MAX_CELLS);
     struct record *record = &report->records[index];
     *record = (struct record){
-        .wait_status = wait_status,
-        .timed_out = timed_out,
-        .fresh = fresh,
-        .has_trace = (orders->inputs[index].flags & INPUT_WANTS_TRACE) || timed_out ||
-                     session_is_crash(session, wait_status),
+        .wait_status = ending.wait_status,
+        .timed_out = ending.timed_out,
+        .out_of_memory = ending.out_of_memory,
+        .fresh = ending.fresh,
+        .has_trace = (orders->inputs[index].flags & INPUT_WANTS_TRACE) || ending.timed_out ||
+                     session_is_crash(session, ending.wait_status),
         .duration_ns = progress->now_ns - started_ns,
         .first_cell = first_cell,
     };

@@ -54,8 +54,15 @@ void session_deliver(const struct session *session, struct input_file *file, boo
 /* Starts the run's time from progress->now_ns. It may take at least grace_ns. */
 void session_start_clock(const struct session *session, uint64_t grace_ns);
 
+struct ending {
+    int wait_status;
+    bool timed_out;
+    bool out_of_memory;
+    bool fresh;
+};
+
 /* Records the current run and clears the maps. */
-void session_record(const struct session *session, int wait_status, bool timed_out, bool fresh);
+void session_record(const struct session *session, struct ending ending);
 
 /* For a new child, which has none of the maps' pages yet: saves it a fault for each. */
 void session_fault_in_maps(const struct session *session);

@@ -26,4 +26,7 @@ bool error_from_errno(struct error *err, const char *headline, const char *actio
 /* Prints to the log's stream. Returns 1, the exit status of every fatal error. */
 int error_report(const struct error *err);
 
+/* The other exit statuses that a script may test for. 2 is left to afl-showmap, as in AFL. */
+enum { EXIT_CRASH_FOUND = 3, EXIT_HANG_FOUND = 4 };
+
 #endif

@@ -98,11 +98,17 @@ bool file_write_via(const char *temporary, const char *path, const void *bytes, 
     return false;
 }
 
+/* Not made from the file's name, which may already be as long as a name can be. */
+char *file_temporary_in(const char *folder)
+{
+    return text_format("%s/" TEMPORARY_PREFIX "%ld", folder, (long)getpid());
+}
+
 bool file_write(const char *path, const void *bytes, size_t size, struct error *err)
 {
-    /* Not made from the file's name, which may already be as long as a name can be. */
-    int folder_length = (int)(path_name(path) - path);
-    char *temporary = text_format("%.*s.partial.%ld", folder_length, path, (long)getpid());
+    char *folder = path_parent(path);
+    char *temporary = file_temporary_in(folder);
+    free(folder);
     bool written = file_write_via(temporary, path, bytes, size, err);
     free(temporary);
     return written;
@@ -194,4 +200,23 @@ char *path_absolute(const char *path)
     char *absolute = current ? path_join(current, path) : text_copy(path);
     free(current);
     return absolute;
+}
+
+bool path_is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *path_search(const char *folders, const char *name)
+{
+    while (folders) {
+        int length = (int)strcspn(folders, ":");
+        char *path = length ? text_format("%.*s/%s", length, folders, name) : path_join(".", name);
+        if (path_is_executable(path))
+            return path;
+        free(path);
+        folders = folders[length] ? folders + length + 1 : NULL;
+    }
+    return NULL;
 }

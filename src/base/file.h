@@ -18,6 +18,10 @@ uint8_t *file_read(const char *path, size_t max_bytes, size_t *size, struct erro
  * before, by a hard or a symbolic link, is not changed: so this is not for /dev/stdout. */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *err);
 
+/* The name, to be freed, of this process's temporary file in a folder. */
+#define TEMPORARY_PREFIX ".partial."
+char *file_temporary_in(const char *folder);
+
 /* The same for a folder that others watch: the caller names a temporary file outside it, on the
  * same file system. On failure errno says why. */
 bool file_write_via(const char *temporary, const char *path, const void *bytes, size_t size,
@@ -36,6 +40,7 @@ bool file_write_all(int fd, const void *bytes, size_t size);
 /* These follow symbolic links. */
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+bool path_is_executable(const char *path);
 bool path_same_file(const char *a, const char *b);
 bool path_lies_within(const char *path, const char *folder); /* or is it; both must exist */
 
@@ -46,5 +51,8 @@ const char *path_name(const char *path);
 char *path_join(const char *folder, const char *name);
 char *path_parent(const char *path); /* "." if path has no folder in it */
 char *path_absolute(const char *path);
+
+/* The first executable of that name, to be freed, in a list such as PATH. NULL if none is. */
+char *path_search(const char *folders, const char *name);
 
 #endif

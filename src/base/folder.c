@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <ftw.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -48,6 +50,26 @@ bool folder_create(const char *path, struct error *err)
     return false;
 }
 
+static int remove_below_top(const char *path, const struct stat *status, int type, struct FTW *at)
+{
+    (void)status;
+    (void)type;
+    if (at->level > 0)
+        remove(path);
+    return 0;
+}
+
+void folder_empty(const char *path)
+{
+    nftw(path, remove_below_top, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+void folder_remove(const char *path)
+{
+    folder_empty(path);
+    rmdir(path);
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -63,6 +85,8 @@ bool folder_list(const char *path, struct name_list *list, struct error *err)
 {
     *list = (struct name_list){ 0 };
     DIR *folder = opendir(path);
+    if (!folder && errno == ENOMEM) /* or a caller might take the folder for empty */
+        memory_run_out();
     if (!folder)
         return error_from_errno(err, LIST_FAILED, "open %s", path);
 
@@ -83,6 +107,14 @@ void name_list_add(struct name_list *list, const char *name)
 {
     list->names = memory_grow(list->names, &list->capacity, list->count + 1, sizeof(char *));
     list->names[list->count++] = text_copy(name);
+}
+
+bool name_list_has(const struct name_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->names[i], name) == 0)
+            return true;
+    return false;
 }
 
 void name_list_sort(struct name_list *list)
@@ -147,7 +179,7 @@ static bool is_crash_readme(const char *path)
 static void consider_file(struct search *search, const char *path, size_t size)
 {
     struct input_list *list = search->found;
-    if (size == 0) {
+    if (size == 0 && !list->keeps_empty) {
         list->empty++;
     } else if (size > search->max_bytes) {
         char *reason = text_format("it is larger than %zu bytes", search->max_bytes);
@@ -160,7 +192,7 @@ static void consider_file(struct search *search, const char *path, size_t size)
         list->files =
             memory_grow(list->files, &list->capacity, list->count + 1, sizeof *list->files);
         list->files[list->count++] =
-            (struct input_file){ .path = copy, .name = copy + search->root_length, .size = size };
+            (struct listed_file){ .path = copy, .name = copy + search->root_length, .size = size };
     }
 }
 

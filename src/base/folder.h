@@ -1,5 +1,5 @@
-/* Making and listing folders. A folder is listed in byte order of the names, whatever the locale or
- * the file system, so that a campaign repeats. */
+/* Making, listing and removing folders. A folder is listed in byte order of the names, whatever the
+ * locale or the file system, so that a campaign repeats. */
 #ifndef MOBFUZZ_BASE_FOLDER_H
 #define MOBFUZZ_BASE_FOLDER_H
 
@@ -10,6 +10,10 @@
 
 /* Creates the folder and any missing parents, with mode 0700. It may exist already. */
 bool folder_create(const char *path, struct error *err);
+
+/* For scratch folders of our own. They do what they can, and follow no symbolic link. */
+void folder_empty(const char *path);
+void folder_remove(const char *path);
 
 struct name_list {
     char **names;
@@ -23,10 +27,11 @@ bool folder_list(const char *path, struct name_list *list, struct error *err);
 
 /* Appends a copy. All zero is an empty list. */
 void name_list_add(struct name_list *list, const char *name);
+bool name_list_has(const struct name_list *list, const char *name);
 void name_list_sort(struct name_list *list);
 void name_list_free(struct name_list *list);
 
-struct input_file {
+struct listed_file {
     char *path;       /* begins with the path that was searched */
     const char *name; /* the end of path: what lies below that folder, such as "png/a.png" */
     size_t size;
@@ -34,9 +39,10 @@ struct input_file {
 
 /* All zero is an empty list. */
 struct input_list {
-    struct input_file *files;
+    struct listed_file *files;
     size_t count;
     size_t capacity;
+    bool keeps_empty; /* the caller's choice */
 
     /* Files that were left out. */
     size_t empty;

@@ -90,6 +90,14 @@ void json_text(struct json *json, const char *key, const char *text)
         fputs("null", json->out);
 }
 
+void json_texts(struct json *json, const char *key, char *const *texts, size_t count)
+{
+    json_begin_list(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_text(json, NULL, texts[i]);
+    json_end_list(json);
+}
+
 void json_integer(struct json *json, const char *key, uint64_t number)
 {
     begin_value(json, key);

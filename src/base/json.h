@@ -26,6 +26,7 @@ void json_end_list(struct json *json);
 
 /* Takes any bytes: those that are not UTF-8 become U+FFFD. NULL is written as null. */
 void json_text(struct json *json, const char *key, const char *text);
+void json_texts(struct json *json, const char *key, char *const *texts, size_t count);
 void json_integer(struct json *json, const char *key, uint64_t number);
 void json_real(struct json *json, const char *key, double number); /* null unless finite */
 void json_bool(struct json *json, const char *key, bool value);

@@ -64,6 +64,6 @@ void log_warning(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    print_line("[!] WARNING: ", format, args);
+    print_line(WARNING_PREFIX, format, args);
     va_end(args);
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define WARNING_PREFIX "[!] WARNING: "
+
 /* Messages go to standard error until this says otherwise. afl-fuzz uses standard output. */
 void log_use_stream(FILE *stream);
 FILE *log_stream(void);

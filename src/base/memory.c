@@ -1,20 +1,26 @@
 #include "base/memory.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 
-static void *or_exit(void *block)
+_Noreturn void memory_run_out(void)
 {
-    if (block)
-        return block;
     struct error err;
     error_set(&err, "Out of memory", "the system refused an allocation");
     error_remedy(&err, "free some memory, or raise the limit (ulimit -v)");
     exit(error_report(&err));
+}
+
+static void *or_exit(void *block)
+{
+    if (!block)
+        memory_run_out();
+    return block;
 }
 
 void *memory_alloc(size_t count, size_t item_size)
@@ -52,4 +58,29 @@ char *text_format(const char *format, ...)
     int length = vasprintf(&text, format, args);
     va_end(args);
     return or_exit(length < 0 ? NULL : text);
+}
+
+void text_append(struct text_buffer *buffer, const char *format, ...)
+{
+    va_list args;
+    va_list again;
+    va_start(args, format);
+    va_copy(again, args);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, args);
+    buffer->text = memory_grow(buffer->text, &buffer->capacity, buffer->size + length + 1, 1);
+    buffer->size += (size_t)vsnprintf(buffer->text + buffer->size, length + 1, format, again);
+    va_end(again);
+    va_end(args);
+}
+
+void text_stream_begin(struct text_stream *stream)
+{
+    *stream = (struct text_stream){ 0 };
+    stream->out = or_exit(open_memstream(&stream->text, &stream->size));
+}
+
+char *text_stream_end(struct text_stream *stream)
+{
+    bool is_whole = !ferror(stream->out);
+    return or_exit(fclose(stream->out) == 0 && is_whole ? stream->text : NULL);
 }

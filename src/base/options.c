@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/options_spelling.h"
+#include "base/text.h"
 
 /* A row, with the table's field for it. */
 struct slot {
@@ -24,6 +25,7 @@ struct parser {
     size_t slot_count;
     char *const *next; /* the first argument not yet read */
     enum question question;
+    const char *help_form;
 };
 
 static void make_slots(struct parser *parser)
@@ -166,6 +168,7 @@ static bool read_long_option(struct parser *parser, const char *argument, struct
     if (slot)
         return apply_argument(parser, slot, name, argument[length] ? argument + length + 1 : NULL,
                               err);
+    parser->help_form = argument + length + (argument[length] != '\0');
     if (strcmp(name, "--help") == 0)
         parser->question = QUESTION_HELP;
     else if (strcmp(name, "--version") == 0)
@@ -182,8 +185,14 @@ static bool is_option(const char *argument)
 
 static bool read_arguments(struct parser *parser, struct error *err)
 {
-    while (is_option(*parser->next) && !parser->question) {
+    const char **folder = parser->command->folder;
+    while (*parser->next && (is_option(*parser->next) || (folder && !*folder)) &&
+           !parser->question) {
         const char *argument = *parser->next++;
+        if (folder && !is_option(argument)) {
+            *folder = argument;
+            continue;
+        }
         if (strcmp(argument, "--") == 0)
             break;
         bool ok = argument[1] == '-' ? read_long_option(parser, argument, err)
@@ -230,7 +239,9 @@ static bool check_required(const struct parser *parser, struct error *err)
 static bool check_operands(const struct parser *parser, struct error *err)
 {
     const struct command_spec *command = parser->command;
-    if (*parser->next && !command->operand)
+    if (command->folder && !*command->folder)
+        error_set(err, "Missing argument", "%s needs a campaign's output folder", command->name);
+    else if (*parser->next && !command->operand)
         error_set(err, "Unexpected argument", "'%s' is not an option", *parser->next);
     else if (!*parser->next && command->operand && !command->operand_is_optional)
         error_set(err, "Missing argument", "%s needs %s", command->name, command->operand);
@@ -241,14 +252,15 @@ static bool check_operands(const struct parser *parser, struct error *err)
 
 static enum options_result parse(struct parser *parser, struct error *err)
 {
-    if (parser->command->greets) {
+    bool wants_file = *parser->next && starts_with(*parser->next, "--help=");
+    if (parser->command->greets && !wants_file) {
         options_print_version(parser->command->name, log_stream());
         fflush(log_stream());
     }
     if (!read_arguments(parser, err))
         return OPTIONS_FAILED;
     if (parser->question == QUESTION_HELP)
-        options_print_help(parser->command, stdout);
+        options_print(parser->command, parser->help_form, stdout);
     if (parser->question == QUESTION_VERSION && !parser->command->greets)
         options_print_version(parser->command->name, stdout);
     if (parser->question)
@@ -264,7 +276,9 @@ static enum options_result parse(struct parser *parser, struct error *err)
 enum options_result options_parse(const struct command_spec *command, int argc, char *const *argv,
                                   char *const **operands, struct error *err)
 {
-    struct parser parser = { .command = command, .next = argc > 0 ? argv + 1 : argv };
+    struct parser parser = { .command = command,
+                             .help_form = "",
+                             .next = argc > 0 ? argv + 1 : argv };
     make_slots(&parser);
     enum options_result result = parse(&parser, err);
     free(parser.slots);

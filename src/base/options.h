@@ -4,7 +4,7 @@
  * Short flags cluster (-qe) and take attached values (-mnone). Long options take "=value" or the
  * next argument. Parsing ends at "--" or at the first argument that is not an option. A row's
  * variable is read unless the command line has given that row. Every command also gets -h, --help,
- * -V and --version.
+ * -V and --version, and --help=man and --help=bash for its manual page and its completion.
  */
 #ifndef MOBFUZZ_BASE_OPTIONS_H
 #define MOBFUZZ_BASE_OPTIONS_H
@@ -69,6 +69,9 @@ struct command_spec {
     const char *operand; /* what the first is, such as "a program to run"; NULL if there are none */
     bool operand_is_optional;
 
+    /* If not NULL, a folder comes before those, and goes here. Options may stand on either side. */
+    const char **folder;
+
     /* Unknown variables that begin with this cannot be meant for another command. NULL claims
      * none, and "" all that lie outside the compilers' and QEMU's families. */
     const char *variable_prefix;
@@ -88,7 +91,15 @@ enum options_result {
 enum options_result options_parse(const struct command_spec *command, int argc, char *const *argv,
                                   char *const **operands, struct error *err);
 
+/* The form is "" for the text of --help, "man" or "bash". */
+void options_print(const struct command_spec *command, const char *form, FILE *out);
 void options_print_help(const struct command_spec *command, FILE *out);
+void options_print_man(const struct command_spec *command, FILE *out);
+void options_print_completion(const struct command_spec *command, FILE *out);
+
+/* False for a row without help, or whose name an earlier row has taken. */
+bool options_row_is_shown(const struct command_spec *command, const struct option_spec *row);
+
 void options_print_version(const char *command_name, FILE *out);
 
 /* Warns of each AFL_ or MOBFUZZ_ variable that none of our commands reads, if this one claims it or

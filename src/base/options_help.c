@@ -77,13 +77,18 @@ static bool is_shadowed(const struct command_spec *command, const struct option_
     return false;
 }
 
+bool options_row_is_shown(const struct command_spec *command, const struct option_spec *row)
+{
+    return row->help && !is_shadowed(command, row);
+}
+
 static void print_table(FILE *out, const struct command_spec *command,
                         const struct option_table *table)
 {
     if (table->title)
         fprintf(out, "\n%s:\n", table->title);
     for (size_t r = 0; r < table->count; r++)
-        if (table->rows[r].help && !is_shadowed(command, &table->rows[r]))
+        if (options_row_is_shown(command, &table->rows[r]))
             print_row(out, &table->rows[r]);
 }
 
@@ -113,6 +118,16 @@ void options_print_help(const struct command_spec *command, FILE *out)
         print_table(out, command, &command->tables[t]);
     print_flags_without_effect(out, command);
     fputs("\n--help prints this text, and --version the version.\n", out);
+}
+
+void options_print(const struct command_spec *command, const char *form, FILE *out)
+{
+    if (strcmp(form, "man") == 0)
+        options_print_man(command, out);
+    else if (strcmp(form, "bash") == 0)
+        options_print_completion(command, out);
+    else
+        options_print_help(command, out);
 }
 
 void options_print_version(const char *command_name, FILE *out)

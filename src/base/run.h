@@ -7,11 +7,19 @@
 #include <stdint.h>
 
 #include "base/comparison.h"
+#include "base/objective_set.h"
 
 enum outcome { OUTCOME_OK, OUTCOME_CRASH, OUTCOME_TIMEOUT };
 
 /* The raw measurements that objectives are made from. All zero for a target without our runtime. */
-enum counter { COUNTER_WORK, COUNTER_STACK_BYTES, COUNTER_CMP_BYTES, COUNTER_COUNT };
+enum counter {
+    COUNTER_WORK,
+    COUNTER_STACK_BYTES,
+    COUNTER_CMP_BYTES,
+    COUNTER_HEAP_BYTES,
+    COUNTER_FIRST_OWN,
+    COUNTER_COUNT = COUNTER_FIRST_OWN + OWN_OBJECTIVES_MAX
+};
 
 /* The non-zero cells of a map, by ascending index. A cell packs a 24-bit index above an 8-bit
  * value. For an edge the value is the bit of its hit-count bucket: 1, 2, 3, 4-7, 8-15, 16-31,
@@ -37,9 +45,10 @@ bool trace_equal(struct trace a, struct trace b);
 
 struct run_result {
     enum outcome outcome;
-    int signal;    /* that ended a crash; 0 if its exit code made it one */
-    int exit_code; /* if the target exited */
-    bool fresh;    /* the process had run no other input, so a crash needs no confirming */
+    int signal;         /* that ended a crash; 0 if its exit code made it one */
+    int exit_code;      /* if the target exited */
+    bool fresh;         /* the process had run no other input, so a crash needs no confirming */
+    bool out_of_memory; /* the crash is our kill at the resident limit */
     uint64_t duration_ns;
     uint64_t counters[COUNTER_COUNT];
     uint32_t deepest_function;

@@ -55,8 +55,8 @@ static bool holds_visible_file(const char *folder, const char *subfolder)
     char *path = path_join(folder, subfolder);
     struct name_list list;
     struct error ignored;
-    folder_list(path, &list, &ignored);
-    bool found = false;
+    /* What cannot be listed may hold anything, and must not be cleared as if it were empty. */
+    bool found = !folder_list(path, &list, &ignored) && errno != ENOENT && errno != ENOTDIR;
     for (size_t i = 0; i < list.count && !found; i++)
         found = list.names[i][0] != '.';
     name_list_free(&list);
@@ -161,7 +161,8 @@ static bool set_aside(const char *folder, const char *subfolder, struct error *e
     bool ok = list_if_present(path, &list, err);
     for (size_t i = 0; ok && i < list.count; i++) {
         bool is_finding = starts_with(list.names[i], "id:");
-        if (is_finding || strcmp(list.names[i], CRASH_README) == 0)
+        if (is_finding || starts_with(list.names[i], STUDY_PREFIX) ||
+            strcmp(list.names[i], CRASH_README) == 0)
             ok = folder_create(dated, err) && move_file(path, dated, list.names[i], err);
         moved += is_finding;
     }
@@ -193,14 +194,15 @@ bool earlier_run_clear(const char *folder, struct error *err)
 {
     static const char *const findings[] = { FINDING_FOLDERS };
     /* fuzz_bitmap stays until the new run replaces it, as -B may name it. */
-    static const char *const files[] = { STATE_FILE, ".cur_input", "plot_data", "rounds.csv",
-                                         "fuzzer_stats" };
+    static const char *const files[] = { STATE_FILE,     ".cur_input", "plot_data",   "rounds.csv",
+                                         OPERATORS_FILE, FRONT_FILE,   "fuzzer_stats" };
     bool ok = may_overwrite(folder, err);
     for (size_t i = 0; ok && i < COUNT_OF(findings); i++)
         ok = set_aside(folder, findings[i], err);
     for (size_t i = 0; ok && i < COUNT_OF(files); i++)
         ok = delete_file(folder, files[i], err);
-    return ok && delete_by_prefix(folder, ".synced", "", err) &&
+    return ok && delete_by_prefix(folder, "", TEMPORARY_PREFIX, err) &&
+           delete_by_prefix(folder, ".synced", "", err) &&
            delete_by_prefix(folder, "pareto", "id:", err) &&
            delete_queue(folder, INTERRUPTED_RESUME, err) && delete_queue(folder, "queue", err);
 }
@@ -223,5 +225,5 @@ bool earlier_run_continue(const char *folder, struct error *err)
         free(dated);
     }
     free(path);
-    return ok;
+    return ok && delete_by_prefix(folder, "", TEMPORARY_PREFIX, err);
 }

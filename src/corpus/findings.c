@@ -93,7 +93,7 @@ static bool write_readme(const struct output *output, struct error *err)
                     "\n"
                     "To repeat a crash, run the program with the file in place of @@, or on its\n"
                     "standard input if there is no @@. Some crashes need the same memory limit,\n"
-                    "which was: %s. Several files often show one bug. afl-tmin shrinks a file.\n",
+                    "which was: %s. Several files often show one bug: afl-triage sorts them out.\n",
                     command, limit);
     bool written = output_write(output, "crashes/" CRASH_README, text, strlen(text), err);
     free(text);

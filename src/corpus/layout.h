@@ -2,12 +2,19 @@
 #ifndef MOBFUZZ_CORPUS_LAYOUT_H
 #define MOBFUZZ_CORPUS_LAYOUT_H
 
-#define STATE_FILE "mobfuzz_state"
+#define STATE_FILE     "mobfuzz_state"
+#define SETUP_FILE     "mobfuzz_setup"
+#define OPERATORS_FILE "operators.csv"
+#define FRONT_FILE     "pareto.csv"
+#define JOURNAL_FILE   ".journal"
 
 /* In the order of enum finding_kind. Scripts take every folder with "crashes" in its name for true
  * crashes, so the last must not have that word. */
 #define FINDING_FOLDERS "crashes", "hangs", "unconfirmed"
 #define CRASH_README    "README.txt"
+
+/* With the id of an unconfirmed crash, the folder beside it that holds what came before it. */
+#define STUDY_PREFIX "study-"
 
 /* AFL moves the queue here while it resumes, and may be stopped before it has moved it back. */
 #define INTERRUPTED_RESUME "_resume"

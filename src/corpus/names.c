@@ -9,31 +9,11 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "config.h"
 
 /* Half the range, so that counting on from an id that we have read cannot wrap. */
 #define ID_MAX (UINT32_MAX / 2)
-
-/* The length of the printable UTF-8 character at the start of text, or 0. */
-static size_t character_length(const unsigned char *text)
-{
-    if (text[0] < 0x80)
-        return text[0] >= ' ' && text[0] != 0x7f;
-    if (text[0] < 0xc0 || text[0] > 0xf4)
-        return 0;
-
-    size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    uint32_t code = text[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fu);
-    }
-    /* Below these lie the longer spellings of shorter characters, and more control characters. */
-    static const uint32_t lowest[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= lowest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
 
 /* A copy cut between characters, with '_' for each byte that is forbidden or not printable. */
 static char *tidy_text(const char *text, size_t max_bytes, const char *forbidden)
@@ -41,7 +21,8 @@ static char *tidy_text(const char *text, size_t max_bytes, const char *forbidden
     char *tidy = text_copy(text);
     size_t end = 0;
     while (tidy[end] != '\0') {
-        size_t length = character_length((const unsigned char *)tidy + end);
+        uint32_t code_point;
+        size_t length = utf8_printable_length(tidy + end, &code_point);
         if (length == 0 || strchr(forbidden, tidy[end])) {
             tidy[end] = '_';
             length = 1;
@@ -144,6 +125,17 @@ bool name_read_parent(const char *name, uint32_t *parent_id)
     uint32_t id;
     const char *rest = read_field(name, "id:", &id);
     return rest && read_field(rest, ",src:", parent_id);
+}
+
+const char *name_read_peer(const char *name, size_t *length)
+{
+    uint32_t id;
+    const char *rest = read_field(name, "id:", &id);
+    if (!rest || !starts_with(rest, ",sync:"))
+        return NULL;
+    rest += strlen(",sync:");
+    *length = strcspn(rest, ",");
+    return rest;
 }
 
 size_t names_count_ids(const char *folder, uint32_t *next_id)

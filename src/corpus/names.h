@@ -21,8 +21,9 @@ struct origin {
     uint32_t position; /* pos:N */
     bool has_value;
     bool big_endian;
-    int32_t value;    /* val:+N or val:be:+N */
-    uint32_t stacked; /* rep:N, unless 0 */
+    int32_t value;      /* val:+N or val:be:+N */
+    uint32_t stacked;   /* rep:N, unless 0 */
+    uint64_t operators; /* havoc's, a bit for each; not in the name */
 };
 
 /* For queue/ and hangs/. A seed whose name already begins with this id keeps that name. */
@@ -37,5 +38,8 @@ size_t names_count_ids(const char *folder, uint32_t *next_id);
 
 /* False unless the name's second field gives a parent in the same queue. */
 bool name_read_parent(const char *name, uint32_t *parent_id);
+
+/* The peer that an entry was imported from, within the name, or NULL. */
+const char *name_read_peer(const char *name, size_t *length);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -191,14 +192,39 @@ static bool create_subfolders(const struct output *output, struct error *err)
 
 static bool write_cmdline(const struct output *output, struct error *err)
 {
-    char *text = text_copy("");
-    for (char *const *argument = output->config.target_argv; *argument; argument++) {
-        char *longer = text_format("%s%s\n", text, *argument);
-        free(text);
-        text = longer;
+    struct text_buffer lines = { 0 };
+    for (char *const *argument = output->config.target_argv; *argument; argument++)
+        text_append(&lines, "%s\n", *argument);
+    bool written = output_write(output, "cmdline", lines.text, lines.size, err);
+    free(lines.text);
+    return written;
+}
+
+static void add_setup_line(struct text_buffer *setup, const char *key, const char *value)
+{
+    if (value && !strpbrk(value, "\r\n"))
+        text_append(setup, "%s : %s\n", key, value);
+}
+
+/* What afl-triage needs beside cmdline, to run the program as the campaign did. */
+static bool write_setup(const struct output *output, struct error *err)
+{
+    const struct output_config *config = &output->config;
+    struct text_buffer setup = { 0 };
+    char *folder = getcwd(NULL, 0);
+    text_append(&setup, "version : 1\nmemory_limit : %" PRIu64 "\nresident_limit : %" PRIu64 "\n",
+                config->memory_limit_bytes, config->resident_limit_bytes);
+    add_setup_line(&setup, "working_folder", folder);
+    add_setup_line(&setup, "input_file", config->input_path);
+    add_setup_line(&setup, "input_extension", config->input_extension);
+    for (size_t i = 0; i < config->sanitizer_build_count; i++) {
+        char *key = text_format("sanitizer_%zu", i + 1);
+        add_setup_line(&setup, key, config->sanitizer_builds[i]);
+        free(key);
     }
-    bool written = output_write(output, "cmdline", text, strlen(text), err);
-    free(text);
+    bool written = output_write(output, SETUP_FILE, setup.text, setup.size, err);
+    free(folder);
+    free(setup.text);
     return written;
 }
 
@@ -211,7 +237,7 @@ static void remove_main_marker(const struct output *output)
 
 static bool prepare(struct output *output, struct error *err)
 {
-    output->temporary = path_join(output->path, ".partial");
+    output->temporary = file_temporary_in(output->path);
     if (output->resumed_folder) {
         struct earlier_run run = earlier_run_read(output->resumed_folder);
         output->resumed_timeout_ms = run.timeout_ms;
@@ -219,7 +245,8 @@ static bool prepare(struct output *output, struct error *err)
     }
     bool ready = output->in_place ? earlier_run_continue(output->path, err)
                                   : earlier_run_clear(output->path, err);
-    if (!ready || !create_subfolders(output, err) || !write_cmdline(output, err))
+    if (!ready || !create_subfolders(output, err) || !write_cmdline(output, err) ||
+        !write_setup(output, err))
         return false;
     remove_main_marker(output);
     return !output->config.is_main || output_write(output, MAIN_MARKER, "", 0, err);

@@ -27,6 +27,13 @@ struct output_config {
     char *const *fuzzer_argv; /* both end in NULL, with @@ still in place */
     char *const *target_argv;
     uint64_t memory_limit_bytes; /* 0 is none */
+
+    /* These are only noted, for afl-triage. */
+    uint64_t resident_limit_bytes;
+    const char *input_path;
+    const char *input_extension;
+    const char *const *sanitizer_builds;
+    size_t sanitizer_build_count;
 };
 
 struct output {

@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
+#include "corpus/layout.h"
 #include "corpus/names.h"
 
 static uint64_t ns_of(struct timespec time)
@@ -70,9 +71,13 @@ bool peer_save_cursor(struct peer *peer, const struct output *output, struct err
 
 struct peer peer_open(const char *name, char *folder, bool is_foreign, const struct output *output)
 {
-    struct peer peer = { .name = text_copy(name), .folder = folder, .is_foreign = is_foreign };
-    if (!is_foreign)
+    struct peer peer = {
+        .name = text_copy(name), .folder = folder, .is_foreign = is_foreign, .need = LISTING_FIRST
+    };
+    if (!is_foreign) {
+        peer.journal_path = text_format("%s/%s/" JOURNAL_FILE, output->config.folder, name);
         load_cursor(&peer, output);
+    }
     return peer;
 }
 
@@ -83,6 +88,8 @@ void peer_close(struct peer *peer)
     free(peer->newest_path);
     name_list_free(&peer->waiting);
     hash_set_free(&peer->known);
+    free(peer->journal_path);
+    name_list_free(&peer->hints);
     hash_set_free(&peer->complete);
 }
 
@@ -142,62 +149,109 @@ static void note_file(struct peer *peer, struct scan *scan, const char *path, ui
         name_list_add(&scan->fresh, path_name(path));
 }
 
-static void note_name(struct peer *peer, struct scan *scan, const char *name)
+static bool read_name(const struct peer *peer, const char *name, uint32_t *id)
 {
-    uint32_t id = 0;
-    if (peer->is_foreign ? name[0] == '.' : !name_read_id(name, &id))
-        return;
-    scan->next_id = MAX(scan->next_id, id + 1);
-    uint64_t name_hash = hash_bytes(name, strlen(name));
-    if (hash_set_has(&peer->complete, name_hash))
-        return;
+    *id = 0;
+    return !strchr(name, '/') && (peer->is_foreign ? name[0] != '.' : name_read_id(name, id));
+}
 
+static void examine(struct peer *peer, struct scan *scan, const char *name, uint32_t id)
+{
     char *path = path_join(peer->folder, name);
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
         note_file(peer, scan, path, id, &status);
         if (peer->start_stamp && status.st_size > 0 &&
             is_older(&status, SYNC_COMPLETE_SECONDS, scan))
-            hash_set_add(&peer->complete, name_hash);
+            hash_set_add(&peer->complete, hash_bytes(name, strlen(name)));
     }
     free(path);
 }
 
-/* Not by folder_list: copying and sorting the old names would double the cost. */
-static void list_files(struct peer *peer, struct scan *scan, DIR *folder)
+static void finish_scan(struct peer *peer, struct scan *scan)
 {
-    free(peer->newest_path);
-    peer->newest_path = NULL;
-    for (const struct dirent *item; (item = readdir(folder));)
-        note_name(peer, scan, item->d_name);
-
     name_list_sort(&scan->fresh);
     for (size_t i = 0; i < scan->fresh.count; i++)
         name_list_add(&peer->waiting, scan->fresh.names[i]);
     peer->cursor_unsaved |= scan->fresh.count > 0 || peer->cursor != scan->next_id;
     peer->cursor = scan->next_id;
-    peer->cursor_ns = scan->now_ns;
     name_list_free(&scan->fresh);
 }
 
-void peer_scan(struct peer *peer)
+/* Returns how many of them name an input. */
+static size_t take_hints(struct peer *peer, struct scan *scan, hint_filter *is_relayed,
+                         const void *context)
 {
-    struct scan scan = { .now_ns = file_time_now_ns(), .is_first = peer->known.count == 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < peer->hints.count; i++) {
+        const char *name = peer->hints.names[i];
+        uint32_t id;
+        if (!read_name(peer, name, &id))
+            continue;
+        count++;
+        scan->next_id = MAX(scan->next_id, id + 1);
+        if (!peer->is_foreign && is_relayed(context, name))
+            hash_set_add(&peer->complete, hash_bytes(name, strlen(name)));
+        else
+            examine(peer, scan, name, id);
+    }
+    name_list_free(&peer->hints);
+    finish_scan(peer, scan);
+    return count;
+}
+
+static enum listing_need judge_need(struct peer *peer, const struct scan *scan, bool had_hints)
+{
     struct stat status;
     if (stat(peer->folder, &status) != 0)
-        return;
-    uint64_t stamp = ns_of(status.st_ctim);
-    if (peer->settled && stamp == peer->folder_stamp && !newest_has_changed(peer))
-        return;
+        return LISTING_NONE;
+    bool has_changed = ns_of(status.st_ctim) != peer->folder_stamp || newest_has_changed(peer);
+    bool may_have_changed = !peer->settled;
+    peer->folder_stamp = ns_of(status.st_ctim);
+    peer->settled = is_older(&status, SYNC_SETTLE_SECONDS, scan);
 
+    if (has_changed)
+        return had_hints ? LISTING_ROUTINE : LISTING_URGENT;
+    if (may_have_changed)
+        return peer->is_watched || peer->journal.edition ? LISTING_ROUTINE : LISTING_URGENT;
+    return LISTING_NONE;
+}
+
+void peer_follow_hints(struct peer *peer, hint_filter *is_relayed, const void *context)
+{
+    if (peer->journal_path && !journal_read(&peer->journal, peer->journal_path, &peer->hints))
+        peer->need = MAX(peer->need, LISTING_URGENT);
+    struct scan scan = { .now_ns = file_time_now_ns(), .next_id = peer->cursor };
+    bool had_hints = take_hints(peer, &scan, is_relayed, context) > 0;
+    enum listing_need need = judge_need(peer, &scan, had_hints);
+    peer->need = MAX(peer->need, need);
+}
+
+/* Not by folder_list: copying and sorting the old names would double the cost. */
+void peer_list(struct peer *peer)
+{
+    struct scan scan = { .now_ns = file_time_now_ns(), .is_first = peer->need == LISTING_FIRST };
     DIR *folder = opendir(peer->folder);
     if (!folder)
         return;
     notice_restart(peer);
-    list_files(peer, &scan, folder);
+    free(peer->newest_path);
+    peer->newest_path = NULL;
+
+    for (const struct dirent *item; (item = readdir(folder));) {
+        uint32_t id;
+        if (!read_name(peer, item->d_name, &id))
+            continue;
+        scan.next_id = MAX(scan.next_id, id + 1);
+        if (!hash_set_has(&peer->complete, hash_bytes(item->d_name, strlen(item->d_name))))
+            examine(peer, &scan, item->d_name, id);
+    }
     closedir(folder);
-    peer->folder_stamp = stamp;
-    peer->settled = is_older(&status, SYNC_SETTLE_SECONDS, &scan);
+
+    finish_scan(peer, &scan);
+    peer->cursor_ns = scan.now_ns;
+    peer->listed_ns = clock_now_ns();
+    peer->need = LISTING_NONE;
 }
 
 const char *peer_take(struct peer *peer)

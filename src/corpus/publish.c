@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/pareto.h"
 #include "corpus/layout.h"
+#include "feedback/objectives.h"
 
 enum marker { MARKER_DETERMINISTIC, MARKER_REDUNDANT, MARKER_VARIABLE, MARKER_COUNT };
 
@@ -62,43 +63,52 @@ static bool publish_markers(const struct output *output, struct entry *entry, st
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
+static int compare_entries(const void *a, const void *b)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    return strcmp((*(const struct entry *const *)a)->name, (*(const struct entry *const *)b)->name);
 }
 
-/* Returns the names of the entries on the front, sorted. The caller frees the array. */
-static const char **front_names(const struct queue *queue, combination objectives, size_t *count)
-{
-    const char **names = memory_alloc(queue->usable, sizeof *names);
-    struct objective_values *points = memory_alloc(queue->usable, sizeof *points);
-    size_t *front = memory_alloc(queue->usable, sizeof *front);
+/* The entries on the front, by name. */
+struct front {
+    const struct entry **entries;
+    size_t count;
+};
 
+static struct front find_front(const struct queue *queue, combination objectives)
+{
+    struct front front = { .entries = memory_alloc(queue->usable, sizeof(struct entry *)) };
+    struct objective_values *points = memory_alloc(queue->usable, sizeof *points);
+    size_t *places = memory_alloc(queue->usable, sizeof *places);
     size_t point_count = 0;
     for (size_t i = 0; i < queue->count; i++) {
         if (entry_is_usable(queue->entries[i])) {
-            names[point_count] = queue->entries[i]->name;
+            front.entries[point_count] = queue->entries[i];
             points[point_count++] = queue->entries[i]->values;
         }
     }
-    *count = pareto_front(points, point_count, objectives, front);
-    for (size_t i = 0; i < *count; i++)
-        names[i] = names[front[i]];
-    qsort(names, *count, sizeof *names, compare_names);
 
-    free(front);
+    front.count = pareto_front(points, point_count, objectives, places);
+    for (size_t i = 0; i < front.count; i++)
+        front.entries[i] = front.entries[places[i]];
+    qsort(front.entries, front.count, sizeof(struct entry *), compare_entries);
+    free(places);
     free(points);
-    return names;
+    return front;
 }
 
-static bool remove_beaten(const char *folder, const char **front, size_t count, struct error *err)
+static bool front_has(const struct front *front, char *name)
+{
+    const struct entry *wanted = &(struct entry){ .name = name };
+    return bsearch(&wanted, front->entries, front->count, sizeof(struct entry *), compare_entries);
+}
+
+static bool remove_beaten(const char *folder, const struct front *front, struct error *err)
 {
     struct name_list list;
     bool ok = folder_list(folder, &list, err);
     for (size_t i = 0; ok && i < list.count; i++) {
         uint32_t id;
-        if (!name_read_id(list.names[i], &id) ||
-            bsearch(&list.names[i], front, count, sizeof *front, compare_names))
+        if (!name_read_id(list.names[i], &id) || front_has(front, list.names[i]))
             continue;
         char *path = path_join(folder, list.names[i]);
         ok = file_remove(path, err);
@@ -121,18 +131,38 @@ static bool link_to_front(const struct output *output, const char *name, struct 
     return ok;
 }
 
+static bool write_front_table(const struct output *output, const struct front *front,
+                              combination objectives, struct error *err)
+{
+    struct text_buffer table = { 0 };
+    text_append(&table, "id");
+    for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
+        if (combination_has(objectives, objective))
+            text_append(&table, ",%s", objective_table[objective].name);
+    for (size_t i = 0; i < front->count; i++) {
+        text_append(&table, "\n%u", front->entries[i]->id);
+        for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
+            if (combination_has(objectives, objective))
+                text_append(&table, ",%.10g", front->entries[i]->values.value[objective]);
+    }
+    text_append(&table, "\n");
+    bool written = output_write(output, FRONT_FILE, table.text, table.size, err);
+    free(table.text);
+    return written;
+}
+
 static bool publish_front(struct queue *queue, combination objectives, struct error *err)
 {
-    size_t count;
-    const char **front = front_names(queue, objectives, &count);
-    queue->front_size = count;
+    struct front front = find_front(queue, objectives);
+    queue->front_size = front.count;
     char *folder = output_path(queue->output, "pareto");
     bool ok = folder_create(folder, err);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = link_to_front(queue->output, front[i], err);
-    ok = ok && remove_beaten(folder, front, count, err);
+    for (size_t i = 0; ok && i < front.count; i++)
+        ok = link_to_front(queue->output, front.entries[i]->name, err);
+    ok = ok && remove_beaten(folder, &front, err) &&
+         write_front_table(queue->output, &front, objectives, err);
     free(folder);
-    free(front);
+    free(front.entries);
     return ok;
 }
 

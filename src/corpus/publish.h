@@ -1,6 +1,6 @@
 /* Brings up to date the files that describe the queue to other programs: the markers in
- * queue/.state, and pareto/. This looks at every entry, so do it along with the statistics and
- * not for each find. */
+ * queue/.state, pareto/ and pareto.csv. This looks at every entry, so do it along with the
+ * statistics and not for each find. */
 #ifndef MOBFUZZ_CORPUS_PUBLISH_H
 #define MOBFUZZ_CORPUS_PUBLISH_H
 

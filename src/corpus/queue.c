@@ -11,7 +11,10 @@
 
 void queue_init(struct queue *queue, const struct output *output)
 {
-    *queue = (struct queue){ .output = output, .cache.limit_bytes = QUEUE_CACHE_BYTES };
+    *queue = (struct queue){ .output = output,
+
+                             .seed_limit = SEEDS_MAX,
+                             .cache.limit_bytes = QUEUE_CACHE_BYTES };
 }
 
 void queue_free(struct queue *queue)
@@ -26,7 +29,13 @@ void queue_free(struct queue *queue)
     free(queue->entries);
     favoured_free(&queue->favoured);
     hash_set_free(&queue->contents);
+    journal_close(&queue->journal);
     *queue = (struct queue){ 0 };
+}
+
+void queue_begin_journal(struct queue *queue)
+{
+    queue->journal = journal_begin(queue->output);
 }
 
 size_t queue_place_of(const struct queue *queue, uint32_t id)
@@ -108,6 +117,7 @@ bool queue_add_find(struct queue *queue, const uint8_t *input, size_t size,
         free(name);
         return false;
     }
+    journal_add(&queue->journal, name);
     *added = queue_adopt(queue, name, queue->next_id, memory_copy(input, size), size);
     (*added)->verdict = verdict;
     if (origin->peer)
@@ -216,8 +226,10 @@ bool queue_accepts_trim(const struct queue *queue, const struct entry *entry,
 
     struct objective_values values = objectives_of_run(run);
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
-        if (i != OBJECTIVE_SPEED && queue->favoured.holders[i] == entry &&
-            values.value[i] < entry->values.value[i])
+        bool is_holder =
+            queue->favoured.holders[i] == entry && combination_has(feedback->objectives, i);
+        bool must_keep = is_holder || combination_has(entry->verdict.records, i);
+        if (i != OBJECTIVE_SPEED && must_keep && values.value[i] < entry->values.value[i])
             return false;
     }
     return true;

@@ -14,6 +14,7 @@
 #include "corpus/cache.h"
 #include "corpus/entry.h"
 #include "corpus/favoured.h"
+#include "corpus/journal.h"
 #include "corpus/names.h"
 #include "corpus/output.h"
 #include "feedback/feedback.h"
@@ -37,6 +38,8 @@ struct queue {
     uint64_t total_edges;
 
     const struct output *output;
+    struct journal journal;
+    size_t seed_limit;
     size_t capacity;
     uint32_t next_id;
     struct hash_set contents;
@@ -46,6 +49,9 @@ struct queue {
 /* The output must outlive the queue. */
 void queue_init(struct queue *queue, const struct output *output);
 void queue_free(struct queue *queue);
+
+/* Once the seeds are in. From then on, peers hear of each find through journal.h. */
+void queue_begin_journal(struct queue *queue);
 
 /* Saves the input in queue/ and appends its entry, which then needs queue_measure. Sets *added to
  * NULL, and succeeds, if the input is empty or the queue has had these bytes before. A made-up

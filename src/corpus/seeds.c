@@ -9,6 +9,7 @@
 #include "base/folder.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "config.h"
 #include "corpus/earlier_run.h"
 #include "corpus/layout.h"
@@ -21,7 +22,7 @@ struct source {
     bool remove_copied; /* once the queue has a file's bytes, the file goes */
 };
 
-static bool has_id(const struct input_file *file, uint32_t *id)
+static bool has_id(const struct listed_file *file, uint32_t *id)
 {
     return name_read_id(file->name, id) && !strchr(file->name, '/');
 }
@@ -34,7 +35,7 @@ static int compare_files(const void *a, const void *b)
     uint32_t second = has_id(b, &id) ? id : UINT32_MAX;
     if (first != second)
         return first < second ? -1 : 1;
-    return strcmp(((const struct input_file *)a)->name, ((const struct input_file *)b)->name);
+    return strcmp(((const struct listed_file *)a)->name, ((const struct listed_file *)b)->name);
 }
 
 static void put_in_order(struct input_list *list, struct rng *shuffle)
@@ -42,14 +43,14 @@ static void put_in_order(struct input_list *list, struct rng *shuffle)
     if (list->count > 1)
         qsort(list->files, list->count, sizeof *list->files, compare_files);
     for (size_t left = list->count; shuffle && left > 1; left--) {
-        struct input_file *picked = &list->files[rng_below(shuffle, left)];
-        struct input_file last = list->files[left - 1];
+        struct listed_file *picked = &list->files[rng_below(shuffle, left)];
+        struct listed_file last = list->files[left - 1];
         list->files[left - 1] = *picked;
         *picked = last;
     }
 }
 
-static bool had_deterministic_stage(const struct source *source, const struct input_file *file)
+static bool had_deterministic_stage(const struct source *source, const struct listed_file *file)
 {
     char *marker = text_format("%s/" DETERMINISTIC_MARKERS "/%s", source->path, file->name);
     bool marked = path_exists(marker);
@@ -58,7 +59,7 @@ static bool had_deterministic_stage(const struct source *source, const struct in
 }
 
 /* Returns the name that the seed now has in queue/, or NULL. */
-static char *link_into_queue(const struct queue *queue, const struct input_file *file,
+static char *link_into_queue(const struct queue *queue, const struct listed_file *file,
                              const uint8_t *bytes, size_t size, struct error *err)
 {
     struct origin origin = { .seed = path_name(file->path) };
@@ -76,7 +77,7 @@ static char *link_into_queue(const struct queue *queue, const struct input_file 
 }
 
 static bool load_file(struct queue *queue, const struct source *source,
-                      const struct input_file *file, size_t *repeats, struct error *err)
+                      const struct listed_file *file, size_t *repeats, struct error *err)
 {
     size_t size;
     uint8_t *bytes = file_read(file->path, INPUT_MAX_BYTES, &size, err);
@@ -111,8 +112,13 @@ static bool load_source(struct queue *queue, const struct source *source, struct
         folder_find_inputs(source->path, INPUT_MAX_BYTES, queue->output->config.folder, &list, err);
     put_in_order(&list, source->shuffle);
 
+    size_t count = source->is_own_queue ? list.count : MIN(list.count, queue->seed_limit);
+    if (count < list.count)
+        log_warning("Using only %zu of the %zu files in %s. afl-cmin can choose the best.", count,
+                    list.count, source->path);
+
     size_t repeats = 0;
-    for (size_t i = 0; ok && i < list.count; i++)
+    for (size_t i = 0; ok && i < count; i++)
         ok = load_file(queue, source, &list.files[i], &repeats, err);
 
     if (ok && list.empty > 0)

@@ -3,12 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "config.h"
 #include "corpus/peer.h"
+#include "corpus/watcher.h"
 
 struct sync {
     const struct queue *queue;
@@ -17,6 +21,14 @@ struct sync {
     size_t capacity;
     size_t current; /* no peer before this one has files waiting */
     uint8_t *input; /* of the last import */
+
+    struct hash_set siblings; /* by name */
+    struct watcher watcher;
+
+    /* The real time that listings have taken, but for each peer's first. */
+    uint64_t opened_ns;
+    uint64_t listing_ns[LISTING_FIRST];
+    size_t next_listed; /* the peers take turns at what time there is */
 };
 
 static void add_peer(struct sync *sync, const char *name, char *folder, bool is_foreign)
@@ -40,6 +52,7 @@ struct sync *sync_open(const struct queue *queue, const char *const *foreign_fol
 {
     struct sync *sync = memory_alloc(1, sizeof *sync);
     sync->queue = queue;
+    sync->opened_ns = clock_now_ns();
     for (size_t i = 0; i < foreign_count; i++)
         add_foreign_folder(sync, foreign_folders[i]);
     return sync;
@@ -51,18 +64,11 @@ void sync_close(struct sync *sync)
         return;
     for (size_t i = 0; i < sync->count; i++)
         peer_close(&sync->peers[i]);
+    hash_set_free(&sync->siblings);
+    watcher_close(&sync->watcher);
     free(sync->peers);
     free(sync->input);
     free(sync);
-}
-
-static bool knows_sibling(const struct sync *sync, const char *name)
-{
-    for (size_t i = 0; i < sync->count; i++) {
-        if (!sync->peers[i].is_foreign && strcmp(sync->peers[i].name, name) == 0)
-            return true;
-    }
-    return false;
 }
 
 static void find_siblings(struct sync *sync)
@@ -73,18 +79,83 @@ static void find_siblings(struct sync *sync)
     folder_list(config->folder, &list, &ignored);
     for (size_t i = 0; i < list.count; i++) {
         const char *name = list.names[i];
-        if (name[0] != '.' && strcmp(name, config->instance) != 0 && !knows_sibling(sync, name))
-            add_peer(sync, name, text_format("%s/%s/queue", config->folder, name), false);
+        uint64_t hash = hash_bytes(name, strlen(name));
+        if (name[0] == '.' || hash_set_has(&sync->siblings, hash))
+            continue;
+        char *queue = text_format("%s/%s/queue", config->folder, name);
+        bool is_instance = path_is_folder(queue);
+        if (is_instance)
+            hash_set_add(&sync->siblings, hash);
+        if (is_instance && strcmp(name, config->instance) != 0)
+            add_peer(sync, name, queue, false);
+        else
+            free(queue);
     }
     name_list_free(&list);
+}
+
+static void note_arrival(void *context, size_t peer, const char *name)
+{
+    struct sync *sync = context;
+    name_list_add(&sync->peers[peer].hints, name);
+}
+
+/* Every instance passes on what it imports. Reading all those copies would cost each find the
+ * square of the number of instances. */
+static bool is_relayed(const void *context, const char *name)
+{
+    const struct sync *sync = context;
+    size_t length;
+    const char *source = name_read_peer(name, &length);
+    return source && hash_set_has(&sync->siblings, hash_bytes(source, length));
+}
+
+static bool can_afford_listing(const struct sync *sync, const struct peer *peer, uint64_t now_ns)
+{
+    uint64_t elapsed_ns = now_ns - sync->opened_ns;
+    if (peer->need == LISTING_URGENT)
+        return sync->listing_ns[LISTING_URGENT] <
+               SYNC_URGENT_ADVANCE_NS + elapsed_ns / SYNC_URGENT_TIME_PARTS;
+    if (peer->need == LISTING_ROUTINE)
+        return now_ns - peer->listed_ns > SYNC_ROUTINE_SECONDS * NS_PER_SECOND &&
+               sync->listing_ns[LISTING_ROUTINE] < elapsed_ns / SYNC_ROUTINE_TIME_PARTS;
+    return peer->need == LISTING_FIRST;
+}
+
+static void list_peers(struct sync *sync)
+{
+    size_t first = sync->next_listed;
+    for (size_t step = 0; step < sync->count; step++) {
+        size_t index = (first + step) % sync->count;
+        struct peer *peer = &sync->peers[index];
+        enum listing_need need = peer->need;
+        uint64_t started_ns = clock_now_ns();
+        if (stop_requested() || !can_afford_listing(sync, peer, started_ns))
+            continue;
+
+        /* Before the listing, so that no file falls between the two. The folder may be a new one.
+         */
+        peer->is_watched = watcher_add(&sync->watcher, peer->folder, index);
+        peer_list(peer);
+        if (need != LISTING_FIRST) {
+            sync->listing_ns[need] += clock_now_ns() - started_ns;
+            sync->next_listed = index + 1;
+        }
+    }
 }
 
 void sync_scan(struct sync *sync)
 {
     if (sync->queue->output->config.instance)
         find_siblings(sync);
-    for (size_t i = 0; i < sync->count; i++)
-        peer_scan(&sync->peers[i]);
+    bool heard_all = watcher_read(&sync->watcher, note_arrival, sync);
+    for (size_t i = 0; i < sync->count; i++) {
+        struct peer *peer = &sync->peers[i];
+        peer_follow_hints(peer, is_relayed, sync);
+        if (!heard_all && peer->need == LISTING_ROUTINE)
+            peer->need = LISTING_URGENT;
+    }
+    list_peers(sync);
     sync->current = 0;
 }
 

@@ -1,7 +1,8 @@
 /* Finds what other fuzzers have added: in the queue/ of every sibling of a -M or -S instance, and
  * in the folders that -F names. A file is known by its name, size and time and not by its number,
- * so gaps, late files and a peer that starts again lose nothing. A peer with nothing new costs a
- * few calls of stat. A peer's trouble is never an error here.
+ * so gaps, late files and a peer that starts again lose nothing. New files are learned of
+ * from hints: the peer's journal, and the kernel's notices. Listing a folder is the fallback, and
+ * has a small share of the time. A peer's trouble is never an error here.
  *
  *     sync_scan, sync_next until it says no more, run those inputs, sync_commit
  */

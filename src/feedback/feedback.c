@@ -12,9 +12,14 @@ enum { ALL_BUCKETS = 0xff };
 
 void feedback_init(struct feedback *feedback, struct seen *seen, combination objectives)
 {
-    *feedback = (struct feedback){ .seen = seen, .unstable = memory_alloc(MAP_MAX_EDGES, 1) };
+    *feedback = (struct feedback){ .objectives = objectives,
+                                   .seen = seen,
+                                   .unstable = memory_alloc(MAP_MAX_EDGES, 1) };
     seen->watch_sites = combination_has(objectives, OBJECTIVE_CMP);
     seen->watch_stack = combination_has(objectives, OBJECTIVE_STACK);
+    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+        if (combination_has(objectives, i) && objective_table[i].record_step)
+            seen->bars[objective_table[i].counter] = 1;
 }
 
 void feedback_free(struct feedback *feedback)
@@ -85,6 +90,20 @@ static void judge_stack(struct seen *seen, const struct run_result *run, struct 
     seen->stack_steps[slot] = step;
 }
 
+static void judge_records(struct seen *seen, const struct run_result *run, struct verdict *verdict)
+{
+    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+        const struct objective *row = &objective_table[i];
+        uint64_t value = run->counters[row->counter];
+        uint64_t *bar = &seen->bars[row->counter];
+        if (!row->record_step || !*bar || value < *bar)
+            continue;
+        verdict->reasons |= KEEP_RECORD;
+        verdict->records |= combination_of(i);
+        *bar = value + value / row->record_step + 1;
+    }
+}
+
 struct verdict feedback_judge(struct feedback *feedback, const struct run_result *run)
 {
     const struct verdict nothing_new = { 0 };
@@ -103,6 +122,7 @@ struct verdict feedback_judge(struct feedback *feedback, const struct run_result
         judge_sites(feedback, run->sites, &verdict);
     if (feedback->seen->watch_stack)
         judge_stack(feedback->seen, run, &verdict);
+    judge_records(feedback->seen, run, &verdict);
     return verdict.reasons ? verdict : nothing_new;
 }
 

@@ -1,6 +1,6 @@
 /* Is this run worth keeping? It is if it reaches a new edge or hit-count bucket, matches more
- * bytes at a comparison site than any run before, or takes its deepest function a step deeper.
- * This module is the only writer of struct seen. */
+ * bytes at a comparison site than any run before, takes its deepest function a step deeper, or
+ * sets a record in another objective. This module is the only writer of struct seen. */
 #ifndef MOBFUZZ_FEEDBACK_FEEDBACK_H
 #define MOBFUZZ_FEEDBACK_FEEDBACK_H
 
@@ -17,6 +17,7 @@ enum keep_reason {
     KEEP_BUCKET = 1 << 1, /* a known edge, hit a new number of times */
     KEEP_SITE = 1 << 2,
     KEEP_STACK = 1 << 3,
+    KEEP_RECORD = 1 << 4,
 };
 
 /* What a run was the first to do. A plain value, which is all zero if it did nothing new. */
@@ -30,6 +31,7 @@ struct verdict {
 
     uint32_t stack_slot;
     uint8_t stack_step;
+    combination records; /* for KEEP_RECORD */
 };
 
 /* Read it freely; change it only by the functions. */
@@ -39,6 +41,7 @@ struct feedback {
     uint64_t edge_changes;           /* rises whenever the bitmap may have changed */
     struct objective_values records; /* the best of every judged run, kept or not */
 
+    combination objectives; /* in use */
     struct seen *seen;
     uint32_t edge_limit; /* no edge from this one on has been seen */
     uint8_t *unstable;   /* a flag per edge */

@@ -37,12 +37,13 @@ static size_t draw_nearby(struct rng *rng, size_t at, size_t input_size)
     return low + rng_below(rng, high - low + 1);
 }
 
-unsigned havoc_mutate(const struct havoc *havoc, struct input *input)
+unsigned havoc_mutate(struct havoc *havoc, struct input *input)
 {
     struct rng *rng = havoc->mutator.rng;
     unsigned wanted = draw_stack_size(rng, input->size);
     unsigned applied = 0;
     size_t last_at = 0;
+    havoc->last_operators = 0;
     for (unsigned refusals = 0; applied < wanted && refusals < REFUSALS_MAX;) {
         size_t at = applied > 0 && rng_chance(rng, HAVOC_NEARBY_PERCENT)
                         ? draw_nearby(rng, last_at, input->size)
@@ -50,6 +51,7 @@ unsigned havoc_mutate(const struct havoc *havoc, struct input *input)
         unsigned row = havoc->tickets[rng_below(rng, havoc->ticket_count)];
         if (mutations[row].apply(input, at, &havoc->mutator)) {
             applied++;
+            havoc->last_operators |= (operator_set)1 << row;
             last_at = at;
         } else {
             refusals++;

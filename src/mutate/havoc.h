@@ -17,13 +17,14 @@ struct havoc {
     struct mutator mutator;
     uint8_t tickets[HAVOC_TICKETS]; /* rows of the table, each as often as its weight */
     unsigned ticket_count;
+    operator_set last_operators; /* those of the last stack */
 };
 
 void havoc_init(struct havoc *havoc, const struct mutator *mutator);
 
 /* Applies a stack of operators, and returns how many. Stacks are mostly small, and larger for
  * larger inputs. */
-unsigned havoc_mutate(const struct havoc *havoc, struct input *input);
+unsigned havoc_mutate(struct havoc *havoc, struct input *input);
 
 /* Replaces the input's tail with the donor's, from a point between their first and last difference,
  * so that the result is neither. Returns false, leaving the input as it was, if there is none. */

@@ -40,6 +40,9 @@ struct mutation {
 #define MUTATION_COUNT 28
 extern const struct mutation mutations[MUTATION_COUNT];
 
+/* Bit i stands for row i. */
+typedef uint64_t operator_set;
+
 /* Copies the bytes into the input, cut to max_size or padded with zeros to min_size. */
 void input_load(struct input *input, const uint8_t *bytes, size_t size,
                 const struct mutator *mutator);

@@ -3,6 +3,7 @@
 #include <wchar.h>
 
 #include "base/numbers.h"
+#include "base/utf8.h"
 #include "report/words.h"
 
 /* Only the terminal's own basic colours, which suit light and dark backgrounds alike. */
@@ -22,7 +23,7 @@ struct glyph {
 static struct glyph next_glyph(const struct canvas *canvas, const char *text)
 {
     uint32_t code_point = 0;
-    size_t bytes = words_printable_length(text, &code_point);
+    size_t bytes = utf8_printable_length(text, &code_point);
     int width = bytes == 1 ? 1 : -1;
     if (bytes > 1 && canvas->utf8) {
         locale_t before = uselocale(canvas->utf8);

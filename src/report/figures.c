@@ -163,7 +163,7 @@ struct figure figure_finds(const struct status *status)
 struct figure figure_round(const struct status *status)
 {
     const struct bandit_figures *bandit = &status->now.bandit;
-    return plain(words_format("%s: %s, %s left", words_count(bandit->round.number).text,
+    return plain(words_format("%s: %.100s, %s left", words_count(bandit->round.number).text,
                               combination_name(bandit->round.played).text,
                               words_duration(bandit->round_left_ms + 999).text));
 }
@@ -197,11 +197,17 @@ struct figure figure_limits(const struct status *status)
                               target->restarts > 0 ? restarts.text : ""));
 }
 
+static struct words with_unit(struct words amount, unsigned objective)
+{
+    const char *unit = objective_table[objective].unit;
+    return words_format("%s%s%s", amount.text, *unit ? " " : "", unit);
+}
+
 struct figure figure_objective(const struct status *status, unsigned objective)
 {
-    const struct objective *row = &objective_table[objective];
+
     const struct bandit_figures *bandit = &status->now.bandit;
-    if (row->needs_counters && !status->now.target.has_counters)
+    if (objective != OBJECTIVE_SPEED && !status->now.target.has_counters)
         return faint("needs a MobFuzz build");
     if (!combination_has(bandit->objectives, objective))
         return faint("not in use");
@@ -209,21 +215,18 @@ struct figure figure_objective(const struct status *status, unsigned objective)
     struct words words =
         objective == OBJECTIVE_SPEED
             ? words_format("%s runs/s", words_real(bandit->round.runs_per_second).text)
-            : words_format("%s %s", words_real(bandit->round.values.value[objective]).text,
-                           row->unit);
+            : with_unit(words_real(bandit->round.values.value[objective]), objective);
     return marked_if(combination_has(bandit->round.played, objective), STYLE_STRONG, words);
 }
 
 struct figure figure_record(const struct status *status, unsigned objective)
 {
     uint64_t record = status_record(status, objective);
-    bool is_measured =
-        objective_table[objective].needs_counters ? status->now.target.has_counters : record > 0;
+    bool is_measured = objective != OBJECTIVE_SPEED ? status->now.target.has_counters : record > 0;
     if (!is_measured)
         return faint("none");
     if (objective != OBJECTIVE_SPEED)
-        return plain(
-            words_format("%s %s", words_count(record).text, objective_table[objective].unit));
+        return plain(with_unit(words_count(record), objective));
     if (status->now.target.has_counters)
         return plain(words_amount(record, "step a run", "steps a run"));
     return plain(words_format("%s us a run", words_real((double)record / NS_PER_US).text));

@@ -53,14 +53,17 @@ bool history_plot(struct history *history, const struct status *status, struct e
     return series_append(&history->plot, row.text, err);
 }
 
-static struct row rounds_header(void)
+static struct row rounds_header(const struct status *status)
 {
     struct row row = { "round,combination" };
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         add(&row, ",%s", objective_table[i].name);
     add(&row, ",nic,run_time,unix_time,runs,finds,edges,queue,crashes");
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         add(&row, ",%s", status_record_key(i).text);
+    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < OBJECTIVE_COUNT; i++)
+        if (status_shows(status, i))
+            add(&row, ",%s,%s", objective_table[i].name, status_record_key(i).text);
     add(&row, "\n");
     return row;
 }
@@ -74,14 +77,17 @@ bool history_add_round(struct history *history, const struct mpmab_round *round,
 
     struct row row = { "" };
     add(&row, "%" PRIu64 ",%s", round->number, combination_name(round->played).text);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         add(&row, ",%.2f", i == OBJECTIVE_SPEED ? round->runs_per_second : round->values.value[i]);
     add(&row, ",%d,%.3f,%" PRIu64, starts_nic, (double)status->run_time_ms / 1000,
         status->now_unix);
     add(&row, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, round->runs, finds,
         now->coverage.edges, now->queue.total, now->crashes.saved);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         add(&row, ",%" PRIu64, status_record(status, i));
+    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < OBJECTIVE_COUNT; i++)
+        if (status_shows(status, i))
+            add(&row, ",%.2f,%" PRIu64, round->values.value[i], status_record(status, i));
     add(&row, "\n");
     return series_append(&history->rounds, row.text, err);
 }
@@ -90,7 +96,8 @@ bool history_open(struct history *history, const struct status *status, struct e
 {
     *history = (struct history){ .found_before_round = status->now.queue.found };
     return series_open(&history->plot, status->folder, "plot_data", plot_header, err) &&
-           series_open(&history->rounds, status->folder, "rounds.csv", rounds_header().text, err);
+           series_open(&history->rounds, status->folder, "rounds.csv", rounds_header(status).text,
+                       err);
 }
 
 void history_close(struct history *history)

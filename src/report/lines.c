@@ -43,6 +43,8 @@ static void log_findings(const struct status *status)
     if (now->crashes.saved > 0)
         log_success("%s in %s/crashes", words_amount(now->crashes.saved, "crash", "crashes").text,
                     status->folder);
+    if (now->crashes.saved > 0)
+        log_success("To sort them into bugs: afl-triage %s", status->folder);
     if (now->hangs.saved > 0)
         log_success("%s in %s/hangs", words_amount(now->hangs.saved, "hang", "hangs").text,
                     status->folder);

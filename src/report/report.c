@@ -10,11 +10,13 @@
 #include "config.h"
 #include "report/history.h"
 #include "report/lines.h"
+#include "report/screen.h"
 #include "report/stats_file.h"
 #include "report/terminal.h"
 
 struct report {
-    struct terminal *terminal;
+    struct terminal *terminal; /* NULL in a member of a team */
+    struct member_figures *shared;
     struct history history;
     struct status status; /* its strings are good only within the call that observed them */
     struct speedometer speedometer;
@@ -27,10 +29,11 @@ struct report {
     uint64_t next_line_ms;
 };
 
-struct report *report_create(void)
+struct report *report_create(struct member_figures *shared)
 {
     struct report *report = memory_alloc(1, sizeof *report);
-    report->terminal = terminal_create();
+    report->shared = shared;
+    report->terminal = shared ? NULL : terminal_create();
     report->created_ms = clock_now_ms();
     report->status.pid = (uint64_t)getpid();
     report->status.started_unix = clock_unix_seconds();
@@ -40,8 +43,14 @@ struct report *report_create(void)
 void report_destroy(struct report *report)
 {
     history_close(&report->history);
-    terminal_destroy(report->terminal);
+    if (report->terminal)
+        terminal_destroy(report->terminal);
     free(report);
+}
+
+struct terminal *report_terminal(struct report *report)
+{
+    return report->terminal;
 }
 
 static const char *or_empty(const char *text)
@@ -74,6 +83,8 @@ static uint64_t observe(struct report *report, const struct snapshot *now)
     status->runs_per_second = speedometer_read(&report->speedometer, now->runs, now_ms);
     if (report->speedometer.recent_ms < REPORT_TICK_MS)
         status->runs_per_second = 1000 * (double)now->runs / (double)MAX(status->run_time_ms, 1);
+    if (report->shared)
+        member_figures_update(report->shared, status);
     return now_ms;
 }
 
@@ -86,11 +97,16 @@ static bool write_files(struct report *report, uint64_t now_ms, bool is_last, st
     return !wants_row || history_plot(&report->history, &report->status, err);
 }
 
+static void paint(struct canvas *canvas, const void *status, const char *warning)
+{
+    screen_draw(canvas, status, warning);
+}
+
 static void show(struct report *report, uint64_t now_ms)
 {
     report->next_tick_ms = now_ms + REPORT_TICK_MS;
     if (report->has_screen) {
-        terminal_draw(report->terminal, &report->status);
+        terminal_draw(report->terminal, (struct scene){ paint, &report->status });
     } else if (now_ms >= report->next_line_ms) {
         lines_log_status(&report->status);
         report->next_line_ms = now_ms + lines_gap_ms(now_ms - report->created_ms);
@@ -103,7 +119,7 @@ bool report_start(struct report *report, const struct settings *settings, const 
     report->status.settings = settings;
     report->status.folder = folder;
     report->status.core = core;
-    report->has_screen = !settings->no_screen && terminal_can_draw();
+    report->has_screen = report->terminal && !settings->no_screen && terminal_can_draw();
     report->speedometer =
         (struct speedometer){ .last_count = now->runs, .last_ms = clock_now_ms() };
 
@@ -120,6 +136,11 @@ bool report_start(struct report *report, const struct settings *settings, const 
 bool report_is_due(const struct report *report)
 {
     return report->is_started && clock_now_ms() >= report->next_tick_ms;
+}
+
+bool report_files_are_due(const struct report *report)
+{
+    return clock_now_ms() >= report->next_files_ms;
 }
 
 bool report_update(struct report *report, const struct snapshot *now, struct error *err)
@@ -144,7 +165,7 @@ bool report_finish(struct report *report, const struct snapshot *now, const char
     report->is_started = false;
     uint64_t now_ms = observe(report, now);
     if (report->has_screen)
-        terminal_draw_last(report->terminal, &report->status);
+        terminal_draw_last(report->terminal, (struct scene){ paint, &report->status });
     lines_log_summary(&report->status, reason);
     return write_files(report, now_ms, true, err);
 }

@@ -14,14 +14,19 @@
 
 #include "base/error.h"
 #include "report/snapshot.h"
+#include "report/team_view.h"
 #include "settings/settings.h"
 
 struct report;
 
 /* Sends the log to standard output, in a way that keeps messages and the screen from overwriting
- * each other. Anything may be logged at any time. */
-struct report *report_create(void);
+ * each other. Anything may be logged at any time. A member of a -j team gives its place among the
+ * team's figures, and then leaves the log and the screen alone; anyone else gives NULL. */
+struct report *report_create(struct member_figures *shared);
 void report_destroy(struct report *report);
+
+/* For a team's leader, which draws a screen of its own and never starts its report. */
+struct terminal *report_terminal(struct report *report);
 
 /* Writes the first statistics into the instance's folder, and shows the screen. settings and folder
  * must outlive the report. core is what host_prepare returned. */
@@ -30,6 +35,9 @@ bool report_start(struct report *report, const struct settings *settings, const 
 
 /* True a few times a second, and never before report_start. Costs one reading of the clock. */
 bool report_is_due(const struct report *report);
+
+/* True if the next update will write the statistics. */
+bool report_files_are_due(const struct report *report);
 
 /* Redraws, and writes whichever files are due. */
 bool report_update(struct report *report, const struct snapshot *now, struct error *err);

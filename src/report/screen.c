@@ -6,12 +6,12 @@
 #include "feedback/objectives.h"
 #include "report/figures.h"
 
-#define SCREEN_WIDTH  80
-#define SCREEN_HEIGHT (21 + OBJECTIVE_COUNT)
-#define MIDDLE        39 /* the columns of the frame's upright lines */
-#define RIGHT         (SCREEN_WIDTH - 1)
-#define LABEL_WIDTH   12
-#define PANEL_ROWS    4
+#define SCREEN_WIDTH 80
+#define FIXED_ROWS   18 /* without the objectives and the stages */
+#define MIDDLE       39 /* the columns of the frame's upright lines */
+#define RIGHT        (SCREEN_WIDTH - 1)
+#define LABEL_WIDTH  12
+#define PANEL_ROWS   4
 
 #define STAGE_ROWS       2
 #define STAGE_COLUMNS    3
@@ -126,7 +126,7 @@ static void labelled_figure(struct canvas *canvas, const char *label, struct fig
 {
     unsigned start = canvas->column + 1;
     space_to(canvas, start);
-    canvas_text(canvas, STYLE_FAINT, label, end);
+    canvas_text(canvas, STYLE_FAINT, label, MIN(end, start + LABEL_WIDTH - 1));
     space_to(canvas, start + LABEL_WIDTH);
     canvas_text(canvas, figure.style, figure.words.text, end);
 }
@@ -184,6 +184,8 @@ static void draw_objectives(struct canvas *canvas, const struct status *status)
 
     draw_wide_row(canvas, "round", figure_round(status));
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+        if (!status_shows(status, i))
+            continue;
         upright_at(canvas, 0);
         labelled_figure(canvas, objective_label(status, i).text, figure_objective(status, i),
                         MIDDLE);
@@ -233,13 +235,14 @@ static void draw_stages(struct canvas *canvas, const struct status *status)
     }
 }
 
-static void draw_full(struct canvas *canvas, const struct status *status)
+static void draw_full(struct canvas *canvas, const struct status *status, bool with_stages)
 {
     draw_title(canvas, status, SCREEN_WIDTH);
     draw_panels(canvas, status, &time_panel, &results_panel, true);
     draw_panels(canvas, status, &work_panel, &coverage_panel, false);
     draw_objectives(canvas, status);
-    draw_stages(canvas, status);
+    if (with_stages)
+        draw_stages(canvas, status);
     heading(canvas, "├", "Target", figure_limits(status).words.text, RIGHT);
     end_heading(canvas, "┤");
     draw_wide_row(canvas, "executor", figure_executor(status));
@@ -270,15 +273,21 @@ static void draw_list(struct canvas *canvas, const struct status *status, unsign
     }
 }
 
+void screen_draw_warning(struct canvas *canvas, const char *warning)
+{
+    if (!*warning)
+        return;
+    canvas_text(canvas, STYLE_CAUTION, " ! ", canvas->width);
+    canvas_text(canvas, STYLE_PLAIN, warning, canvas->width);
+    canvas_end_line(canvas);
+}
+
 void screen_draw(struct canvas *canvas, const struct status *status, const char *warning)
 {
-    if (canvas->width >= SCREEN_WIDTH && canvas->height >= SCREEN_HEIGHT)
-        draw_full(canvas, status);
+    unsigned rows = FIXED_ROWS + combination_size(USUAL_OBJECTIVES | status->now.bandit.objectives);
+    if (canvas->width >= SCREEN_WIDTH && canvas->height >= rows)
+        draw_full(canvas, status, canvas->height >= rows + 1 + STAGE_ROWS);
     else
         draw_list(canvas, status, canvas->height - (*warning && canvas->height > 1));
-    if (*warning) {
-        canvas_text(canvas, STYLE_CAUTION, " ! ", canvas->width);
-        canvas_text(canvas, STYLE_PLAIN, warning, canvas->width);
-        canvas_end_line(canvas);
-    }
+    screen_draw_warning(canvas, warning);
 }

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "config.h"
 #include "feedback/objectives.h"
 
@@ -18,7 +19,7 @@ static void print_text(const char *text, FILE *out)
         fputs("none", out);
     while (*text) {
         uint32_t code_point = 0;
-        size_t length = words_printable_length(text, &code_point);
+        size_t length = utf8_printable_length(text, &code_point);
         bool ends_line = code_point == 0x2028 || code_point == 0x2029; /* for Python's splitlines */
         bool splits_line = text[0] == ':' && (text[1] == ' ' || text[1] == '\0');
         if (length == 0 || ends_line || splits_line || strchr("\"$`\\", *text))
@@ -220,7 +221,8 @@ void stats_file_print(const struct status *status, FILE *out)
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         print_row(&rows[i], rows[i].key, status, out);
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
-        print_number(status_record_key(i).text, status_record(status, i), out);
+        if (status_shows(status, i))
+            print_number(status_record_key(i).text, status_record(status, i), out);
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (rows[i].aflpp_key)
             print_row(&rows[i], rows[i].aflpp_key, status, out);
@@ -228,16 +230,12 @@ void stats_file_print(const struct status *status, FILE *out)
 
 bool stats_file_write(const struct status *status, struct error *err)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (out)
-        stats_file_print(status, out);
-    bool ok = (out && fclose(out) == 0) ||
-              error_from_errno(err, "Unable to write statistics", "compose fuzzer_stats");
-
+    struct text_stream stream;
+    text_stream_begin(&stream);
+    stats_file_print(status, stream.out);
+    char *text = text_stream_end(&stream);
     char *path = path_join(status->folder, "fuzzer_stats");
-    ok = ok && file_write(path, text, size, err);
+    bool ok = file_write(path, text, stream.size, err);
     free(path);
     free(text);
     return ok;

@@ -33,9 +33,12 @@ uint64_t status_record(const struct status *status, unsigned objective)
 struct words status_record_key(unsigned objective)
 {
     const struct objective *row = &objective_table[objective];
-    if (objective == OBJECTIVE_SPEED)
-        return words_format("min_work");
-    return words_format("max_%s_%s", row->name, row->unit);
+    return words_format("%s%s", row->record_key, objective >= OBJECTIVE_FIRST_OWN ? row->name : "");
+}
+
+bool status_shows(const struct status *status, unsigned objective)
+{
+    return combination_has(USUAL_OBJECTIVES | status->now.bandit.objectives, objective);
 }
 
 double speedometer_read(struct speedometer *meter, uint64_t count, uint64_t now_ms)

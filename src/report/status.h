@@ -30,6 +30,9 @@ double status_stability_percent(const struct status *status);
 uint64_t status_record(const struct status *status, unsigned objective);
 struct words status_record_key(unsigned objective);
 
+/* True for the usual objectives, and for others that are in use. */
+bool status_shows(const struct status *status, unsigned objective);
+
 /* The recent rate of a growing count. */
 struct speedometer {
     uint64_t last_count;

@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "report/screen.h"
+#include "report/words.h"
 
 #define CURSOR_HOME "\033[H"
 #define CURSOR_HIDE "\033[?25l"
@@ -20,8 +20,6 @@
 
 /* The first row apart from the rest: tmux copies a page that is cleared whole to its history. */
 #define CLEAR_FRAME "\033[2H" CLEAR_BELOW CURSOR_HOME "\033[K"
-
-#define WARNING_PREFIX "[!] WARNING: "
 
 struct terminal {
     FILE *log;
@@ -115,21 +113,21 @@ static const char *warning_numbered(const struct terminal *terminal, size_t numb
     return terminal->warnings[number % REPORT_REPEATED_WARNINGS];
 }
 
-static void compose(struct canvas *canvas, const struct terminal *terminal,
-                    const struct status *status, const char *warning)
+static void compose(struct canvas *canvas, const struct terminal *terminal, struct scene scene,
+                    const char *warning)
 {
     /* From any row, this many newlines scroll exactly the rows above it out of the window. */
     for (unsigned row = 1; !terminal->frame_is_up && row < canvas->height; row++)
         fputc('\n', canvas->out);
     fputs(CURSOR_HIDE CURSOR_HOME, canvas->out);
-    screen_draw(canvas, status, warning);
+    scene.paint(canvas, scene.subject, warning);
     if (canvas->row < canvas->height)
         fputs(CLEAR_BELOW, canvas->out);
     fputs(CURSOR_SHOW, canvas->out);
 }
 
 /* Sends the frame in one piece, so that it does not flicker. True if it fills the last row. */
-static bool draw(struct terminal *terminal, const struct status *status, const char *warning)
+static bool draw(struct terminal *terminal, struct scene scene, const char *warning)
 {
     char *frame = NULL;
     size_t size = 0;
@@ -137,7 +135,7 @@ static bool draw(struct terminal *terminal, const struct status *status, const c
     canvas.out = open_memstream(&frame, &size);
     if (!canvas.out)
         return false;
-    compose(&canvas, terminal, status, warning);
+    compose(&canvas, terminal, scene, warning);
     if (fclose(canvas.out) == 0) {
         fflush(stdout);
         file_write_all(STDOUT_FILENO, frame, size);
@@ -147,7 +145,7 @@ static bool draw(struct terminal *terminal, const struct status *status, const c
     return canvas.row >= canvas.height;
 }
 
-void terminal_draw(struct terminal *terminal, const struct status *status)
+void terminal_draw(struct terminal *terminal, struct scene scene)
 {
     size_t count = terminal->warning_count;
     struct words warning = { "" };
@@ -156,12 +154,12 @@ void terminal_draw(struct terminal *terminal, const struct status *status)
     else if (count > 1)
         warning =
             words_format("(%zu more above) %s", count - 1, warning_numbered(terminal, count - 1));
-    draw(terminal, status, warning.text);
+    draw(terminal, scene, warning.text);
 }
 
-void terminal_draw_last(struct terminal *terminal, const struct status *status)
+void terminal_draw_last(struct terminal *terminal, struct scene scene)
 {
-    if (draw(terminal, status, ""))
+    if (draw(terminal, scene, ""))
         fputc('\n', stdout);
     terminal->frame_is_up = false;
 

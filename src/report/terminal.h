@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "report/status.h"
+#include "report/canvas.h"
 
 struct terminal;
 
@@ -19,9 +19,15 @@ void terminal_destroy(struct terminal *terminal);
 /* True if standard output is a terminal that can move its cursor. */
 bool terminal_can_draw(void);
 
-void terminal_draw(struct terminal *terminal, const struct status *status);
+/* What a frame shows. The warning, which may be "", goes in its last row. */
+struct scene {
+    void (*paint)(struct canvas *canvas, const void *subject, const char *warning);
+    const void *subject;
+};
+
+void terminal_draw(struct terminal *terminal, struct scene scene);
 
 /* Draws a frame that stays, and repeats the last warnings below it. */
-void terminal_draw_last(struct terminal *terminal, const struct status *status);
+void terminal_draw_last(struct terminal *terminal, struct scene scene);
 
 #endif

@@ -73,26 +73,3 @@ struct words words_amount(uint64_t count, const char *one, const char *many)
 {
     return words_format("%s %s", words_count(count).text, count == 1 ? one : many);
 }
-
-size_t words_printable_length(const char *text, uint32_t *code_point)
-{
-    /* For each length, the least code point that needs it and is not a control character. */
-    static const uint32_t least[] = { 0, 0x20, 0xa0, 0x800, 0x10000 };
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t leading_ones = (size_t)__builtin_clz(~((unsigned)bytes[0] << 24));
-    if (leading_ones == 1 || leading_ones > 4)
-        return 0;
-
-    size_t length = leading_ones ? leading_ones : 1;
-    uint32_t code = bytes[0] & (0x7fu >> leading_ones);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    if (code < least[length] || code == 0x7f || code > 0x10ffff || is_surrogate)
-        return 0;
-    *code_point = code;
-    return length;
-}

@@ -1,4 +1,4 @@
-/* Numbers as people read them, and the checking of users' text. */
+/* Numbers as people read them. */
 #ifndef MOBFUZZ_REPORT_WORDS_H
 #define MOBFUZZ_REPORT_WORDS_H
 
@@ -19,9 +19,5 @@ struct words words_duration(uint64_t ms); /* 5s, 2m 05s, 3h 02m 05s, 4d 03h 02m 
 
 /* Such as "1 crash" and "2 crashes". */
 struct words words_amount(uint64_t count, const char *one, const char *many);
-
-/* The length of the UTF-8 character that text starts with, or 0 if it is malformed or a control
- * character. Sets *code_point unless it returns 0. */
-size_t words_printable_length(const char *text, uint32_t *code_point);
 
 #endif

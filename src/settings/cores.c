@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "config.h"
@@ -135,4 +138,65 @@ int cores_pin_to_free(void)
             return (int)core;
     }
     return -1;
+}
+
+/* The file's number at this position; NAN if there is none. */
+static double read_number(const char *folder, const char *name, unsigned position)
+{
+    struct error ignored;
+    size_t size;
+    char *path = path_join(folder, name);
+    char *text = (char *)file_read(path, PATH_MAX, &size, &ignored);
+    char *rest = text;
+    double number = NAN;
+    for (unsigned i = 0; text && i <= position; i++)
+        number = strtod(rest, &rest);
+    free(text);
+    free(path);
+    return number > 0 ? number : NAN;
+}
+
+/* Shortens the cgroup's path as it climbs. In a container the deeper folders may not be there. */
+static double least_quota_from(const char *mount, char *cgroup)
+{
+    double least = INFINITY;
+    for (char *end = cgroup + strlen(cgroup); end; end = strrchr(cgroup, '/')) {
+        *end = '\0';
+        char *folder = text_format("%s%s", mount, cgroup);
+        least = fmin(least, read_number(folder, "cpu.max", 0) / read_number(folder, "cpu.max", 1));
+        least = fmin(least, read_number(folder, "cpu.cfs_quota_us", 0) /
+                                read_number(folder, "cpu.cfs_period_us", 0));
+        free(folder);
+    }
+    return least;
+}
+
+/* Lines read "0::/path" for version 2, and such as "4:cpu,cpuacct:/path" for version 1. */
+double cores_quota(const char *root)
+{
+    struct error ignored;
+    size_t size;
+    char *path = path_join(root, "proc/self/cgroup");
+    char *lines = (char *)file_read(path, STATS_FILE_MAX_BYTES, &size, &ignored);
+    double least = INFINITY;
+    for (char *rest = lines; rest;) {
+        char *line = strsep(&rest, "\n");
+        strsep(&line, ":");
+        const char *controllers = strsep(&line, ":");
+        if (!line)
+            continue;
+        char *mount = text_format("%s/sys/fs/cgroup/%s", root, controllers);
+        least = fmin(least, least_quota_from(mount, line));
+        free(mount);
+    }
+    free(lines);
+    free(path);
+    return least;
+}
+
+unsigned cores_allowed(void)
+{
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return (unsigned)fmax(1, fmin(count, round(cores_quota("/"))));
 }

@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/result_file.h"
+#include "config.h"
 #include "target/program.h"
 
 static bool refuse_input_file(const char *path, const char *role, struct error *err)
@@ -73,9 +75,48 @@ static bool check_input_file(const struct settings *settings, struct error *err)
     return true;
 }
 
+/* A folder that does not exist yet may be the output folder, and is made in the end. */
+static bool check_summary(const struct settings *settings, struct error *err)
+{
+    if (!settings->summary_path)
+        return true;
+    char *folder = path_parent(settings->summary_path);
+    bool ok = !path_exists(folder) ||
+              check_result_path(settings->summary_path, settings->target.argv, err);
+    free(folder);
+    return ok;
+}
+
+static bool check_sanitizer_builds(const struct path_list *builds, struct error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < builds->count; i++) {
+        char *argv[] = { (char *)builds->paths[i], NULL };
+        struct program program;
+        ok = program_inspect(&program, &(struct target_config){ .argv = argv }, err);
+        program_free(&program);
+    }
+    return ok;
+}
+
+static bool check_output_length(const char *folder, struct error *err)
+{
+    char *absolute = path_absolute(folder);
+    size_t length = strlen(absolute);
+    free(absolute);
+    if (length <= OUTPUT_PATH_MAX_BYTES)
+        return true;
+    error_set(err, "The output folder's path is too long",
+              "it has %zu bytes, and over %u leave no room for the names inside it", length,
+              OUTPUT_PATH_MAX_BYTES);
+    return error_remedy(err, "give -o a shorter path");
+}
+
 bool files_check_campaign(const struct settings *settings, struct error *err)
 {
     if (settings->bitmap_path && access(settings->bitmap_path, R_OK) != 0)
         return error_from_errno(err, "Unable to read the bitmap", "open %s", settings->bitmap_path);
-    return files_check_target(&settings->target, err) && check_input_file(settings, err);
+    return check_output_length(settings->output, err) &&
+           files_check_target(&settings->target, err) && check_input_file(settings, err) &&
+           check_sanitizer_builds(&settings->sanitizer_builds, err) && check_summary(settings, err);
 }

@@ -1,12 +1,14 @@
 #include "settings/settings.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
+#include "feedback/objectives.h"
 #include "settings/files.h"
 #include "settings/tables.h"
 
@@ -22,8 +24,10 @@ static bool check_blind_fuzzing(const struct settings *settings, struct error *e
     const char *instrument = "drop -n, and build the program with afl-clang-fast";
     if (!target->uninstrumented)
         return true;
-    if (settings->sync.instance.name || settings->sync.foreign_folders.count > 0)
-        return conflict(err, "-M, -S and -F choose by coverage, which -n does without", instrument);
+    if (settings->sync.instance.name || settings->sync.jobs ||
+        settings->sync.foreign_folders.count > 0)
+        return conflict(err, "-j, -M, -S and -F choose by coverage, which -n does without",
+                        instrument);
     if (settings->crash_exploration)
         return conflict(err, "-C is guided by coverage, which -n does without", instrument);
     if (target->qemu)
@@ -55,16 +59,37 @@ static bool check_mutation(const struct mutation_settings *mutation, struct erro
     return true;
 }
 
+static bool check_jobs(const struct settings *settings, struct error *err)
+{
+    const char *name = settings->sync.instance.name;
+    if (!settings->sync.jobs)
+        return true;
+    if (name && strlen(name) > INSTANCE_NAME_MAX - strlen("-1000"))
+        return conflict(err, "the name after -M or -S leaves no room for the numbers of -j",
+                        "give a shorter name");
+    if (settings->sync.jobs > 1 && settings->target.input_path)
+        return conflict(err, "the instances of -j would all write to the one file that -f names",
+                        "use @@, with -e if the extension matters");
+    if (settings->sync.jobs > 1 && settings->host.core.given)
+        return conflict(err, "the instances of -j would all run on the one core that -b names",
+                        "drop -b, and choose the cores with taskset");
+    return true;
+}
+
 static bool check(const struct settings *settings, struct error *err)
 {
     if (settings->timeout.given && settings->timeout.ms == 0) {
         error_set(err, "Bad option value", "-t cannot be 'none': one hang would end the campaign");
         return error_remedy(err, "give milliseconds, or leave -t out to have a limit chosen");
     }
+    if (settings->crash_exploration && settings->sanitizer_builds.count > 0)
+        return conflict(err, "-w looks for errors that do not crash, and -C keeps only crashes",
+                        "drop -w, and give -C the sanitizer build as its program");
     if (settings->target.input_path && settings->target.input_extension)
         log_warning("-e is ignored: -f gives the input file's whole name.");
     return check_blind_fuzzing(settings, err) && check_executor(&settings->target, err) &&
-           check_mutation(&settings->mutation, err) && files_check_campaign(settings, err);
+           check_mutation(&settings->mutation, err) && check_jobs(settings, err) &&
+           files_check_campaign(settings, err);
 }
 
 static double given_or(double given, double usual)
@@ -75,7 +100,7 @@ static double given_or(double given, double usual)
 static struct mpmab_config bandit_config(const struct algorithm_choices *choices)
 {
     struct mpmab_config config = mpmab_default_config(choices->policy);
-    config.objectives = choices->objectives;
+
     if (!isnan(choices->round_seconds))
         config.round_ns = (uint64_t)llround(choices->round_seconds * NS_PER_SECOND);
     config.lambda = given_or(choices->lambda, config.lambda);
@@ -84,18 +109,34 @@ static struct mpmab_config bandit_config(const struct algorithm_choices *choices
     return config;
 }
 
+void settings_make_secondary(struct settings *settings)
+{
+    settings->sync.instance.is_main = false;
+    if (settings->mutation.deterministic == DETERMINISTIC_BOUNDED)
+        settings->mutation.deterministic = DETERMINISTIC_NONE;
+}
+
 /* Fills in what one setting implies for another. */
 static void complete(struct settings *settings, const struct algorithm_choices *choices)
 {
     const struct instance *instance = &settings->sync.instance;
-    bool is_secondary = instance->name && !instance->is_main;
-    if (is_secondary && settings->mutation.deterministic == DETERMINISTIC_BOUNDED)
-        settings->mutation.deterministic = DETERMINISTIC_NONE;
+    if (instance->name && !instance->is_main)
+        settings_make_secondary(settings);
     if (!settings->banner)
         settings->banner = instance->name ? instance->name : path_name(settings->target.argv[0]);
     settings->no_screen |= settings->target.show_output;
     settings->bandit = bandit_config(choices);
     settings->no_nic = choices->no_nic;
+    settings->objectives = choices->objectives;
+    settings->target.counts_heap = objectives_list_has(choices->objectives, OBJECTIVE_HEAP);
+
+    /* Two builds take turns with the one file, and a reset worker would not notice. */
+    bool shares_file = settings->target.input_path && settings->sanitizer_builds.count > 0;
+    if (shares_file && settings->target.executor <= EXECUTOR_RESET &&
+        !settings->target.no_fork_server && !settings->target.uninstrumented) {
+        log_warning("-f with -w needs the slower fork executor. Use @@ and -e if you can.");
+        settings->target.executor = EXECUTOR_FORK;
+    }
 }
 
 enum options_result settings_parse(struct settings *settings, int argc, char *const *argv,

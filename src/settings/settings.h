@@ -44,6 +44,7 @@ struct stop_settings {
 };
 
 struct sync_settings {
+    uint32_t jobs; /* -j; 0 if not given */
     struct instance instance;
     struct path_list foreign_folders; /* -F */
     uint32_t period_minutes;          /* AFL_SYNC_TIME; 0 is the default */
@@ -77,24 +78,28 @@ struct settings {
     const char *output;        /* -o */
     const char *bitmap_path;   /* -B */
     const char *crash_command; /* -I: for the shell, after each saved crash */
+    const char *summary_path;  /* --summary */
     const char *banner;        /* -T, else the instance's name, else the program's */
 
-    struct optional_number seed;   /* -s */
-    struct target_config target;   /* complete but for fallback_folder */
-    struct timeout_option timeout; /* -t; if given, ms is not 0 */
-    uint32_t hang_timeout_ms;      /* AFL_HANG_TMOUT; 0 is the default */
+    struct optional_number seed;       /* -s */
+    struct target_config target;       /* complete but for fallback_folder */
+    struct timeout_option timeout;     /* -t; if given, ms is not 0 */
+    struct path_list sanitizer_builds; /* -w */
+    uint32_t hang_timeout_ms;          /* AFL_HANG_TMOUT; 0 is the default */
 
     bool auto_resume;         /* AFL_AUTORESUME */
     bool crash_exploration;   /* -C */
+    bool fail_on_crash;       /* --fail-on-crash */
     bool no_nic;              /* --no-nic */
     bool fast_calibration;    /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
     bool shuffle_seeds;       /* AFL_SHUFFLE_QUEUE */
     bool skip_crashing_seeds; /* AFL_SKIP_CRASHES, AFL_IGNORE_SEED_PROBLEMS */
     bool no_screen;           /* AFL_NO_UI, or the target's output is shown */
 
-    /* --policy, --round and so on, over the policy's defaults. Its objectives are 0 unless
-     * --objectives was given, and its pioneer_seed is 0. */
+    /* --policy, --round and so on, over the policy's defaults. Its objectives and
+     * pioneer_seed are 0. */
     struct mpmab_config bandit;
+    const char *objectives; /* --objectives, which only the program can tell right from wrong */
 
     struct mutation_settings mutation;
     struct sync_settings sync;
@@ -106,5 +111,8 @@ struct settings {
  * for each unknown variable. There is nothing to free. */
 enum options_result settings_parse(struct settings *settings, int argc, char *const *argv,
                                    struct error *err);
+
+/* What -S implies. */
+void settings_make_secondary(struct settings *settings);
 
 #endif

@@ -27,6 +27,10 @@ static const struct option_spec campaign_rows[] = {
               "that take longer are expected." },
     { .flag = 'e', .arg = "ext", .parse = parse_extension, CAMPAIGN(target.input_extension),
       .help = "End the input file's name in this extension." },
+    { .flag = 'w', .arg = "program", .parse = parse_path_list, CAMPAIGN(sanitizer_builds),
+      .repeatable = true,
+      .help = "Also run new inputs, and a sample of the others, through this sanitizer build of "
+              "the program. May be repeated." },
     { .flag = 'n', .parse = parse_switch, CAMPAIGN(target.uninstrumented),
       .help = "Fuzz an uninstrumented program blindly." },
     { .flag = 'C', .parse = parse_switch, CAMPAIGN(crash_exploration),
@@ -39,6 +43,12 @@ static const struct option_spec campaign_rows[] = {
       .help = "Run this shell command after each saved crash." },
     { .flag = 'T', .arg = "text", .parse = parse_text, CAMPAIGN(banner),
       .help = "The campaign's title, for the screen and the statistics." },
+    { .name = "fail-on-crash", .env = "MOBFUZZ_FAIL_ON_CRASH", .parse = parse_switch,
+      CAMPAIGN(fail_on_crash),
+      .help = "Exit with status 3 if any input crashed the program." },
+    { .name = "summary", .env = "MOBFUZZ_SUMMARY", .arg = "file", .parse = parse_path,
+      CAMPAIGN(summary_path),
+      .help = "At the end, write the campaign's result to this file as JSON." },
 
     { .env = "AFL_AUTORESUME", .parse = parse_switch, CAMPAIGN(auto_resume),
       .help = "Resume if the output folder holds a campaign; otherwise start from -i." },
@@ -65,10 +75,10 @@ static const struct option_spec campaign_rows[] = {
 
 #define ALGORITHM(field) .offset = offsetof(struct algorithm_choices, field)
 static const struct option_spec algorithm_rows[] = {
-    { .name = "objectives", .env = "MOBFUZZ_OBJECTIVES", .arg = "list", .parse = parse_objectives,
+    { .name = "objectives", .env = "MOBFUZZ_OBJECTIVES", .arg = "list", .parse = parse_path,
       ALGORITHM(objectives),
-      .help = "What to maximise besides coverage, from speed,stack,cmp. Default: all that the "
-              "program has." },
+      .help = "What to maximise besides coverage, from speed,stack,cmp,heap,work and those that "
+              "the program declares. Default: all but heap and work." },
     { .name = "policy", .env = "MOBFUZZ_POLICY", .arg = "name", .parse = parse_choice,
       ALGORITHM(policy), .choices = policy_names,
       .help = "How each round's objectives are chosen: adaptive (the default), paper, uniform or "
@@ -125,6 +135,9 @@ static const struct option_spec mutation_rows[] = {
 
 #define SYNC(field) .offset = offsetof(struct sync_settings, field)
 static const struct option_spec sync_rows[] = {
+    { .flag = 'j', .env = "MOBFUZZ_JOBS", .arg = "n", .parse = parse_jobs, SYNC(jobs),
+      .help = "Run this many instances, or with auto one for each core that may be used. Their "
+              "names begin with that of -M or -S." },
     { .flag = 'M', .arg = "name[:n/m]", .parse = parse_instance, SYNC(instance),
       .help = "Be a main instance, in a sub-folder of the output folder. With n/m, do that share "
               "of the deterministic stage." },

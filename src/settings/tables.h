@@ -7,7 +7,7 @@
 /* The algorithm's options as given. Their defaults depend on the policy, which may come last. */
 struct algorithm_choices {
     enum policy policy;
-    combination objectives;
+    const char *objectives;
     double round_seconds; /* these four are NAN unless given */
     double lambda;
     double gamma;

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "feedback/objectives.h"
+#include "settings/cores.h"
 #include "settings/settings.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -57,9 +57,16 @@ bool parse_deterministic(const struct option_value *value, struct error *err)
     return true;
 }
 
-bool parse_objectives(const struct option_value *value, struct error *err)
+bool parse_jobs(const struct option_value *value, struct error *err)
 {
-    return objectives_parse(value->text, value->field, err);
+    uint64_t count = 0;
+    const char *rest = option_read_number(value->text, &count);
+    if (strcmp(value->text, "auto") == 0)
+        count = MIN(cores_allowed(), JOBS_MAX);
+    else if (!rest || *rest || count < 1 || count > JOBS_MAX)
+        return option_reject(value, err, "a number from 1 to %d, or auto", JOBS_MAX);
+    *(uint32_t *)value->field = (uint32_t)count;
+    return true;
 }
 
 static bool read_number(const struct option_value *value, uint64_t *number, struct error *err)

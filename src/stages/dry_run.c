@@ -71,7 +71,8 @@ static void accept_seed(struct runner *runner, struct survey *survey, struct ent
 
     /* The first few are timed by calibration, when the caches are warm. A deep one gets a limit of
      * its own. */
-    if (runner->store->queue.usable > SEEDS_CALIBRATED_AT_START && seed->timeout_ms == 0)
+    if (runner->store->queue.usable > SEEDS_CALIBRATED_AT_START &&
+        run->result.counters[COUNTER_STACK_BYTES] < DEEP_STACK_BYTES)
         survey->slowest_ns = MAX(survey->slowest_ns, run->result.duration_ns);
 }
 
@@ -199,6 +200,11 @@ static void get_ready(struct runner *runner, const struct survey *survey)
     runner->seeds_have_run = true;
     if (survey->bad > 0)
         log_warning("Skipped %zu of %zu test cases.", survey->bad, survey->bad + queue->usable);
+    if (executor_status(runner->executor)->map_edges >= MAP_MAX_EDGES &&
+        executor_status(runner->executor)->has_counters)
+        log_warning("The program has over %u edges, so some share a counter. AFL_LLVM_ALLOWLIST "
+                    "can leave parts of it out.",
+                    MAP_MAX_EDGES);
     log_success("Usable seeds: %zu, with %u edges. The timeout is %u ms.", queue->usable,
                 runner->feedback.edges_found, runner->timeout_ms);
     runner_check(runner, faults_recall(&runner->faults, runner->timeout_ms, runner->err));

@@ -16,6 +16,7 @@
 void faults_free(struct faults *faults)
 {
     fault_history_free(&faults->merely_slow);
+    overflows_free(&faults->overflows);
     batch_free(&faults->rerun);
 }
 
@@ -54,12 +55,14 @@ static bool can_afford_rerun(const struct faults *faults)
     return faults->rerun_ns < RERUN_ADVANCE_NS + elapsed_ns / 100 * RERUN_TIME_PERCENT;
 }
 
-static bool was_setting_stack_record(struct faults *faults, const struct run_result *result)
+static bool was_setting_record(struct faults *faults, const struct run_result *result)
 {
     const struct seen *seen = executor_seen(faults->executor);
     uint64_t depth = result->counters[COUNTER_STACK_BYTES];
-    return seen->watch_stack && depth >= DEEP_STACK_BYTES &&
-           stack_step(depth) > seen->stack_steps[stack_slot(result->deepest_function)];
+    return reaches_a_bar(seen, result->counters) ||
+           (seen->watch_stack && depth >= DEEP_STACK_BYTES &&
+            stack_step(depth) > seen->stack_steps[stack_slot(result->deepest_function)] &&
+            overflows_wants(&faults->overflows, result));
 }
 
 static bool may_be_new_hang(const struct faults *faults, struct trace edges)
@@ -90,7 +93,7 @@ static bool rerun_at_hang_limit(struct faults *faults, struct run *run, struct b
         return save(faults, FINDING_HANG, run, origin, err);
     }
     faults->rerun_ns += again->duration_ns;
-    if (again->outcome == OUTCOME_OK && is_slow && !was_setting_stack_record(faults, again))
+    if (again->outcome == OUTCOME_OK && is_slow && !was_setting_record(faults, again))
         fault_history_add(&faults->merely_slow, run->result.edges);
     else
         replace_result(run, batch, again);
@@ -103,7 +106,7 @@ bool faults_examine_timeout(struct faults *faults, struct run *run, struct batch
     bool may_be_hang = may_be_new_hang(faults, run->result.edges);
     if (may_be_hang && run->result.fresh && batch->timeout_ms >= faults->hang_timeout_ms)
         return save(faults, FINDING_HANG, run, origin, err);
-    if ((may_be_hang || was_setting_stack_record(faults, &run->result)) && can_afford_rerun(faults))
+    if ((may_be_hang || was_setting_record(faults, &run->result)) && can_afford_rerun(faults))
         return rerun_at_hang_limit(faults, run, batch, origin, err);
     if (!faults->retry_timeouts)
         return true;
@@ -125,14 +128,41 @@ static void run_crash_command(const char *command)
         log_warning("Cannot run the -I command: %s", command);
 }
 
+static bool wants_crash(const struct faults *faults, const struct run_result *result)
+{
+    if (overflows_is_one(&faults->overflows, result))
+        return overflows_wants(&faults->overflows, result);
+    return findings_wants(faults->findings, FINDING_CRASH, result->edges);
+}
+
+/* Returns the edges by which the findings are to know the crash. An overflow has none, or its many
+ * paths would make other crashes look familiar. */
+static struct trace note_crash(struct faults *faults, const struct run_result *result)
+{
+    faults->has_crash = true;
+    if (!overflows_is_one(&faults->overflows, result))
+        return result->edges;
+    overflows_remember(&faults->overflows, result);
+    return (struct trace){ 0 };
+}
+
 static bool save_crash(struct faults *faults, const struct run *run, const struct origin *origin,
                        struct error *err)
 {
     const struct finding_folder *crashes = &faults->findings->of[FINDING_CRASH];
     size_t saved_before = crashes->saved;
-    if (!save(faults, FINDING_CRASH, run, origin, err))
+    struct run crash = *run;
+    crash.result.edges = note_crash(faults, &run->result);
+    if (!save(faults, FINDING_CRASH, &crash, origin, err))
         return false;
-    if (faults->crash_command && crashes->saved > saved_before)
+    if (crashes->saved == saved_before)
+        return true;
+
+    if (run->result.out_of_memory && !faults->has_told_of_memory)
+        log_warning("An input took more memory than --resident-limit allows. Such inputs are saved "
+                    "as crashes, with sig:09.");
+    faults->has_told_of_memory |= run->result.out_of_memory;
+    if (faults->crash_command)
         run_crash_command(faults->crash_command);
     return true;
 }
@@ -140,7 +170,7 @@ static bool save_crash(struct faults *faults, const struct run *run, const struc
 bool faults_examine_crash(struct faults *faults, const struct run *run, const struct origin *origin,
                           struct error *err)
 {
-    if (!findings_wants(faults->findings, FINDING_CRASH, run->result.edges))
+    if (!wants_crash(faults, &run->result))
         return true;
     if (run->result.fresh)
         return save_crash(faults, run, origin, err);
@@ -176,8 +206,11 @@ static bool recall_kind(struct faults *faults, enum finding_kind kind, enum outc
         run.input = bytes;
         const struct run_result *result = NULL;
         ok = rerun(faults, &run, timeout_ms, &result, err);
-        if (result && result->outcome == outcome)
-            findings_remember(faults->findings, kind, result->edges);
+        if (result && result->outcome == outcome) {
+            struct trace edges = kind == FINDING_CRASH ? note_crash(faults, result) : result->edges;
+            if (edges.count > 0)
+                findings_remember(faults->findings, kind, edges);
+        }
         free(bytes);
     }
     return ok;

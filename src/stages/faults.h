@@ -2,7 +2,7 @@
  *
  * A new crash is run again in a fresh process, unless it had one. If it does not repeat there, it
  * is saved apart as unconfirmed. A timeout is run again at the hang limit if its trace is new or it
- * was setting a stack record. These reruns count neither as runs nor on the virtual clock, since
+ * was setting a record. These reruns count neither as runs nor on the virtual clock, since
  * which of them are needed depends on the executor and on the machine's load. */
 #ifndef MOBFUZZ_STAGES_FAULTS_H
 #define MOBFUZZ_STAGES_FAULTS_H
@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "corpus/findings.h"
 #include "feedback/fault_history.h"
+#include "stages/overflows.h"
 #include "target/executor.h"
 
 /* The caller sets the first block, and zeroes the rest. */
@@ -23,7 +24,10 @@ struct faults {
     const char *crash_command; /* -I; may be NULL */
     bool retry_timeouts;       /* give every timeout a second chance, so that load changes less */
     uint64_t started_ns;       /* by the real clock */
+    struct overflows overflows;
 
+    bool has_crash; /* one has been saved, or an earlier run's still crashes */
+    bool has_told_of_memory;
     uint64_t rerun_ns;
     struct fault_history merely_slow; /* timeouts that ended within the hang limit */
     struct batch rerun;
@@ -32,7 +36,8 @@ struct faults {
 void faults_free(struct faults *faults);
 
 /* Saves the run if it is a new hang. If instead a rerun crashes, ends in time after all, or was
- * slow for being deep, that result replaces the run's in its batch, to be judged like any other. */
+ * slow for setting a record, that result replaces the run's in its batch, to be judged like any
+ * other. */
 bool faults_examine_timeout(struct faults *faults, struct run *run, struct batch *batch,
                             const struct origin *origin, struct error *err);
 

@@ -33,6 +33,8 @@ static void add_own_mutant(struct runner *runner, const struct entry *donor)
         origin.partner = donor->id;
     }
     origin.stacked = havoc_mutate(&mutators->havoc, mutant);
+    origin.operators = mutators->havoc.last_operators;
+    count_operators(runner->yields.runs, origin.operators);
     custom_mutators_havoc(&mutators->custom, mutant, mutator);
     runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
 }

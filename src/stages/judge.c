@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "feedback/objectives.h"
+#include "stages/study.h"
 
 bool judge_wants_outcome(const struct runner *runner, const struct run_result *result)
 {
@@ -13,7 +14,10 @@ void judge_measure(struct runner *runner, struct entry *entry, const struct run 
     const struct run_result *result = &run->result;
     queue_measure(&runner->store->queue, entry, result,
                   campaign_clock_cost(&runner->clock, result, run->size));
-    if (result->counters[COUNTER_STACK_BYTES] >= DEEP_STACK_BYTES) {
+    uint64_t stack_bytes = result->counters[COUNTER_STACK_BYTES];
+    uint64_t *shallowest = &runner->faults.overflows.shallowest_stack_bytes;
+    *shallowest = MIN(*shallowest, stack_bytes);
+    if (stack_bytes >= DEEP_STACK_BYTES || entry->verdict.records) {
         uint64_t roomy_ms = DEEP_TIMEOUT_FACTOR * result->duration_ns / NS_PER_MS;
         entry->timeout_ms = (uint32_t)MIN(roomy_ms, runner->faults.hang_timeout_ms);
     }
@@ -34,40 +38,54 @@ void judge_keep(struct runner *runner, size_t index)
     mutators_announce(runner->mutators, &store->queue, entry, runner->stage.entry);
 
     runner->totals.stages[runner->stage.kind].finds++;
+    count_operators(runner->yields.finds, runner->origins[index].operators);
     runner->stage.runs_at_last_find = runner->stage.runs;
     runner->totals.last_find_unix = clock_unix_seconds();
     runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;
 }
 
-static void judge_fault(struct runner *runner, struct run *run, const struct origin *origin)
+void judge_crash(struct runner *runner, const struct run *run, const struct origin *origin)
 {
     struct totals *totals = &runner->totals;
     const struct finding_folder *crashes = &runner->store->findings.of[FINDING_CRASH];
+    size_t saved_before = crashes->saved;
+    totals->crashes++;
+    runner_check(runner, faults_examine_crash(&runner->faults, run, origin, runner->err));
+    if (crashes->saved == saved_before)
+        return;
+    totals->stages[runner->stage.kind].finds++;
+    totals->last_crash_unix = clock_unix_seconds();
+    totals->runs_at_last_crash = totals->runs;
+    runner_finish_if(runner, runner->settings->stop.after_crash && runner->seeds_have_run,
+                     "a crash was found");
+}
+
+static void judge_timeout(struct runner *runner, struct run *run, const struct origin *origin)
+{
+    struct totals *totals = &runner->totals;
     const struct finding_folder *hangs = &runner->store->findings.of[FINDING_HANG];
-    size_t crashes_before = crashes->saved;
-    size_t hangs_before = hangs->saved;
+    size_t saved_before = hangs->saved;
+    totals->timeouts++;
+    runner_check(runner,
+                 faults_examine_timeout(&runner->faults, run, &runner->batch, origin, runner->err));
+    if (hangs->saved == saved_before)
+        return;
+    totals->stages[runner->stage.kind].finds++;
+    totals->last_hang_unix = clock_unix_seconds();
+}
 
-    if (run->result.outcome == OUTCOME_TIMEOUT) {
-        totals->timeouts++;
-        runner_check(runner, faults_examine_timeout(&runner->faults, run, &runner->batch, origin,
-                                                    runner->err));
-    }
-    if (run->result.outcome == OUTCOME_CRASH) {
-        totals->crashes++;
-        runner_check(runner, faults_examine_crash(&runner->faults, run, origin, runner->err));
-    }
-
-    if (hangs->saved > hangs_before) {
-        runner->totals.stages[runner->stage.kind].finds++;
-        totals->last_hang_unix = clock_unix_seconds();
-    }
-    if (crashes->saved > crashes_before) {
-        runner->totals.stages[runner->stage.kind].finds++;
-        totals->last_crash_unix = clock_unix_seconds();
-        totals->runs_at_last_crash = totals->runs;
-        runner_finish_if(runner, runner->settings->stop.after_crash && runner->seeds_have_run,
-                         "a crash was found");
-    }
+/* A timeout may turn out to be a crash. */
+static void judge_fault(struct runner *runner, struct run *run, const struct origin *origin)
+{
+    if (run->result.outcome == OUTCOME_TIMEOUT)
+        judge_timeout(runner, run, origin);
+    if (run->result.outcome != OUTCOME_CRASH)
+        return;
+    const struct finding_folder *unconfirmed = &runner->store->findings.of[FINDING_UNCONFIRMED];
+    size_t saved_before = unconfirmed->saved;
+    judge_crash(runner, run, origin);
+    if (unconfirmed->saved > saved_before && unconfirmed->count <= STUDIED_CRASHES_MAX)
+        runner_check(runner, study_crash(runner, run, unconfirmed->next_id - 1));
 }
 
 void judge_run(struct runner *runner, size_t index)
@@ -88,6 +106,9 @@ void judge_run(struct runner *runner, size_t index)
         runner->totals.slowest_ns = result->duration_ns;
 
     campaign_clock_charge(&runner->clock, result, run->size);
+    struct overflows *overflows = &runner->faults.overflows;
+    if (overflows_is_deep(overflows, (double)result->counters[COUNTER_STACK_BYTES]))
+        overflows->deep_ns += campaign_clock_cost(&runner->clock, result, run->size);
     if (result->outcome == OUTCOME_TIMEOUT)
         return;
     struct objective_values values = objectives_of_run(result);

@@ -12,6 +12,9 @@
  * did nothing new this reads no clock, and allocates and hashes nothing. */
 void judge_run(struct runner *runner, size_t index);
 
+/* Counts a crash, and saves it if it is new. */
+void judge_crash(struct runner *runner, const struct run *run, const struct origin *origin);
+
 /* True if the run ended as those in the queue must. */
 bool judge_wants_outcome(const struct runner *runner, const struct run_result *result);
 

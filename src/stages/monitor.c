@@ -111,7 +111,7 @@ static void warn_of_still_objectives(const struct runner *runner)
     }
     for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
         if (combination_has(runner->bandit->config.objectives, objective) &&
-            objective_table[objective].needs_counters && !has_moved(runner, objective))
+            objective != OBJECTIVE_SPEED && !has_moved(runner, objective))
             log_warning("The %s objective has not moved in %u runs. The program may have no use "
                         "for it, or the code that does may not be instrumented.",
                         objective_table[objective].name, STILL_OBJECTIVE_RUNS);
@@ -136,8 +136,12 @@ static void on_heartbeat(void *context)
         warn_of_still_objectives(runner);
     }
     if (report_is_due(monitor->report)) {
+        /* First, so that after a kill no counter is behind what the user has been told. */
+        if (report_files_are_due(monitor->report))
+            checkpoint_save_state(runner, monitor->learning);
         struct snapshot now = take_snapshot(monitor);
-        if (runner_check(runner, report_update(monitor->report, &now, runner->err)))
+        if (!runner->failed &&
+            runner_check(runner, report_update(monitor->report, &now, runner->err)))
             checkpoint_if_due(monitor);
     }
 }
@@ -159,8 +163,12 @@ void monitor_start(struct monitor *monitor, struct runner *runner, struct report
 void monitor_round(struct monitor *monitor, const struct mpmab_round *round, bool starts_nic)
 {
     struct runner *runner = monitor->runner;
+    /* Rounds as short as an experiment's would be spent in saving. */
+    if (runner->bandit->config.round_ns >= NS_PER_SECOND)
+        checkpoint_save_state(runner, monitor->learning);
     struct snapshot now = take_snapshot(monitor);
-    runner_check(runner, report_round(monitor->report, round, starts_nic, &now, runner->err));
+    if (!runner->failed)
+        runner_check(runner, report_round(monitor->report, round, starts_nic, &now, runner->err));
 }
 
 void monitor_finish(struct monitor *monitor)

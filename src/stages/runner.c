@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -14,7 +15,7 @@ const char *const stage_names[STAGE_KIND_COUNT] = {
     [STAGE_TRIM] = "trim",       [STAGE_DETERMINISTIC] = "deterministic",
     [STAGE_COMPARE] = "compare", [STAGE_HAVOC] = "havoc",
     [STAGE_CUSTOM] = "custom",   [STAGE_NIC] = "nic",
-    [STAGE_SYNC] = "sync",
+    [STAGE_SYNC] = "sync",       [STAGE_SANITIZER] = "sanitizer",
 };
 
 static volatile sig_atomic_t skip_requested;
@@ -43,6 +44,7 @@ void runner_init(struct runner *runner, const struct settings *settings, struct 
     *runner = (struct runner){
         .settings = settings,
         .executor = executor,
+        .program_hash = executor_status(executor)->program_hash,
         .store = store,
         .mutators = mutators,
         .bandit = bandit,
@@ -53,7 +55,8 @@ void runner_init(struct runner *runner, const struct settings *settings, struct 
                         settings->hang_timeout_ms ? settings->hang_timeout_ms : HANG_TIMEOUT_MS,
                     .crash_command = settings->crash_command,
                     .retry_timeouts = must_repeat,
-                    .started_ns = clock_now_ns() },
+                    .started_ns = clock_now_ns(),
+                    .overflows = overflows_start() },
         .clock = campaign_clock_start(must_repeat),
         .keeps_unprocessed = custom_mutators_have_post_process(&mutators->custom),
         .runs_left = settings->stop.after_runs ? settings->stop.after_runs : UINT64_MAX,
@@ -89,6 +92,14 @@ bool runner_check(struct runner *runner, bool ok)
     return ok;
 }
 
+int runner_exit_status(const struct runner *runner)
+{
+    if (runner->failed)
+        return EXIT_FAILURE;
+    return runner->faults.has_crash && runner->settings->fail_on_crash ? EXIT_CRASH_FOUND
+                                                                       : EXIT_SUCCESS;
+}
+
 static bool has_passed(uint64_t elapsed_ns, uint64_t limit_seconds)
 {
     return limit_seconds > 0 && elapsed_ns / NS_PER_SECOND >= limit_seconds;
@@ -107,6 +118,14 @@ static void check_limits(struct runner *runner)
                      runner->seeds_have_run &&
                          has_passed(real_ns - runner->last_find_ns, stop->after_idle_seconds),
                      "nothing was found for AFL_EXIT_ON_TIME");
+}
+
+void runner_pulse(struct runner *runner)
+{
+    campaign_clock_catch_up(&runner->clock);
+    check_limits(runner);
+    if (runner->heartbeat && !runner->failed)
+        runner->heartbeat(runner->heartbeat_context);
 }
 
 void runner_idle(struct runner *runner)
@@ -240,11 +259,8 @@ static size_t run_until(struct runner *runner, uint64_t deadline_ns)
             judge_run(runner, runner->judged++);
             in_time = !runner->clock.is_virtual || runner->clock.now_ns < deadline_ns;
         }
-        campaign_clock_catch_up(&runner->clock);
+        runner_pulse(runner);
         in_time = runner->clock.now_ns < deadline_ns;
-        check_limits(runner);
-        if (runner->heartbeat && !runner->failed)
-            runner->heartbeat(runner->heartbeat_context);
     }
     if (batch->count == 0)
         runner_idle(runner);

@@ -37,6 +37,7 @@ enum stage_kind {
     STAGE_CUSTOM,
     STAGE_NIC,
     STAGE_SYNC,
+    STAGE_SANITIZER,
     STAGE_KIND_COUNT
 };
 
@@ -62,6 +63,19 @@ struct totals {
     struct stage_totals stages[STAGE_KIND_COUNT];
 };
 
+/* Of the havoc mutants that an operator had a part in. */
+struct operator_yields {
+    uint64_t runs[MUTATION_COUNT];
+    uint64_t finds[MUTATION_COUNT];
+};
+
+/* Counts one for each operator in the set. */
+static inline void count_operators(uint64_t counts[MUTATION_COUNT], operator_set operators)
+{
+    for (; operators; operators &= operators - 1)
+        counts[__builtin_ctzll(operators)]++;
+}
+
 /* The stage that is running. */
 struct stage {
     enum stage_kind kind;
@@ -77,6 +91,7 @@ struct stage {
 struct runner {
     const struct settings *settings;
     struct executor *executor;
+    uint64_t program_hash;
     struct store *store;
     struct mutators *mutators;
     struct mpmab *bandit;
@@ -90,6 +105,7 @@ struct runner {
     struct faults faults;
     struct campaign_clock clock;
     struct totals totals;
+    struct operator_yields yields;
     struct stage stage;
     uint64_t spent_ns[STAGE_KIND_COUNT]; /* by this process, before the current stage */
     uint32_t timeout_ms;
@@ -131,6 +147,9 @@ static inline bool runner_is_finished(const struct runner *runner)
 {
     return runner->finish_reason && !runner->in_overtime;
 }
+
+/* Under --fail-on-crash, an earlier run's crash counts too if it still crashes the program. */
+int runner_exit_status(const struct runner *runner);
 
 /* Lets a finished campaign run a little more. Refused, and ended, by a failure, a stop signal or
  * the run limit. */
@@ -176,6 +195,9 @@ size_t runner_run(struct runner *runner);
 
 /* The same, whatever the time. */
 size_t runner_run_all(struct runner *runner);
+
+/* Serves the clock, the limits and the reports. For a stage with an executor of its own. */
+void runner_pulse(struct runner *runner);
 
 /* For work that led to no run, as when a user's library refuses everything. Rounds and limits must
  * come to an end all the same. */

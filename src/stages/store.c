@@ -12,15 +12,23 @@ bool store_open(struct store *store, const struct settings *settings, struct rng
                                           .auto_resume = settings->auto_resume,
                                           .fuzzer_argv = settings->argv,
                                           .target_argv = settings->target.argv,
-                                          .memory_limit_bytes =
-                                              settings->target.memory_limit_bytes };
+                                          .memory_limit_bytes = settings->target.memory_limit_bytes,
+                                          .resident_limit_bytes =
+                                              settings->target.resident_limit_bytes,
+                                          .input_path = settings->target.input_path,
+                                          .input_extension = settings->target.input_extension,
+                                          .sanitizer_builds = settings->sanitizer_builds.paths,
+                                          .sanitizer_build_count =
+                                              settings->sanitizer_builds.count };
     *store = (struct store){ 0 };
     if (!output_open(&store->output, &config, err))
         return false;
     queue_init(&store->queue, &store->output);
     if (seeds_load(&store->queue, settings->shuffle_seeds ? rng : NULL, err) &&
-        findings_open(&store->findings, &store->output, err))
+        findings_open(&store->findings, &store->output, err)) {
+        queue_begin_journal(&store->queue);
         return true;
+    }
     store_close(store);
     return false;
 }

@@ -1,5 +1,7 @@
 #include "stages/sync_stage.h"
 
+#include "base/numbers.h"
+
 /* False if there was nothing more to take. */
 static bool fill_batch(struct runner *runner, struct sync *sync)
 {
@@ -53,12 +55,16 @@ void stage_sync(struct runner *runner, struct importer *importer)
     if (runner->clock.now_ns < importer->due_ns || runner_is_finished(runner))
         return;
     runner_begin_stage(runner, STAGE_SYNC, NULL, 0, runner->bandit->config.round_ns);
+    uint64_t started_ns = runner->clock.now_ns;
     sync_scan(importer->sync);
+    campaign_clock_catch_up(&runner->clock);
+    uint64_t rest_ns = MIN(SYNC_REST_FACTOR * (runner->clock.now_ns - started_ns),
+                           SYNC_MAX_REST_SECONDS * NS_PER_SECOND);
     while (!import_batch(runner, importer->sync))
         if (!runner_has_time(runner))
             return;
 
     uint64_t minutes = runner->settings->sync.period_minutes;
     uint64_t period_seconds = minutes ? 60 * minutes : SYNC_SECONDS;
-    importer->due_ns = runner->clock.now_ns + period_seconds * NS_PER_SECOND;
+    importer->due_ns = runner->clock.now_ns + MAX(period_seconds * NS_PER_SECOND, rest_ns);
 }

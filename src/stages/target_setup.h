@@ -17,10 +17,20 @@
 struct executor *target_start(const struct settings *settings, struct store *store,
                               struct mutators *mutators, struct error *err);
 
-/* The bandit's settings, with those of the wanted objectives that the target has. Says so if it
- * lacks some. */
-struct mpmab_config target_bandit_config(const struct settings *settings,
-                                         const struct executor *executor);
+/* The same for one of the builds that -w names, but without the tokens. */
+struct executor *target_start_build(const struct target_config *config,
+                                    const struct settings *settings, struct queue *queue,
+                                    const struct mutators *mutators, struct error *err);
+
+/* Starts the program and stops it again, to find what would keep a campaign from starting. It does
+ * so only where a failure later would cost an earlier run's files, or where the objectives' names
+ * have to be checked. */
+bool target_try(const struct settings *settings, struct error *err);
+
+/* Gives the bandit's settings, with those of the wanted objectives that the target has. Says so if
+ * it lacks some. */
+bool target_choose_objectives(const struct settings *settings, struct executor *executor,
+                              struct mpmab_config *config, struct error *err);
 
 /* The limit for a seed's run. */
 uint32_t target_seed_timeout_ms(const struct settings *settings);

@@ -15,7 +15,8 @@ struct entry *visit_begin(struct runner *runner)
         runner_check(runner, error_remedy(runner->err, "check that the target has not changed"));
         return NULL;
     }
-    if (mutators_accept(runner->mutators, &store->queue, entry))
+    if (overflows_allow_visit(&runner->faults.overflows, entry, runner->clock.now_ns) &&
+        mutators_accept(runner->mutators, &store->queue, entry))
         return entry;
     queue_mark_fuzzed(&store->queue, entry);
     runner_idle(runner);

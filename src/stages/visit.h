@@ -4,8 +4,8 @@
 
 #include "stages/runner.h"
 
-/* Chooses the entry by AFL's rule. NULL if a custom mutator declines it, or if the campaign is
- * finished. */
+/* Chooses the entry by AFL's rule. NULL if it is too deep for now, if a custom mutator declines it,
+ * or if the campaign is finished. */
 struct entry *visit_begin(struct runner *runner);
 
 /* The number of mutants that MPMAB grants the entry (equations 5 to 8), or fewer while many

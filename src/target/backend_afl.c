@@ -13,7 +13,9 @@
 #include "base/stop.h"
 #include "config.h"
 #include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/common/resident.h"
 #include "llvm_mode/common/syscall.h"
+#include "target/vigil.h"
 
 /* The hello of AFL++ from 4.20c on is "AFL" and a version, and its options follow. */
 #define VERSIONED_HELLO        0x41464c00u
@@ -142,6 +144,8 @@ enum attempt afl_shake_hands(struct afl_server *afl, struct target *target,
         return refuse(target, describe_error(1), err);
     target->afl_map.edge_count = map_bytes;
     maps_clear(&target->afl_map);
+    uint64_t allowance = target->memory.channel->orders.resident_limit_bytes;
+    afl->resident_limit_bytes = allowance ? allowance + resident_bytes(server->id) : 0;
     return ATTEMPT_DONE;
 }
 
@@ -187,40 +191,61 @@ static bool request_run(const struct afl_server *afl, const struct process *serv
     return *has_status || size == sizeof *reply;
 }
 
+/* Waits for the child's status, and kills the child if the vigil ends first. */
+static bool await_status(const struct target *target, const struct process *server,
+                         struct vigil *vigil, uint32_t *status)
+{
+    while (!await_readable(server->status_fd, vigil_next_look_ns(vigil)) && vigil_goes_on(vigil))
+        continue;
+    if (!vigil->is_late && !vigil->is_greedy)
+        return read(server->status_fd, status, sizeof *status) == sizeof *status;
+    if (vigil->is_late)
+        end_late_child(target, server, vigil->id);
+    else
+        signal_child(server, vigil->id, SIGKILL);
+    return !stop_requested() &&
+           afl_read_word(server, status, deadline_after(clock_now_ns(), SERVER_PATIENCE_MS));
+}
+
+/* A persistent child may leak a little in each of many runs, all too short for a vigil to look. */
+static bool has_grown_too_large(struct afl_server *afl, uint64_t now_ns)
+{
+    if (!afl->resident_limit_bytes || now_ns < afl->next_weighing_ns)
+        return false;
+    afl->next_weighing_ns = now_ns + SERVER_TICK_MS * NS_PER_MS;
+    return resident_bytes(afl->stopped_child) > afl->resident_limit_bytes;
+}
+
 enum attempt afl_run_one(struct afl_server *afl, struct target *target,
                          const struct process *server, bool fresh, struct batch *batch,
                          struct error *err)
 {
     if (!deliver(afl, target, &batch->runs[batch->done], err))
         return ATTEMPT_FAILED;
-    if (fresh && afl->stopped_child) {
+    uint64_t started_ns = clock_now_ns();
+    if (afl->stopped_child && (fresh || has_grown_too_large(afl, started_ns))) {
         signal_child(server, afl->stopped_child, SIGKILL);
         afl->has_killed_child = true;
     }
 
-    uint64_t started_ns = clock_now_ns();
     uint32_t reply[2] = { 0 };
     bool has_status = false;
     if (!request_run(afl, server, reply, &has_status))
         return ATTEMPT_SERVER_LOST;
     pid_t child = (pid_t)reply[0];
-    bool is_late = !has_status && !afl_read_word(server, &reply[1],
-                                                 deadline_after(clock_now_ns(), batch->timeout_ms));
-    if (is_late) {
-        end_late_child(target, server, child);
-        if (stop_requested() ||
-            !afl_read_word(server, &reply[1], deadline_after(clock_now_ns(), SERVER_PATIENCE_MS)))
-            return ATTEMPT_SERVER_LOST;
-    }
+    struct vigil vigil = vigil_begin(child, batch->timeout_ms, afl->resident_limit_bytes);
+    if (!has_status && !await_status(target, server, &vigil, &reply[1]))
+        return ATTEMPT_SERVER_LOST;
 
     int status = (int)reply[1];
     struct record record = { .wait_status = status,
-                             .timed_out = is_late,
+                             .timed_out = vigil.is_late,
+                             .out_of_memory = vigil.is_greedy,
                              .fresh = child != afl->stopped_child,
                              .duration_ns = clock_now_ns() - started_ns };
     afl->stopped_child = WIFSTOPPED(status) ? child : 0;
-    afl->has_killed_child = is_late;
-    if (is_late && afl->stopped_child)
+    afl->has_killed_child = vigil.is_late || vigil.is_greedy;
+    if (afl->has_killed_child && afl->stopped_child)
         signal_child(server, child, SIGKILL);
     target_accept_maps(target, &target->afl_map, record, batch);
     return ATTEMPT_DONE;

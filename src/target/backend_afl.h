@@ -16,6 +16,8 @@ struct afl_server {
 
     pid_t stopped_child; /* between two turns of its persistent loop; or 0 */
     bool has_killed_child;
+    uint64_t resident_limit_bytes; /* of a child, with what it inherits; 0 is none */
+    uint64_t next_weighing_ns;
 };
 
 bool afl_read_word(const struct process *server, uint32_t *word, uint64_t deadline_ns);

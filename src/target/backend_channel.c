@@ -72,7 +72,7 @@ static bool await_order(const struct channel *channel, const struct process *ser
     uint64_t patience_ms = (uint64_t)timeout_ms * 2 + SERVER_PATIENCE_MS;
     for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS)
         if (stop_requested() || process_await_end(server, 0) ||
-            (timeout_ms && waited_ms > patience_ms))
+            channel->report.guard != CHANNEL_GUARD || (timeout_ms && waited_ms > patience_ms))
             return false;
     return true;
 }
@@ -92,7 +92,7 @@ enum attempt channel_run_some(const struct target *target, const struct process 
     target_end_logging(target);
 
     uint32_t done = channel->report.done;
-    if (done > count)
+    if (done > count || !target_channel_is_intact(target))
         return ATTEMPT_SERVER_LOST;
     for (uint32_t i = 0; i < done; i++)
         target_accept_record(target, channel->report.records[i], batch);

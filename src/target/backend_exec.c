@@ -5,6 +5,7 @@
 #include "config.h"
 #include "llvm_mode/common/syscall.h"
 #include "target/process.h"
+#include "target/vigil.h"
 
 enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err)
 {
@@ -20,18 +21,24 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
     uint64_t started_ns = clock_now_ns();
     if (!process_start(&process, target, false, -1, err))
         return ATTEMPT_FAILED;
-    bool has_ended = process_await_end(&process, deadline_after(started_ns, batch->timeout_ms));
-    struct record record = { .timed_out = !has_ended,
+    struct vigil vigil =
+        vigil_begin(process.id, batch->timeout_ms, channel->orders.resident_limit_bytes);
+    while (!process_await_end(&process, vigil_next_look_ns(&vigil)) && vigil_goes_on(&vigil))
+        continue;
+    struct record record = { .timed_out = vigil.is_late,
+                             .out_of_memory = vigil.is_greedy,
                              .fresh = true,
                              .duration_ns = clock_now_ns() - started_ns };
 
     int kill_signal = target->config.kill_signal;
-    if (!has_ended && kill_signal && signal_process(process.id, kill_signal))
+    if (vigil.is_late && kill_signal && signal_process(process.id, kill_signal))
         process_await_end(&process, deadline_after(clock_now_ns(), KILL_GRACE_MS));
     record.wait_status = process_end(&process);
     target_end_logging(target);
-    if (!has_ended && stop_requested())
+    if (vigil.is_late && stop_requested())
         return ATTEMPT_DONE;
+    if (!target_channel_is_intact(target))
+        target_wipe_channel(target);
 
     struct maps maps = channel->report.attached ? maps_of_channel(channel, target->afl_map.use_avx2)
                                                 : target->afl_map;

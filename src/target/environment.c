@@ -9,7 +9,7 @@
 #include "llvm_mode/afl_protocol.h"
 
 /* The slot of the variable that an assignment, or a bare name, is about. NULL if there is none. */
-static char **find(const struct words *variables, const char *assignment)
+static char **find(const struct word_list *variables, const char *assignment)
 {
     size_t length = strcspn(assignment, "=");
     for (size_t i = 0; i < variables->count; i++)
@@ -20,14 +20,14 @@ static char **find(const struct words *variables, const char *assignment)
 }
 
 /* Takes over the string. */
-static void assign(struct words *variables, char *assignment)
+static void assign(struct word_list *variables, char *assignment)
 {
     char **slot = find(variables, assignment);
     if (slot) {
         free(*slot);
         *slot = assignment;
     } else {
-        words_add(variables, assignment);
+        word_list_add(variables, assignment);
     }
 }
 
@@ -47,7 +47,7 @@ static const char *unquote_word(const char *text, char *word)
     return quote ? NULL : text;
 }
 
-static bool assign_users_words(struct words *variables, const char *all, struct error *err)
+static bool assign_users_words(struct word_list *variables, const char *all, struct error *err)
 {
     for (const char *text = all; *(text += strspn(text, " \t\r\n"));) {
         char *word = text_copy(text);
@@ -64,7 +64,7 @@ static bool assign_users_words(struct words *variables, const char *all, struct 
 
 /* A later option overrides an earlier one. So the user's own override our defaults, but not the
  * ones without which a finding would go unnoticed. */
-static void merge_options(struct words *variables, const char *name, const char *defaults,
+static void merge_options(struct word_list *variables, const char *name, const char *defaults,
                           const char *required)
 {
     char **slot = find(variables, name);
@@ -72,7 +72,7 @@ static void merge_options(struct words *variables, const char *name, const char 
     assign(variables, text_format("%s=%s:%s:%s", name, defaults, users, required));
 }
 
-static void set_sanitizer_options(struct words *variables, bool is_report_read)
+static void set_sanitizer_options(struct word_list *variables, bool is_report_read)
 {
     /* A report that nobody reads should cost as little as it can. */
     const char *brevity = is_report_read ? "symbolize=0"
@@ -91,7 +91,7 @@ static void set_sanitizer_options(struct words *variables, bool is_report_read)
 
 /* Ids are padded with zeroes, so that the target's stack starts at the same place in every
  * campaign. */
-static void offer_shared_memory(struct words *variables, const struct shared_memory *memory,
+static void offer_shared_memory(struct word_list *variables, const struct shared_memory *memory,
                                 bool has_server)
 {
     assign(variables, text_format(CHANNEL_VARIABLE "=%d", memory->channel_fd));
@@ -106,13 +106,13 @@ static bool is_protocol_variable(const char *assignment)
            strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
 }
 
-bool environment_build(struct words *variables, const struct target_config *config,
+bool environment_build(struct word_list *variables, const struct target_config *config,
                        const struct program *program, const struct shared_memory *memory,
                        bool has_server, struct error *err)
 {
     for (char **inherited = environ; *inherited; inherited++)
         if (!is_protocol_variable(*inherited))
-            words_add(variables, text_copy(*inherited));
+            word_list_add(variables, text_copy(*inherited));
     if (config->environment && !assign_users_words(variables, config->environment, err))
         return false;
     set_sanitizer_options(variables, config->show_output);
@@ -124,8 +124,9 @@ bool environment_build(struct words *variables, const struct target_config *conf
     if (program->is_persistent && has_server)
         assign(variables, text_copy(AFL_PERSISTENT_VARIABLE "=1"));
 
-    /* Symbols that are resolved once in the server are not resolved again in every run. */
-    if (has_server && !find(variables, "LD_BIND_LAZY"))
+    /* Symbols that are resolved once in the server are not resolved again in every run. Counting
+     * the heap depends on it. */
+    if (config->counts_heap || (has_server && !find(variables, "LD_BIND_LAZY")))
         assign(variables, text_copy("LD_BIND_NOW=1"));
 
     /* AFL++'s runtime refuses a large map unless this allows it. QEMU would take it for the size

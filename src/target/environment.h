@@ -6,10 +6,10 @@
 #include "target/program.h"
 #include "target/shared_memory.h"
 #include "target/target_config.h"
-#include "target/words.h"
+#include "target/word_list.h"
 
 /* Fills an empty list. Fails only on a malformed AFL_TARGET_ENV. */
-bool environment_build(struct words *variables, const struct target_config *config,
+bool environment_build(struct word_list *variables, const struct target_config *config,
                        const struct program *program, const struct shared_memory *memory,
                        bool has_server, struct error *err);
 

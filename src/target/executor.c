@@ -23,10 +23,14 @@ struct executor {
     struct server server;
     struct audit audit;
     struct executor_status status;
+    uint64_t next_census_ns;
 };
 
-static bool wants_server(const struct target_config *config)
+static bool wants_server(const struct target *target)
 {
+    const struct target_config *config = &target->config;
+    if (config->may_be_plain && !target->program.is_instrumented && !config->qemu)
+        return false;
     return config->executor != EXECUTOR_EXEC && !config->no_fork_server &&
            !config->input_is_external && (!config->uninstrumented || config->dumb_fork_server);
 }
@@ -91,7 +95,7 @@ struct executor *executor_start(const struct target_config *config, struct error
     struct executor *executor = memory_alloc(1, sizeof *executor);
     struct target *target = &executor->target;
     if (!target_open(target, config, err) ||
-        (wants_server(config) && !server_start(&executor->server, target, err))) {
+        (wants_server(target) && !server_start(&executor->server, target, err))) {
         executor_stop(executor);
         return NULL;
     }
@@ -99,10 +103,11 @@ struct executor *executor_start(const struct target_config *config, struct error
     executor->status = (struct executor_status){ .kind = EXECUTOR_EXEC,
                                                  .reason = "",
                                                  .program_path = target->program.path,
+                                                 .program_hash = target->program.file_hash,
                                                  .is_persistent = target->program.is_persistent,
                                                  .is_deferred = target->program.is_deferred,
                                                  .has_sanitizer = target->program.has_sanitizer };
-    if (wants_server(config)) {
+    if (wants_server(target)) {
         choose_kind(executor);
         update_status(executor);
     } else {
@@ -128,6 +133,38 @@ const struct executor_status *executor_status(const struct executor *executor)
 struct seen *executor_seen(struct executor *executor)
 {
     return &executor->target.memory.channel->orders.seen;
+}
+
+struct objective_names executor_declared_objectives(const struct executor *executor)
+{
+    return executor->target.memory.channel->report.declared;
+}
+
+void executor_pursue(struct executor *executor, const struct objective_names *names)
+{
+    executor->target.memory.channel->orders.pursued = *names;
+}
+
+void executor_restart(struct executor *executor)
+{
+    server_stop(&executor->server, &executor->target);
+}
+
+/* Runs may leave processes behind, which over a week would fill the machine. */
+static void thin_out_family(struct executor *executor)
+{
+    uint64_t started_ns = clock_now_ns();
+    if (started_ns < executor->next_census_ns)
+        return;
+    struct census census = family_kill_strays(&executor->target.keeper.estate->family);
+    bool is_crowded = census.newcomers - census.strays > FAMILY_MAX_NEWCOMERS;
+    if (is_crowded)
+        executor_restart(executor);
+
+    uint64_t now_ns = clock_now_ns();
+    uint64_t rest_ns = MAX(CENSUS_MS * NS_PER_MS, (now_ns - started_ns) * CENSUS_REST_FACTOR);
+    executor->next_census_ns =
+        now_ns + (is_crowded || census.strays > 0 ? EXECUTOR_SLICE_MS * NS_PER_MS : rest_ns);
 }
 
 static bool run_under_reset(struct executor *executor, struct batch *batch, uint64_t slice_end_ns,
@@ -174,6 +211,7 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
         if (!run_next(executor, batch, slice_end_ns, err))
             return false;
     update_status(executor);
+    thin_out_family(executor);
     return true;
 }
 
@@ -187,7 +225,7 @@ bool executor_run(struct executor *executor, struct batch *batch, struct error *
 
 static bool move_input(struct executor *executor, bool on_disk, struct error *err)
 {
-    server_stop(&executor->server, &executor->target);
+    executor_restart(executor);
     return target_move_input(&executor->target, on_disk, err);
 }
 
@@ -224,7 +262,7 @@ bool executor_check_input_file(struct executor *executor, const uint8_t *input, 
 void executor_add_stderr(struct executor *executor, const uint8_t *input, size_t size,
                          struct error *err)
 {
-    server_stop(&executor->server, &executor->target);
+    executor_restart(executor);
     diagnose_stderr(&executor->target, input, size, err);
 
     /* That run's counters belong to no batch. */

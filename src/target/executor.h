@@ -27,7 +27,8 @@ struct executor_status {
     enum executor_kind kind; /* never auto */
     const char *reason;      /* why not a faster kind; "" if there is none */
     const char *program_path;
-    bool has_counters; /* our runtime is there, so results carry objective counters */
+    uint64_t program_hash; /* of its file */
+    bool has_counters;     /* our runtime is there, so results carry objective counters */
     bool is_persistent;
     bool is_deferred;
     bool has_sanitizer;
@@ -52,6 +53,16 @@ const struct executor_status *executor_status(const struct executor *executor);
 /* What the executor tests runs against to decide which traces to return. It starts zeroed, lasts
  * until executor_stop, and may be written between calls of the functions below. */
 struct seen *executor_seen(struct executor *executor);
+
+/* The objectives that the program declares. Under exec they are known only after the first batch.
+ * The names come from the target, and need not even end in a NUL. */
+struct objective_names executor_declared_objectives(const struct executor *executor);
+
+/* Says which of them the counters from COUNTER_FIRST_OWN on are to follow. */
+void executor_pursue(struct executor *executor, const struct objective_names *names);
+
+/* Ends the target's processes, so that the next run is the first of a new one. */
+void executor_restart(struct executor *executor);
 
 /* Runs inputs from batch->done on, and advances it. Returns when all have run or after about a
  * tenth of a second, so that the caller can redraw and keep time. It finishes at least one run,

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,24 +10,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/memory.h"
 
 #define MEMORY_FOLDER "/dev/shm"
 #define FOLDER_SLOTS  10000
-
-static int remove_below_top(const char *path, const struct stat *status, int type, struct FTW *at)
-{
-    (void)status;
-    (void)type;
-    if (at->level > 0)
-        remove(path);
-    return 0;
-}
-
-static void empty_folder(const char *path)
-{
-    nftw(path, remove_below_top, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
 
 /* Returns a locked descriptor if the folder is, or can be made, ours alone. */
 static int lock_folder(const char *path)
@@ -52,7 +38,7 @@ static bool claim_folder(struct input_place *place, const char *parent)
         bool is_there = mkdir(path, 0700) == 0 || errno == EEXIST;
         place->lock = is_there ? lock_folder(path) : -1;
         if (place->lock >= 0) {
-            empty_folder(path);
+            folder_empty(path);
             place->folder = path_absolute(path);
         }
         free(path);
@@ -118,6 +104,7 @@ bool input_place_open(struct input_place *place, const struct target_config *con
     if (!choose_path(place, config, on_disk, err))
         return false;
     place->file.path = place->path;
+    place->file.own_folder = place->folder;
     if (!input_place_write(place, NULL, 0, err))
         return false;
     if (names_input_file(config))
@@ -136,13 +123,25 @@ void input_place_close(struct input_place *place)
             unlink(place->path);
     }
     if (place->folder) {
-        empty_folder(place->folder);
-        rmdir(place->folder);
+        folder_remove(place->folder);
         close(place->lock);
     }
     free(place->path);
     free(place->folder);
     *place = (struct input_place){ 0 };
+}
+
+void input_place_discard(const char *folder, const char *file)
+{
+    if (!*folder) {
+        unlink(file);
+        return;
+    }
+    int lock = lock_folder(folder);
+    if (lock >= 0) {
+        folder_remove(folder);
+        close(lock);
+    }
 }
 
 bool input_place_write(struct input_place *place, const uint8_t *input, size_t size,

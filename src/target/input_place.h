@@ -28,6 +28,9 @@ bool input_place_open(struct input_place *place, const struct target_config *con
 /* Takes one that is all zero, or that failed to open. */
 void input_place_close(struct input_place *place);
 
+/* Removes what a killed command has left, unless another has taken it over. Either may be "". */
+void input_place_discard(const char *folder, const char *file);
+
 bool input_place_write(struct input_place *place, const uint8_t *input, size_t size,
                        struct error *err);
 

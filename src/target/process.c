@@ -1,6 +1,5 @@
 #include "target/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -45,6 +44,9 @@ static void set_limits(const struct target_config *config)
     /* The kernel ignores a limit of 0 when core_pattern is a pipe, but takes 1 to mean no dump. */
     if (!config->allow_core_dumps)
         set_limit(RLIMIT_CORE, 1, 1);
+
+    if (config->stack_limit_bytes)
+        set_limit(RLIMIT_STACK, config->stack_limit_bytes, RLIM_INFINITY);
 
     /* -m is for the program, so what it shares with us comes on top. Our runtime raises the soft
      * limit to the hard one. */
@@ -147,7 +149,9 @@ bool process_start(struct process *process, const struct target *target, bool as
         close_if_open(status[0]);
         return explain_failed_start(target, failure, err);
     }
+    target->keeper.estate->family.session = id;
     *process = (struct process){ .id = id,
+                                 .family = &target->keeper.estate->family,
                                  .end_fd = (int)syscall(SYS_pidfd_open, id, 0),
                                  .control_fd = control[1],
                                  .status_fd = status[0] };
@@ -193,24 +197,12 @@ bool process_await_end(const struct process *process, uint64_t deadline_ns)
     return true;
 }
 
-void process_kill_session(const struct process *process)
-{
-    DIR *processes = process->id ? opendir("/proc") : NULL;
-    if (!processes)
-        return;
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (id > 0 && getsid(id) == process->id)
-            signal_process(id, SIGKILL);
-    }
-    closedir(processes);
-}
-
 int process_end(struct process *process)
 {
     if (!process->id)
         return 0;
     signal_group(process->id, SIGKILL);
+    process->family->session = 0;
     int status = 0;
     while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
         continue;

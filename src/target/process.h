@@ -15,6 +15,7 @@
 /* All zero is no process. */
 struct process {
     pid_t id;
+    struct family *family;
     int end_fd; /* readable once it has ended; -1 on a kernel without pidfd_open */
 
     /* Our ends of a fork server's pipes, or -1. */
@@ -28,10 +29,6 @@ bool process_start(struct process *process, const struct target *target, bool as
 
 /* True if it ends by the deadline, on the monotonic clock. Gives up early on stop_requested(). */
 bool process_await_end(const struct process *process, uint64_t deadline_ns);
-
-/* Kills its descendants in other process groups too, which a server that was lost leaves behind.
- * It searches /proc, so it is too slow to follow every run. Call it before process_end. */
-void process_kill_session(const struct process *process);
 
 /* Kills it and its process group. Returns its wait status. Takes no process too. */
 int process_end(struct process *process);

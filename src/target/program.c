@@ -4,45 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "llvm_mode/afl_protocol.h"
 
 #define QEMU_NAME "afl-qemu-trace"
 
-static bool is_executable(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-/* The first executable of that name in a list of folders with colons between them, or NULL. */
-static char *search_folders(const char *folders, const char *name)
-{
-    while (folders) {
-        int length = (int)strcspn(folders, ":");
-        char *path = length ? text_format("%.*s/%s", length, folders, name) : path_join(".", name);
-        if (is_executable(path))
-            return path;
-        free(path);
-        folders = folders[length] ? folders + length + 1 : NULL;
-    }
-    return NULL;
-}
-
 static char *find_program(const char *name, struct error *err)
 {
-    char *path = !strchr(name, '/')    ? search_folders(getenv("PATH"), name)
-                 : is_executable(name) ? text_copy(name)
-                                       : NULL;
+    char *path = !strchr(name, '/')         ? path_search(getenv("PATH"), name)
+                 : path_is_executable(name) ? text_copy(name)
+                                            : NULL;
     if (path)
         return path;
 
     const char *headline = "Program not found or not executable";
-    if (is_executable(name)) {
+    if (path_is_executable(name)) {
         error_set(err, headline, "%s is in the current folder, which is not in PATH", name);
         error_remedy(err, "name it as ./%s", name);
     } else if (path_exists(name)) {
@@ -57,16 +37,16 @@ static char *find_program(const char *name, struct error *err)
 
 static char *find_qemu(struct error *err)
 {
-    char *path = search_folders(getenv("AFL_PATH"), QEMU_NAME);
+    char *path = path_search(getenv("AFL_PATH"), QEMU_NAME);
     char *self = realpath("/proc/self/exe", NULL);
     if (!path && self) {
         char *own_folder = path_parent(self);
-        path = search_folders(own_folder, QEMU_NAME);
+        path = path_search(own_folder, QEMU_NAME);
         free(own_folder);
     }
     free(self);
     if (!path)
-        path = search_folders(getenv("PATH"), QEMU_NAME);
+        path = path_search(getenv("PATH"), QEMU_NAME);
     if (!path) {
         error_set(err, "Unable to locate " QEMU_NAME,
                   "-Q needs it, and it is not in AFL_PATH, beside this program or in PATH");
@@ -101,6 +81,7 @@ static void read_signatures(struct program *program)
         has_string(bytes, size, "__asan_init") || has_string(bytes, size, "libasan.so") ||
         has_string(bytes, size, "__msan_warning") || has_string(bytes, size, "__tsan_func_entry") ||
         has_string(bytes, size, "__lsan_init");
+    program->file_hash = hash_bytes(bytes, size);
     munmap(bytes, size);
 }
 

@@ -18,6 +18,8 @@ struct program {
     bool is_deferred;
     bool has_sanitizer;
     bool has_sized_map; /* by AFL++, whose map can have any size */
+
+    uint64_t file_hash;
 };
 
 /* Searches PATH if the name has no slash. */

@@ -33,8 +33,10 @@ bool server_start(struct server *server, struct target *target, struct error *er
 {
     for (unsigned attempts = 1;; attempts++) {
         enum attempt attempt = try_start(server, target, err);
-        if (attempt == ATTEMPT_DONE)
+        if (attempt == ATTEMPT_DONE) {
+            family_settle(&target->keeper.estate->family);
             return true;
+        }
 
         /* Its pipe closes a moment before it can be waited for. */
         bool has_ended =
@@ -56,7 +58,8 @@ void server_stop(struct server *server, struct target *target)
 {
     if (server->process.id && server->has_our_runtime)
         channel_dismiss(target->memory.channel, &server->process);
-    process_kill_session(&server->process);
+    if (server->process.id)
+        family_kill_all(server->process.family);
     process_end(&server->process);
 
     /* The runtime may have written the file, or put another in its place. */
@@ -75,13 +78,17 @@ static bool survive_loss(struct server *server, struct target *target, struct ba
                          struct error *err)
 {
     server_stop(server, target);
+    if (!target_channel_is_intact(target)) {
+        target_wipe_channel(target);
+        server->suspect_runs = batch->count - batch->done;
+    }
     server->restarts++;
     if (++server->deaths_in_a_row >= SERVER_MAX_DEATHS) {
         error_set(err, "Unable to communicate with fork server",
                   "the fork server of %s was lost %d times in a row", target->program.path,
                   SERVER_MAX_DEATHS);
-        return error_remedy(err, "see whether the program signals its parent, or the system is "
-                                 "out of memory or processes; --executor exec needs no server");
+        return error_remedy(err, "see whether the program kills its parent or writes to memory at "
+                                 "random, or the system is out of memory or processes");
     }
     if (server->deaths_in_a_row % 2 == 0 && batch->done < batch->count)
         target_accept_record(target, (struct record){ .fresh = true }, batch);
@@ -94,6 +101,10 @@ bool server_run_some(struct server *server, struct target *target, enum order_mo
     if (!server->process.id && !server_start(server, target, err))
         return stop_requested();
 
+    if (server->suspect_runs > 0) {
+        server->suspect_runs--;
+        slice_end_ns = 0;
+    }
     size_t done_before = batch->done;
     enum attempt attempt =
         server->has_our_runtime

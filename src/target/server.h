@@ -12,6 +12,7 @@ struct server {
     struct afl_server afl;
     uint64_t restarts;
     unsigned deaths_in_a_row;
+    size_t suspect_runs; /* that go one at a time, to find which writes over the channel */
 };
 
 bool server_start(struct server *server, struct target *target, struct error *err);

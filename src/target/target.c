@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "config.h"
 #include "target/environment.h"
 
 /* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
@@ -16,26 +20,24 @@
 /* A shorter operand may begin like the input file's name by chance. */
 #define PATH_OPERAND_MIN_BYTES 5
 
-static char *replace_placeholder(const char *argument, const char *path)
-{
-    const char *placeholder = path ? strstr(argument, "@@") : NULL;
-    if (!placeholder)
-        return text_copy(argument);
-    return text_format("%.*s%s%s", (int)(placeholder - argument), argument, path, placeholder + 2);
-}
-
 static void build_arguments(struct target *target)
 {
-    struct words *arguments = &target->arguments;
+    struct word_list *arguments = &target->arguments;
     char *const *given = target->config.argv;
-    words_free(arguments);
+    word_list_free(arguments);
     if (target->program.qemu_path) {
-        words_add(arguments, text_copy(target->program.qemu_path));
-        words_add(arguments, text_copy("--"));
+        word_list_add(arguments, text_copy(target->program.qemu_path));
+        word_list_add(arguments, text_copy("--"));
     }
-    words_add(arguments, text_copy(target->program.qemu_path ? target->program.path : given[0]));
+    word_list_add(arguments,
+                  text_copy(target->program.qemu_path ? target->program.path : given[0]));
     while (*++given)
-        words_add(arguments, replace_placeholder(*given, target->place.path));
+        word_list_add(arguments, word_list_fill_in(*given, target->place.path));
+}
+
+static void copy_path(char copy[PATH_MAX], const char *path)
+{
+    snprintf(copy, PATH_MAX, "%s", path ? path : "");
 }
 
 bool target_move_input(struct target *target, bool on_disk, struct error *err)
@@ -48,9 +50,52 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err)
 
     struct orders *orders = &target->memory.channel->orders;
     orders->input_on_stdin = place->file.stdin_fd >= 0;
-    snprintf(orders->input_path, sizeof orders->input_path, "%s", place->path ? place->path : "");
-    snprintf(orders->scratch_folder, sizeof orders->scratch_folder, "%s",
-             place->folder ? place->folder : "");
+    copy_path(orders->input_path, place->path);
+    copy_path(orders->scratch_folder, place->folder);
+    copy_path(target->keeper.estate->input_file, place->is_ours ? place->path : NULL);
+    copy_path(target->keeper.estate->scratch_folder, place->folder);
+    return true;
+}
+
+static void post_guards(struct channel *channel)
+{
+    channel->report.guard = CHANNEL_GUARD;
+    channel->report.chunks_guard = CHANNEL_GUARD;
+    channel->live.guard = CHANNEL_GUARD;
+}
+
+bool target_channel_is_intact(const struct target *target)
+{
+    const struct channel *channel = target->memory.channel;
+    return channel->report.guard == CHANNEL_GUARD &&
+           channel->report.chunks_guard == CHANNEL_GUARD && channel->live.guard == CHANNEL_GUARD;
+}
+
+void target_wipe_channel(const struct target *target)
+{
+    struct channel *channel = target->memory.channel;
+    size_t size = sizeof *channel - offsetof(struct channel, report);
+    if (madvise(&channel->report, size, MADV_REMOVE) != 0)
+        memset((char *)channel + offsetof(struct channel, report), 0, size);
+    post_guards(channel);
+}
+
+static uint64_t resident_limit_bytes(const struct target_config *config)
+{
+    if (config->resident_limit_bytes)
+        return config->resident_limit_bytes == UINT64_MAX ? 0 : config->resident_limit_bytes;
+    return MAX(RESIDENT_LIMIT_BYTES, config->memory_limit_bytes);
+}
+
+static bool start_keeper(struct target *target, struct error *err)
+{
+    if (!keeper_start(&target->keeper, err))
+        return false;
+    if (target->config.fallback_folder) {
+        char *temporary = file_temporary_in(target->config.fallback_folder);
+        copy_path(target->keeper.estate->temporary_file, temporary);
+        free(temporary);
+    }
     return true;
 }
 
@@ -59,17 +104,23 @@ bool target_open(struct target *target, const struct target_config *config, stru
     *target = (struct target){ .config = *config };
     const struct program *program = &target->program;
     const struct shared_memory *memory = &target->memory;
-    if (!program_inspect(&target->program, config, err) ||
+    if (!program_inspect(&target->program, config, err) || !start_keeper(target, err) ||
         !shared_memory_create(&target->memory, err) ||
         !environment_build(&target->server_variables, config, program, memory, true, err) ||
         !environment_build(&target->single_run_variables, config, program, memory, false, err))
         return false;
 
+    word_list_add(&target->server_variables, text_copy(target->keeper.estate->family.mark));
+    word_list_add(&target->single_run_variables, text_copy(target->keeper.estate->family.mark));
+
+    post_guards(memory->channel);
     struct orders *orders = &memory->channel->orders;
     orders->output_is_discarded = !config->show_output;
     for (int fd = 0; fd < PRIVATE_FD_END; fd++)
         orders->fd_is_inherited[fd] = fd <= STDERR_FILENO || fcntl(fd, F_GETFD) == 0;
     orders->kill_signal = config->kill_signal;
+    orders->counts_heap = config->counts_heap;
+    orders->resident_limit_bytes = resident_limit_bytes(config);
     orders->exit_code_is_crash[SANITIZER_EXIT_CODE] = program->has_sanitizer;
     if (config->has_crash_exit_code)
         orders->exit_code_is_crash[config->crash_exit_code & 0xff] = true;
@@ -84,12 +135,15 @@ bool target_open(struct target *target, const struct target_config *config, stru
 
 void target_close(struct target *target)
 {
+    if (target->keeper.id)
+        family_kill_all(&target->keeper.estate->family);
     input_place_close(&target->place);
+    keeper_dismiss(&target->keeper);
     shared_memory_free(&target->memory);
     program_free(&target->program);
-    words_free(&target->arguments);
-    words_free(&target->server_variables);
-    words_free(&target->single_run_variables);
+    word_list_free(&target->arguments);
+    word_list_free(&target->server_variables);
+    word_list_free(&target->single_run_variables);
 }
 
 static enum outcome outcome_of(const struct target *target, const struct record *record)
@@ -182,13 +236,12 @@ void target_accept_record(const struct target *target, struct record record, str
         .signal = outcome == OUTCOME_CRASH && WIFSIGNALED(status) ? WTERMSIG(status) : 0,
         .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
         .fresh = record.fresh,
+        .out_of_memory = outcome == OUTCOME_CRASH && record.out_of_memory,
         .duration_ns = record.duration_ns,
-        .counters = { [COUNTER_WORK] = record.work,
-                      [COUNTER_STACK_BYTES] = record.stack_bytes,
-                      [COUNTER_CMP_BYTES] = record.cmp_bytes },
         .deepest_function = record.deepest_function,
         .has_trace = record.has_trace || outcome != OUTCOME_OK || (run->flags & RUN_WANT_TRACE),
     };
+    memcpy(run->result.counters, record.counters, sizeof record.counters);
     if (run->flags & RUN_WANT_OPERANDS)
         run->result.comparisons = copy_comparisons(target, batch);
     if (!run->result.has_trace)

@@ -10,19 +10,21 @@
 #include "llvm_mode/common/maps.h"
 #include "target/batch.h"
 #include "target/input_place.h"
+#include "target/keeper.h"
 #include "target/program.h"
 #include "target/shared_memory.h"
 #include "target/target_config.h"
-#include "target/words.h"
+#include "target/word_list.h"
 
 struct target {
     struct target_config config;
     struct program program;
     struct shared_memory memory;
     struct input_place place;
-    struct words arguments;
-    struct words server_variables;
-    struct words single_run_variables;
+    struct keeper keeper;
+    struct word_list arguments;
+    struct word_list server_variables;
+    struct word_list single_run_variables;
     struct maps afl_map; /* the part of AFL's segment that another compiler's binary uses */
 };
 
@@ -34,6 +36,11 @@ void target_close(struct target *target);
 /* Moves the input file between memory and disk. No process of the target may be running. */
 bool target_move_input(struct target *target, bool on_disk, struct error *err);
 
+/* False if the target has written over the channel. Then believe nothing in it, and once no process
+ * of the target is left, wipe it. */
+bool target_channel_is_intact(const struct target *target);
+void target_wipe_channel(const struct target *target);
+
 /* Call these around the runs that the target makes next. They log if the batch's next run wants it,
  * and that run must then be the only one. */
 void target_begin_logging(const struct target *target, const struct batch *batch);
@@ -44,7 +51,7 @@ void target_end_logging(const struct target *target);
 void target_accept_record(const struct target *target, struct record record, struct batch *batch);
 
 /* The same for a run that has left its counters in these maps. The record needs only the wait
- * status, timed_out, fresh and the duration. */
+ * status, its three flags and the duration. */
 void target_accept_maps(const struct target *target, const struct maps *maps, struct record record,
                         struct batch *batch);
 

@@ -32,12 +32,14 @@ struct target_config {
      * standard input, and @@ stands for input_path, which is left untouched. Implies exec. */
     bool input_is_external;
 
-    uint64_t memory_limit_bytes; /* -m; 0 is none */
-    uint32_t start_timeout_ms;   /* AFL_FORKSRV_INIT_TMOUT */
-    uint32_t map_bytes;          /* AFL_MAP_SIZE: the map of a binary that announces no size */
-    int kill_signal;             /* AFL_KILL_SIGNAL: sent at a timeout, ahead of SIGKILL */
-    const char *preload;         /* AFL_PRELOAD */
-    const char *environment;     /* AFL_TARGET_ENV: NAME=value words, with shell quotes */
+    uint64_t memory_limit_bytes;   /* -m; 0 is none */
+    uint64_t resident_limit_bytes; /* --resident-limit; 0 is the default, UINT64_MAX none */
+    uint64_t stack_limit_bytes;    /* 0 leaves it as ours */
+    uint32_t start_timeout_ms;     /* AFL_FORKSRV_INIT_TMOUT */
+    uint32_t map_bytes;            /* AFL_MAP_SIZE: the map of a binary that announces no size */
+    int kill_signal;               /* AFL_KILL_SIGNAL: sent at a timeout, ahead of SIGKILL */
+    const char *preload;           /* AFL_PRELOAD */
+    const char *environment;       /* AFL_TARGET_ENV: NAME=value words, with shell quotes */
 
     bool has_crash_exit_code; /* AFL_CRASH_EXITCODE */
     int crash_exit_code;
@@ -51,6 +53,8 @@ struct target_config {
     bool force_deferred;    /* AFL_DEFER_FORKSRV */
     bool show_output;       /* AFL_DEBUG_CHILD: the target writes to our stdout and stderr */
     bool allow_core_dumps;
+    bool may_be_plain; /* a program that shows no instrumentation is run under exec */
+    bool counts_heap;  /* for the heap objective */
 };
 
 #endif

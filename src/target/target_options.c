@@ -25,6 +25,15 @@ static bool parse_memory_limit(const struct option_value *value, struct error *e
     return true;
 }
 
+static bool parse_resident_limit(const struct option_value *value, struct error *err)
+{
+    uint64_t *bytes = value->field;
+    if (!parse_memory_limit(value, err))
+        return false;
+    *bytes = *bytes ? *bytes : UINT64_MAX;
+    return true;
+}
+
 /* The field is the whole config. Scripts give statuses above 127 both as they are and negative. */
 static bool parse_crash_exit_code(const struct option_value *value, struct error *err)
 {
@@ -68,6 +77,10 @@ static const struct option_spec rows[] = {
     { .flag = 'm', .arg = "size", .parse = parse_memory_limit, .repeatable = true,
       .offset = FIELD(memory_limit_bytes),
       .help = "Limit the program's address space: MiB, or with k, M, G or T. Default: none." },
+    { .name = "resident-limit", .env = "MOBFUZZ_RESIDENT_LIMIT", .arg = "size",
+      .parse = parse_resident_limit, .offset = FIELD(resident_limit_bytes),
+      .help = "End a run that takes this much real memory, and count it as a crash. Written as "
+              "for -m. Default: 2G, or -m if that is more." },
     { .flag = 'Q', .parse = parse_switch, .offset = FIELD(qemu),
       .help = "Run an uninstrumented program under your afl-qemu-trace." },
     { .name = "executor", .env = "MOBFUZZ_EXECUTOR", .arg = "name", .parse = parse_choice,

@@ -141,7 +141,7 @@ static void assert_counts_are_true(const struct queue *queue)
 
 static void assert_holders_are_best(const struct queue *queue)
 {
-    for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++) {
+    for (unsigned objective = 0; objective < USUAL_OBJECTIVE_COUNT; objective++) {
         const struct entry *holder = queue->favoured.holders[objective];
         double best = 0;
         for (size_t i = 0; i < queue->count; i++) {
@@ -165,7 +165,7 @@ static void change_something(struct model *model, struct rng *rng)
         queue_mark_fuzzed(queue, entry);
         break;
     case 2:
-        favoured_choose(&queue->favoured, (combination)rng_below(rng, ALL_OBJECTIVES + 1));
+        favoured_choose(&queue->favoured, (combination)rng_below(rng, USUAL_OBJECTIVES + 1));
         break;
     case 3:
         favoured_walk(&queue->favoured);

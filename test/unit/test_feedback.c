@@ -59,7 +59,7 @@ static unsigned judge_stack(struct feedback *feedback, uint32_t function, uint64
 static void test_an_edge_and_each_of_its_buckets_is_new_once(void **state)
 {
     (void)state;
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     assert_int_equal(judge_edges(&feedback, TRACE(CELL(5, 4))), KEEP_EDGE);
     assert_int_equal(judge_edges(&feedback, TRACE(CELL(5, 4))), 0);
     assert_int_equal(judge_edges(&feedback, TRACE(CELL(5, 1))), KEEP_BUCKET);
@@ -73,7 +73,7 @@ static void test_an_edge_and_each_of_its_buckets_is_new_once(void **state)
 static void test_a_site_earns_only_until_it_has_matched_in_full(void **state)
 {
     (void)state;
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     assert_int_equal(judge_site(&feedback, CELL(3, 2)), KEEP_SITE);
     assert_int_equal(judge_site(&feedback, CELL(3, 2)), 0);
     assert_int_equal(judge_site(&feedback, CELL(3, 1)), 0);
@@ -87,7 +87,7 @@ static void test_a_site_earns_only_until_it_has_matched_in_full(void **state)
 static void test_each_function_earns_eight_stack_records_per_doubling(void **state)
 {
     (void)state;
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     for (uint32_t function = 1; function <= 2; function++) {
         unsigned kept = 0;
         for (uint64_t bytes = 0; bytes < 8192; bytes += 16)
@@ -109,7 +109,7 @@ static void test_objectives_not_in_use_keep_nothing(void **state)
 static void test_a_timeout_earns_nothing_but_a_run_without_a_trace_may_set_a_record(void **state)
 {
     (void)state;
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     struct run_result run = run_with(TRACE(CELL(1, 1)), 1, 5000, 0);
     run.outcome = OUTCOME_TIMEOUT;
     assert_int_equal(reasons_for(&feedback, run), 0);
@@ -130,7 +130,7 @@ static bool holds(const struct feedback *feedback, struct verdict verdict, struc
 static void test_a_verdict_holds_only_for_a_run_with_every_gain(void **state)
 {
     (void)state;
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     reasons_for(&feedback, make_run(TRACE(CELL(1, 1)), TRACE(CELL(1, 4)), 0, 0));
     struct run_result find =
         make_run(TRACE(CELL(1, 1), CELL(2, 8)), TRACE(CELL(1, 4), CELL(6, 3)), 7, 4096);
@@ -152,7 +152,7 @@ static void test_a_verdict_holds_only_for_a_run_with_every_gain(void **state)
 static void test_edges_that_vary_lower_stability_and_are_never_new_again(void **state)
 {
     (void)state;
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     struct trace first = TRACE(CELL(1, 1), CELL(2, 1), CELL(3, 1));
     struct trace second = TRACE(CELL(1, 1), CELL(2, 2), CELL(4, 1));
     judge_edges(&feedback, first);
@@ -170,14 +170,14 @@ static void test_the_bitmap_is_inverted_and_folded_and_makes_its_edges_old_when_
     (void)state;
     static uint8_t bitmap[AFL_MAP_BYTES];
     struct trace edges = TRACE(CELL(7, 1), CELL(AFL_MAP_BYTES + 7, 4));
-    struct feedback feedback = start(ALL_OBJECTIVES);
+    struct feedback feedback = start(USUAL_OBJECTIVES);
     judge_edges(&feedback, edges);
     feedback_export_bitmap(&feedback, bitmap);
     finish(&feedback);
     for (size_t i = 0; i < AFL_MAP_BYTES; i++)
         assert_int_equal(bitmap[i], i == 7 ? 0xfa : 0xff);
 
-    feedback = start(ALL_OBJECTIVES);
+    feedback = start(USUAL_OBJECTIVES);
     feedback_import_bitmap(&feedback, bitmap, AFL_MAP_BYTES + 100);
     assert_int_equal(judge_edges(&feedback, edges), 0);
     assert_int_equal(judge_edges(&feedback, TRACE(CELL(7, 2))), KEEP_BUCKET);

@@ -83,7 +83,7 @@ static void test_a_trace_lists_every_counter_and_leaves_the_maps_clear(void **st
         struct record record = collect(size, use_avx2, true, COUNT_OF(fixture.cells));
         assert_int_equal(record.edge_cells, edge_cells);
         assert_int_equal(record.site_cells, count - edge_cells);
-        assert_int_equal(record.cmp_bytes, matched);
+        assert_int_equal(record.counters[COUNTER_CMP_BYTES], matched);
         assert_memory_equal(fixture.cells, expected, count * sizeof *expected);
         assert_memory_equal(fixture.edges, zeroes, MAP_BYTES);
         assert_memory_equal(fixture.sites, zeroes, MAP_BYTES);

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -24,39 +25,54 @@ static void test_values_come_from_the_counters_and_not_from_the_clock(void **sta
 static void test_a_target_without_counters_has_a_finite_speed_from_its_run_time(void **state)
 {
     (void)state;
-    assert_int_equal(objectives_available(false), combination_of(OBJECTIVE_SPEED));
-    assert_int_equal(objectives_available(true), ALL_OBJECTIVES);
     struct run_result run = { .duration_ns = 8 };
     assert_true(objectives_of_run(&run).value[OBJECTIVE_SPEED] == 0.125);
     run.duration_ns = 0;
     assert_true(objectives_of_run(&run).value[OBJECTIVE_SPEED] == 1);
 }
 
+static const struct objective_names declared = { { "one", "two", "three", "four" } };
+
 static void test_every_combinations_name_parses_back_to_it(void **state)
 {
     (void)state;
     struct error err;
     combination parsed;
-    for (combination set = 1; set <= ALL_OBJECTIVES; set++) {
+    for (combination set = 1; set < combination_of(OBJECTIVE_FIRST_OWN); set++) {
         struct combination_name name = combination_name(set);
-        assert_true(objectives_parse(name.text, &parsed, &err));
+        assert_true(objectives_choose(name.text, &declared, &parsed, &err));
         assert_int_equal(parsed, set);
     }
-    assert_true(objectives_parse("stack,speed,stack", &parsed, &err));
+    assert_true(objectives_choose("four,stack,speed,stack,four", &declared, &parsed, &err));
     struct combination_name name = combination_name(parsed);
-    assert_string_equal(name.text, "speed+stack");
+    assert_string_equal(name.text, "speed+stack+four");
 }
 
 static void test_a_bad_list_is_refused_with_the_valid_names(void **state)
 {
     (void)state;
     static const char *const lists[] = { "", ",", "speed,", ",cmp", "spee", "speedy", "cmp stack" };
+    struct error err;
+    combination parsed;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        struct error err;
-        combination parsed;
-        assert_false(objectives_parse(lists[i], &parsed, &err));
-        assert_string_equal(err.remedy, "one or more of speed,stack,cmp");
+        assert_false(objectives_choose(lists[i], &declared, &parsed, &err));
+        assert_string_equal(err.remedy,
+                            "one or more of speed,stack,cmp,heap,work,one,two,three,four");
     }
+    assert_false(objectives_choose("one,two,three,four", &declared, &parsed, &err));
+    assert_string_equal(err.headline, "Too many objectives");
+}
+
+static void test_the_default_takes_the_programs_usable_names_and_not_heap_or_work(void **state)
+{
+    (void)state;
+    struct objective_names odd = { { "a,b", "stack", "edges", "x", "queue_len" } };
+    memset(odd.name[3], 'x', OBJECTIVE_NAME_BYTES);
+    struct error err;
+    combination chosen;
+    assert_true(objectives_choose(NULL, &odd, &chosen, &err));
+    struct combination_name name = combination_name(chosen);
+    assert_string_equal(name.text, "speed+stack+cmp+queue_len");
 }
 
 int main(void)
@@ -66,6 +82,7 @@ int main(void)
         cmocka_unit_test(test_a_target_without_counters_has_a_finite_speed_from_its_run_time),
         cmocka_unit_test(test_every_combinations_name_parses_back_to_it),
         cmocka_unit_test(test_a_bad_list_is_refused_with_the_valid_names),
+        cmocka_unit_test(test_the_default_takes_the_programs_usable_names_and_not_heap_or_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

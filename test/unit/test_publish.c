@@ -29,7 +29,7 @@ static void publish(struct queue *queue)
 {
     struct error err;
     favoured_walk(&queue->favoured);
-    assert_true(publish_queue(queue, ALL_OBJECTIVES, &err));
+    assert_true(publish_queue(queue, USUAL_OBJECTIVES, &err));
 }
 
 static void test_the_pareto_folder_follows_the_front_and_its_entries_bytes(void **state)

@@ -123,7 +123,8 @@ static void test_a_file_deleted_under_a_running_campaign_is_a_clear_error(void *
 
 static bool accepts(const struct queue *queue, struct run_result run)
 {
-    return queue_accepts_trim(queue, queue->entries[0], &(struct feedback){ 0 }, &run);
+    return queue_accepts_trim(queue, queue->entries[0],
+                              &(struct feedback){ .objectives = USUAL_OBJECTIVES }, &run);
 }
 
 static void test_a_trim_must_keep_the_edges_and_the_records_that_the_entry_holds(void **state)

@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "base/rng.h"
+#include "base/utf8.h"
 #include "feedback/objectives.h"
 #include "report/history.h"
 #include "report/lines.h"
@@ -37,7 +38,7 @@ static struct status typical_status(void)
                  .queue = { .total = 20, .found = 7, .pending = 3, .max_depth = 4 },
                  .coverage = { .edges = 200, .variable_edges = 1, .map_edges = 800 },
                  .crashes = { .saved = 2, .total = 9 },
-                 .bandit = { .objectives = ALL_OBJECTIVES,
+                 .bandit = { .objectives = USUAL_OBJECTIVES,
                              .round = { .number = 2,
                                         .played = 3,
                                         .runs = 500,
@@ -160,7 +161,7 @@ static void assert_safe_statistic(const char *line)
     assert_true(line[20] && !strstr(line + 19, ": ") && !strpbrk(line, "\"$`\\"));
     uint32_t code_point = 0;
     for (size_t length; *line; line += length) {
-        length = words_printable_length(line, &code_point);
+        length = utf8_printable_length(line, &code_point);
         assert_true(length > 0 && code_point != 0x2028);
     }
 }

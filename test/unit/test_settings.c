@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "feedback/objectives.h"
 #include "settings/tables.h"
 #include "test/unit/corpus_fixture.h"
 
@@ -56,7 +55,7 @@ static void test_the_defaults_are_those_of_the_manual(void **state)
     assert_int_equal(settings.sync.instance.share_count, 1);
     assert_int_equal(settings.bandit.round_ns, UINT64_C(60000000000));
     assert_true(settings.bandit.lambda == 0.1 && settings.bandit.nic_threshold == -0.15);
-    assert_true(settings.bandit.policy == POLICY_ADAPTIVE && settings.bandit.objectives == 0);
+    assert_true(settings.bandit.policy == POLICY_ADAPTIVE && !settings.objectives);
 }
 
 static void test_memory_limits_take_the_forms_of_both_afls(void **state)
@@ -114,8 +113,9 @@ static void test_a_given_weight_wins_over_the_policys_in_any_order(void **state)
     assert_true(parses("--gamma 0 --policy paper") && settings.bandit.gamma == 0);
     assert_true(parses("MOBFUZZ_ROUND=0.25") && settings.bandit.round_ns == 250000000);
     assert_true(parses("--objectives cmp --no-nic") && settings.no_nic);
-    assert_int_equal(settings.bandit.objectives, combination_of(OBJECTIVE_CMP));
-    ASSERT_REFUSED("--round 0", "--lambda -1", "--nic-threshold 0.15", "--objectives heat");
+    assert_string_equal(settings.objectives, "cmp");
+    ASSERT_REFUSED("--round 0", "--lambda -1", "--nic-threshold 0.15", "-j 0", "-j many",
+                   "-j 2 -f file", "-j 2 -b 0", "-j 1 -n");
 }
 
 static void test_aflpp_values_keep_their_meaning(void **state)
@@ -172,7 +172,7 @@ static void assert_well_formed(const struct option_spec *row)
 {
     assert_int_equal(!!row->help + !!row->notice + !!row->warning + !!row->refusal, 1);
     assert_int_equal(!!row->help, !!row->parse);
-    assert_true(row->flag != 'j' && row->flag != 'w');
+
     if (!row->name)
         return;
     char *variable = text_format("MOBFUZZ_%s", row->name);

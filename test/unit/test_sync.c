@@ -13,6 +13,8 @@
 #include <cmocka.h>
 
 #include "base/file.h"
+#include "base/memory.h"
+#include "corpus/peer.h"
 #include "corpus/sync.h"
 #include "test/unit/corpus_fixture.h"
 
@@ -104,7 +106,6 @@ static void test_gaps_late_files_and_a_restart_lose_nothing(void **state)
     assert_int_equal(unlink("out/p/queue/id:000005") | unlink("out/p/queue/id:000002"), 0);
     put_text("out/p/queue/id:000002", "again");
     assert_imports(&me, "p:2=again ");
-    assert_cursor("out/me/.synced/p", 3);
     stop(&me);
 }
 
@@ -123,44 +124,108 @@ static void test_a_file_seen_half_written_comes_again_when_it_is_whole(void **st
     stop(&me);
 }
 
-static void test_a_quiet_peers_older_files_are_not_looked_at(void **state)
+static void test_a_renumbered_or_remade_queue_is_read_again(void **state)
+{
+    (void)state;
+    struct instance me;
+    start(&me, "in");
+    put_text("out/p/queue/id:000007", "a");
+    assert_imports(&me, "p:7=a ");
+    assert_int_equal(rename("out/p/queue/id:000007", "out/p/queue/id:000000"), 0);
+    assert_imports(&me, "p:0=a ");
+
+    assert_int_equal(rename("out/p", "gone"), 0);
+    assert_imports(&me, "");
+    put_text("out/p/queue/id:000000", "anew");
+    assert_imports(&me, "p:0=anew ");
+    put_text("out/p/queue/id:000001", "more");
+    assert_imports(&me, "p:1=more ");
+    stop(&me);
+}
+
+static void test_a_siblings_copy_of_a_find_is_not_read_but_a_strangers_is(void **state)
 {
     (void)state;
     struct instance me;
     start(&me, "in");
     put_text("out/p/queue/id:000000", "a");
-    put_text("out/p/queue/id:000001", "b");
-    set_time("out/p/queue/id:000000", 1000);
-    set_time("out/p/queue", 1000);
-    assert_imports(&me, "p:0=a p:1=b ");
-    put_text("out/p/queue/id:000000", "changed in place");
-    assert_imports(&me, "");
+    put_text("out/q/queue/id:000000", "b");
+    assert_imports(&me, "p:0=a q:0=b ");
+    put_text("out/p/queue/id:000001,sync:q,src:000000", "b");
+    put_text("out/p/queue/id:000002,sync:me,src:000009", "mine");
+    put_text("out/p/queue/id:000003,sync:elsewhere,src:000000", "c");
+    assert_imports(&me, "p:3=c ");
     stop(&me);
 }
 
-static void test_a_busy_peers_old_files_are_looked_at_again_only_after_its_restart(void **state)
+static void assert_journal_gives(struct journal_reader *reader, bool continues, const char *last)
+{
+    struct name_list names = { 0 };
+    assert_int_equal(journal_read(reader, "out/me/.journal", &names), continues);
+    assert_string_equal(names.count > 0 ? names.names[names.count - 1] : "", last);
+    name_list_free(&names);
+}
+
+static void test_a_journal_gives_each_whole_name_once_and_tells_of_a_restart(void **state)
+{
+    (void)state;
+    struct instance me;
+    struct journal_reader reader = { 0 };
+    start(&me, "in");
+    assert_journal_gives(&reader, true, "");
+    queue_begin_journal(&me.campaign.queue);
+    assert_journal_gives(&reader, false, "");
+
+    for (unsigned i = 0; i < 5000; i++)
+        journal_add(&me.campaign.queue.journal, "id:000000,one of more than a block holds");
+    const struct entry *find = add_text(&me.campaign.queue, "find");
+    assert_journal_gives(&reader, true, find->name);
+    assert_true(file_write_all(me.campaign.queue.journal.fd, "id:00", 5));
+    assert_journal_gives(&reader, true, "");
+    journal_add(&me.campaign.queue.journal, "0002");
+    assert_journal_gives(&reader, true, "id:000002");
+
+    journal_close(&me.campaign.queue.journal);
+    queue_begin_journal(&me.campaign.queue);
+    assert_journal_gives(&reader, false, "");
+    stop(&me);
+}
+
+static bool relays_nothing(const void *context, const char *name)
+{
+    (void)context;
+    (void)name;
+    return false;
+}
+
+static void test_a_peer_whose_hints_explain_its_changes_is_not_listed(void **state)
 {
     (void)state;
     struct instance me;
     start(&me, "in");
-    put_text("out/p/queue/.state/auto_extras/auto_000000", "token");
-    put_text("out/p/queue/id:000000", "untrimmed");
-    set_time("out/p/queue/id:000000", 1000);
-    assert_imports(&me, "p:0=untrimmed ");
-    put_text("out/p/queue/id:000000", "trim");
-    put_text("out/p/queue/id:000001", "b");
-    assert_imports(&me, "p:1=b ");
+    put_text("out/p/.journal", "MobFuzz journal 1 0000000000000001\n");
+    put_text("out/p/queue/id:000000", "a");
+    struct peer peer = peer_open("p", text_copy("out/p/queue"), false, &me.campaign.output);
+    peer_follow_hints(&peer, relays_nothing, NULL);
+    peer_list(&peer);
+    assert_string_equal(peer_take(&peer), "id:000000");
 
-    /* A restart shows once the file system's clock has moved on. */
-    struct stat before;
-    struct stat after;
-    assert_int_equal(stat("out/p/queue/.state", &before), 0);
-    do {
-        set_time("out/p/queue/.state", 1000);
-        assert_int_equal(stat("out/p/queue/.state", &after), 0);
-    } while (memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim) == 0);
-    put_text("out/p/queue/id:000000", "other");
-    assert_imports(&me, "p:0=other ");
+    put_text("out/p/queue/id:000001", "b");
+    put_text("out/p/.journal", "MobFuzz journal 1 0000000000000001\nid:000001\nid:000002,x/../y\n");
+    peer_follow_hints(&peer, relays_nothing, NULL);
+    assert_string_equal(peer_take(&peer), "id:000001");
+    assert_null(peer_take(&peer));
+    assert_int_equal(peer.need, LISTING_ROUTINE);
+
+    /* A change shows once the file system's clock has moved on. */
+    put_text("out/p/queue/id:000003", "untold");
+    while (peer.need != LISTING_URGENT) {
+        set_time("out/p/queue", 1000);
+        peer_follow_hints(&peer, relays_nothing, NULL);
+    }
+    peer_list(&peer);
+    assert_string_equal(peer_take(&peer), "id:000003");
+    peer_close(&peer);
     stop(&me);
 }
 
@@ -207,8 +272,10 @@ int main(void)
         scratch_test(test_each_new_file_of_each_peer_comes_once),
         scratch_test(test_gaps_late_files_and_a_restart_lose_nothing),
         scratch_test(test_a_file_seen_half_written_comes_again_when_it_is_whole),
-        scratch_test(test_a_quiet_peers_older_files_are_not_looked_at),
-        scratch_test(test_a_busy_peers_old_files_are_looked_at_again_only_after_its_restart),
+        scratch_test(test_a_renumbered_or_remade_queue_is_read_again),
+        scratch_test(test_a_siblings_copy_of_a_find_is_not_read_but_a_strangers_is),
+        scratch_test(test_a_journal_gives_each_whole_name_once_and_tells_of_a_restart),
+        scratch_test(test_a_peer_whose_hints_explain_its_changes_is_not_listed),
         scratch_test(test_a_resume_trusts_the_cursor_only_for_files_older_than_it),
         scratch_test(test_an_interrupted_sync_saves_no_cursor_and_goes_on_later),
     };
