@@ -1,0 +1,147 @@
+#include "tools/triage/lab.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "target/program.h"
+#include "tools/helper.h"
+#include "tools/triage/signature.h"
+
+#define TRACE_LIBRARY    "libcrashtrace.so"
+#define REPORT_MAX_BYTES (16u << 20)
+
+/* After the user's own options, since the reports are read in just this form. */
+static void ask_for_reports(const char *prefix)
+{
+    static const char *const variables[] = { "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS",
+                                             "UBSAN_OPTIONS" };
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *users = getenv(variables[i]);
+        char *options = text_format("%s:symbolize=0:color=never:print_summary=1:print_stacktrace=1:"
+                                    "report_error_type=1:handle_segv=1:handle_sigbus=1:handle_"
+                                    "sigfpe=1:handle_sigill=1:handle_abort=1:log_path=\"%s\"",
+                                    users ? users : "", prefix);
+        setenv(variables[i], options, true);
+        free(options);
+    }
+    setenv("MOBFUZZ_CRASH_REPORT", prefix, true);
+}
+
+/* By way of a link, as LD_PRELOAD cannot name a path with a space. */
+static char *choose_preload(const char *folder, const char *users)
+{
+    char *library = helper_find_library(TRACE_LIBRARY);
+    char *link = path_join(folder, TRACE_LIBRARY);
+    bool is_linked = library && symlink(library, link) == 0;
+    if (!is_linked)
+        log_warning("A build without a sanitizer will give no stacks: " TRACE_LIBRARY
+                    " is missing. Set AFL_PATH to its folder.");
+    char *preload = text_format("%s %s", is_linked ? link : "", users ? users : "");
+    free(link);
+    free(library);
+    return preload;
+}
+
+bool lab_open(struct lab *lab, const struct setup *setup, uint32_t timeout_ms, struct error *err)
+{
+    *lab = (struct lab){ .setup = setup,
+                         .timeout_ms = timeout_ms,
+                         .folder = helper_scratch_folder(err) };
+    if (!lab->folder)
+        return false;
+    symbols_open(&lab->symbols);
+    lab->preload = choose_preload(lab->folder, setup->target.preload);
+    lab->reports = path_join(lab->folder, "reports");
+    char *prefix = path_join(lab->reports, "report");
+    ask_for_reports(prefix);
+    free(prefix);
+    return folder_create(lab->reports, err);
+}
+
+void lab_close(struct lab *lab)
+{
+    symbols_close(&lab->symbols);
+    if (lab->folder)
+        folder_remove(lab->folder);
+    free(lab->folder);
+    free(lab->reports);
+    free(lab->preload);
+}
+
+bool bench_start(struct bench *bench, struct lab *lab, size_t build, uint64_t stack_bytes,
+                 struct error *err)
+{
+    const struct setup *setup = lab->setup;
+    *bench = (struct bench){
+        .lab = lab, .argv = word_list_with_first(setup->target.argv, setup->builds.names[build])
+    };
+    struct target_config config = setup->target;
+    config.argv = bench->argv;
+    config.may_be_plain = true;
+    config.stack_limit_bytes = stack_bytes;
+    if (config.executor != EXECUTOR_EXEC)
+        config.executor = EXECUTOR_FORK;
+
+    struct program program;
+    bool ok = program_inspect(&program, &config, err);
+    if (program.has_sanitizer)
+        config.memory_limit_bytes = 0;
+    else
+        config.preload = lab->preload;
+    program_free(&program);
+    return ok && replay_start(&bench->replay, &config, lab->timeout_ms, true, err);
+}
+
+void bench_stop(struct bench *bench)
+{
+    replay_stop(&bench->replay);
+    free(bench->argv);
+    *bench = (struct bench){ 0 };
+}
+
+static struct crash read_report(const char *folder)
+{
+    struct error ignored;
+    struct name_list names;
+    struct crash crash = { 0 };
+    folder_list(folder, &names, &ignored);
+    for (size_t i = 0; i < names.count && !*crash.kind; i++) {
+        size_t size;
+        char *path = path_join(folder, names.names[i]);
+        char *report = (char *)file_read(path, REPORT_MAX_BYTES, &size, &ignored);
+        crash_free(&crash);
+        crash = crash_parse(report ? report : "");
+        free(report);
+        free(path);
+    }
+    name_list_free(&names);
+    return crash;
+}
+
+bool bench_run(struct bench *bench, const uint8_t *input, size_t size, struct crash *crash,
+               struct error *err)
+{
+    struct batch batch = { 0 };
+    *crash = (struct crash){ 0 };
+    folder_empty(bench->lab->reports);
+    batch_add(&batch, input, size, 0);
+    bool ok = replay_batch(&bench->replay, &batch, err);
+
+    const struct run_result *result = &batch.runs[0].result;
+    bench->last_duration_ns = result->duration_ns;
+    if (ok && result->out_of_memory) {
+        snprintf(crash->kind, sizeof crash->kind, "out-of-memory");
+    } else if (ok && result->outcome == OUTCOME_CRASH) {
+        *crash = read_report(bench->lab->reports);
+        if (!*crash->kind)
+            crash_set_kind(crash, result->signal, result->exit_code);
+        symbols_resolve(&bench->lab->symbols, crash);
+        signature_find_blame(crash);
+    }
+    batch_free(&batch);
+    return ok;
+}

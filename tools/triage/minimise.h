@@ -1,0 +1,13 @@
+/* Makes a bug's example small, in a limited time, and saves it with the command that repeats it. */
+#ifndef MOBFUZZ_TOOLS_TRIAGE_MINIMISE_H
+#define MOBFUZZ_TOOLS_TRIAGE_MINIMISE_H
+
+#include <stdbool.h>
+
+#include "tools/triage/bugs.h"
+#include "tools/triage/lab.h"
+
+bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, double seconds,
+                  struct error *err);
+
+#endif

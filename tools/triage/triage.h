@@ -1,0 +1,24 @@
+/* From a campaign's crash files to its bugs. */
+#ifndef MOBFUZZ_TOOLS_TRIAGE_TRIAGE_H
+#define MOBFUZZ_TOOLS_TRIAGE_TRIAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tools/triage/bugs.h"
+#include "tools/triage/setup.h"
+
+struct triage {
+    struct setup setup;
+    struct bugs bugs;
+    size_t file_count;
+    struct name_list not_repeated;
+    uint64_t campaign_started_unix; /* 0 if unknown */
+};
+
+/* Runs every file in the instances' crashes/ and unconfirmed/, sorts those that crash into bugs,
+ * and saves a small input for each. May change the current folder. Free the triage in any case. */
+bool triage_run(struct triage *triage, const struct triage_options *options, struct error *err);
+void triage_free(struct triage *triage);
+
+#endif
