@@ -56,6 +56,6 @@ clean:
 	$(RM) afl-fuzz afl-mobfuzz $(COMPILER_COMMANDS) $(COMPILER_LIBRARIES) $(TOOL_COMMANDS) \
 	    $(TOOL_LIBRARIES)
 
-include mk/bench.mk mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk
--include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/common/*.d tools/*.d \
-                                          tools/*/*.d bench/*/*.d test/unit/*.d))
+include mk/bench.mk mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk mk/fuzz.mk
+-include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/*/*.d tools/*.d \
+                                          tools/*/*.d bench/*/*.d test/*/*.d))
