@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bench import checks, contest, cores, costs, scale
+from bench import checks, contest, cores, costs, scale, soak
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
 from bench.places import CACHE
@@ -21,6 +21,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "counters": costs.counters,
     "compile-time": costs.compile_time,
     "scale": scale.scale,
+    "soak": soak.soak,
     "traces": checks.traces,
     "cmin": checks.cmin,
 }

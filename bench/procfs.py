@@ -17,10 +17,26 @@ def _mib(pid: int, file: str, key: str) -> float:
     return int(match[1]) / 1024 if match else 0
 
 
-def family_memory_mib(pid: int) -> float:
-    """Of the process and its descendants, with the pages that they share counted once."""
+def family(pid: int) -> list[int]:
+    """The process and its descendants."""
     children = _read(Path(f"/proc/{pid}/task/{pid}/children")).split()
-    return _mib(pid, "smaps_rollup", "Pss") + sum(family_memory_mib(int(c)) for c in children)
+    return [pid, *(member for child in children for member in family(int(child)))]
+
+
+def family_memory_mib(pid: int) -> float:
+    """With the pages that they share counted once."""
+    return sum(_mib(member, "smaps_rollup", "Pss") for member in family(pid))
+
+
+def descriptor_count(pid: int) -> int:
+    try:
+        return len(os.listdir(f"/proc/{pid}/fd"))
+    except OSError:
+        return 0
+
+
+def own_memory_mib(pid: int) -> float:
+    return _mib(pid, "status", "VmRSS")
 
 
 def own_peak_memory_mib(pid: int) -> float:
