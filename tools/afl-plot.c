@@ -13,21 +13,7 @@
 #include "corpus/stats_reader.h"
 #include "feedback/objectives.h"
 #include "tools/chart.h"
-
-/* AFL++ names the columns of plot_data differently, but keeps their order. */
-enum {
-    COLUMN_TIME,
-    COLUMN_CYCLES,
-    COLUMN_CURRENT,
-    COLUMN_PATHS,
-    COLUMN_PENDING,
-    COLUMN_PENDING_FAVOURED,
-    COLUMN_MAP_PERCENT,
-    COLUMN_CRASHES,
-    COLUMN_HANGS,
-    COLUMN_DEPTH,
-    COLUMN_SPEED,
-};
+#include "tools/html.h"
 
 struct figure {
     const char *file_name;
@@ -62,16 +48,6 @@ static struct chart objectives_chart(const struct table *rounds)
     return chart;
 }
 
-static void write_escaped(FILE *page, const char *text)
-{
-    for (; *text; text++) {
-        if (*text == '<' || *text == '>' || *text == '&' || *text == '"' || *text == '\'')
-            fprintf(page, "&#%d;", *text);
-        else
-            log_write_printable(page, text, 1);
-    }
-}
-
 static void write_page(FILE *page, const char *folder, const struct figure *figures, size_t count)
 {
     struct error ignored;
@@ -81,13 +57,13 @@ static void write_page(FILE *page, const char *folder, const struct figure *figu
     strftime(date, sizeof date, "%F %T %Z", localtime(&(time_t){ time(NULL) }));
 
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>", page);
-    write_escaped(page, *banner ? banner : folder);
+    html_text(page, *banner ? banner : folder);
     fputs("</title>\n<style>body { font-family: sans-serif; max-width: 1000px; margin: 2em auto }"
           " h2 { font-size: 1.1em } img { max-width: 100% }</style>\n<h1>",
           page);
-    write_escaped(page, *banner ? banner : folder);
+    html_text(page, *banner ? banner : folder);
     fputs("</h1>\n<p>From <code>", page);
-    write_escaped(page, folder);
+    html_text(page, folder);
     fprintf(page, "</code>, drawn on %s.</p>\n", date);
     for (size_t i = 0; i < count; i++)
         if (figures[i].chart.table->rows > 0)
@@ -110,19 +86,16 @@ static bool publish(const char *path, mode_t mode, struct error *err)
 static bool save_page(const char *folder, const char *output, const struct figure *figures,
                       size_t count, struct error *err)
 {
-    char *html = NULL;
-    size_t size = 0;
-    FILE *page = open_memstream(&html, &size);
-    if (!page)
-        return error_from_errno(err, "Unable to write the result", "make the page");
-    write_page(page, folder, figures, count);
-    fclose(page);
+    struct text_stream page;
+    text_stream_begin(&page);
+    write_page(page.out, folder, figures, count);
+    char *html = text_stream_end(&page);
 
     char *path = path_join(output, "index.html");
     char *old_path = path_join(output, "index.html.orig");
     bool ok = !path_exists(path) || rename(path, old_path) == 0 ||
               error_from_errno(err, "Unable to write the result", "set %s aside", path);
-    ok = ok && file_write(path, html, size, err) && publish(path, 0644, err);
+    ok = ok && file_write(path, html, page.size, err) && publish(path, 0644, err);
     if (ok)
         log_success("Open '%s' in a browser.", path);
     free(old_path);
@@ -136,7 +109,10 @@ static bool save_figure(const struct figure *figure, const char *output, struct 
     if (figure->chart.table->rows == 0)
         return true;
     char *path = path_join(output, figure->file_name);
-    bool ok = chart_write(&figure->chart, path, err) && publish(path, 0644, err);
+    size_t size;
+    char *picture = chart_draw(&figure->chart, CHART_PNG, &size, err);
+    bool ok = picture && file_write(path, picture, size, err) && publish(path, 0644, err);
+    free(picture);
     free(path);
     return stop_requested() ? error_set(err, "Stopped by a signal", "the page was not finished")
                             : ok;
@@ -152,15 +128,15 @@ static bool plot(const char *folder, const char *output, struct error *err)
 
     /* clang-format off */
     const struct figure figures[] = {
-        { "high_freq.png", "The queue", { &progress, COLUMN_TIME, .lines = {
-            { "total paths", COLUMN_PATHS }, { "current path", COLUMN_CURRENT },
-            { "pending paths", COLUMN_PENDING }, { "pending favourites", COLUMN_PENDING_FAVOURED },
-            { "cycles done", COLUMN_CYCLES } } } },
-        { "low_freq.png", "Findings", { &progress, COLUMN_TIME, .lines = {
-            { "levels", COLUMN_DEPTH }, { "unique crashes", COLUMN_CRASHES },
-            { "unique hangs", COLUMN_HANGS } } } },
-        { "exec_speed.png", "Speed", { &progress, COLUMN_TIME, .lines = {
-            { "runs per second", COLUMN_SPEED } } } },
+        { "high_freq.png", "The queue", { &progress, PLOT_TIME, .lines = {
+            { "total paths", PLOT_PATHS }, { "current path", PLOT_CURRENT },
+            { "pending paths", PLOT_PENDING }, { "pending favourites", PLOT_PENDING_FAVOURED },
+            { "cycles done", PLOT_CYCLES } } } },
+        { "low_freq.png", "Findings", { &progress, PLOT_TIME, .lines = {
+            { "levels", PLOT_DEPTH }, { "unique crashes", PLOT_CRASHES },
+            { "unique hangs", PLOT_HANGS } } } },
+        { "exec_speed.png", "Speed", { &progress, PLOT_TIME, .lines = {
+            { "runs per second", PLOT_SPEED } } } },
         { "objectives.png", "The objectives in each round: runs per second, and mean bytes of "
                             "stack and of comparisons matched", objectives_chart(&rounds) },
     };

@@ -42,18 +42,9 @@ static bool is_alive(const char *stats)
     return pid > 0 && pid <= INT_MAX && getpgid((pid_t)pid) >= 0;
 }
 
-/* The time in which execs_done were done. AFL 2.57b has no run_time. */
-static uint64_t run_seconds(const char *stats)
-{
-    uint64_t run_time = stats_number(stats, "run_time");
-    uint64_t start = stats_number(stats, "start_time");
-    uint64_t end = stats_number(stats, "last_update");
-    return run_time > 0 || end < start ? run_time : end - start;
-}
-
 static uint64_t lifetime_speed(const char *stats)
 {
-    uint64_t seconds = run_seconds(stats);
+    uint64_t seconds = stats_run_seconds(stats);
     return seconds > 0 ? stats_number(stats, "execs_done") / seconds
                        : stats_number(stats, "execs_per_sec");
 }
@@ -107,7 +98,7 @@ static void print_instance(const char *folder, const char *stats, bool alive, bo
     fputs(" in ", stdout);
     log_write_printable(stdout, folder, strlen(folder));
     fputs(" (", stdout);
-    print_duration(run_seconds(stats));
+    print_duration(stats_run_seconds(stats));
     fputs(") <<<\n\n", stdout);
     if (!alive)
         printf("  Instance is dead or running remotely%s.\n", counted ? "" : ", skipping");
@@ -135,7 +126,7 @@ static void add_instance(const struct settings *settings, const char *folder, st
     totals->dead += !alive;
     if (counted) {
         totals->counted++;
-        totals->seconds += run_seconds(stats);
+        totals->seconds += stats_run_seconds(stats);
         totals->execs += stats_number(stats, "execs_done");
         totals->execs_per_second += lifetime_speed(stats);
         totals->pending_favs += stats_number(stats, "pending_favs");

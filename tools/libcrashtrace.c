@@ -1,4 +1,4 @@
-/* libcrashtrace.so: afl-triage preloads this into a program that has no sanitizer. At a crash it
+/* libcrashtrace.so: afl-triage preloads this into the program. At a fatal signal it
  * writes the stack, as a sanitizer would, to $MOBFUZZ_CRASH_REPORT with the process id appended. */
 #include <dlfcn.h>
 #include <errno.h>
@@ -50,6 +50,21 @@ static bool is_overflow(const siginfo_t *info, const ucontext_t *context)
            distance < 2 * OVERFLOW_REACH_BYTES;
 }
 
+/* After a call through a bad pointer there is no code to unwind from, so step back into the call.
+ */
+static void leave_wild_call(const siginfo_t *info, ucontext_t *context)
+{
+#if defined(__x86_64__)
+    greg_t *registers = context->uc_mcontext.gregs;
+    if (info->si_signo == SIGSEGV && (greg_t)info->si_addr == registers[REG_RIP]) {
+        registers[REG_RIP] = *(const greg_t *)registers[REG_RSP] - 1;
+        registers[REG_RSP] += sizeof(greg_t);
+    }
+#else
+    (void)info, (void)context;
+#endif
+}
+
 /* Not dprintf, which allocates, and the heap may be what is broken. */
 static bool write_text(int fd, const char *text)
 {
@@ -85,6 +100,7 @@ static void on_crash(int number, siginfo_t *info, void *context)
             snprintf(text, sizeof text, "SUMMARY: MobFuzz: %s\n",
                      is_overflow(info, context) ? "stack-overflow" : signals[i].name);
     if (write_text(fd, text)) {
+        leave_wild_call(info, context);
         void *frames[MAX_FRAMES];
         int count = backtrace(frames, MAX_FRAMES);
         write_frames(fd, frames + OWN_FRAMES, count - OWN_FRAMES);

@@ -58,6 +58,16 @@ bool table_read(const char *path, struct table *table, struct error *err)
     return true;
 }
 
+struct table table_of_instance(const char *instance, const char *name)
+{
+    struct table table;
+    struct error ignored;
+    char *path = path_join(instance, name);
+    table_read(path, &table, &ignored);
+    free(path);
+    return table;
+}
+
 void table_free(struct table *table)
 {
     free(table->header);
@@ -89,4 +99,12 @@ char *table_word(const struct table *table, size_t row, size_t column)
     for (; field && column > 0; column--)
         field = next_field(field);
     return field ? text_format("%.*s", (int)strcspn(field, ",\r"), field) : text_copy("");
+}
+
+void table_map_column(struct table *table, size_t column, double factor, double exponent)
+{
+    for (size_t row = 0; column < table->columns && row < table->rows; row++) {
+        double *cell = &table->cells[row * table->columns + column];
+        *cell = factor * pow(*cell, exponent);
+    }
 }

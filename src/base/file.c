@@ -197,7 +197,8 @@ char *path_parent(const char *path)
 char *path_absolute(const char *path)
 {
     char *current = path[0] == '/' ? NULL : getcwd(NULL, 0);
-    char *absolute = current ? path_join(current, path) : text_copy(path);
+    char *absolute =
+        current ? path_join(current, path + (starts_with(path, "./") ? 2 : 0)) : text_copy(path);
     free(current);
     return absolute;
 }

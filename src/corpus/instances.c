@@ -1,6 +1,7 @@
 #include "corpus/instances.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "corpus/names.h"
@@ -18,6 +19,14 @@ static bool is_instance(const char *folder)
     return has_subfolder(folder, "queue") || has_subfolder(folder, "crashes");
 }
 
+static void add_without_last_slash(struct name_list *instances, const char *folder)
+{
+    name_list_add(instances, folder);
+    char *path = instances->names[instances->count - 1];
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+}
+
 bool instances_find(const char *folder, struct name_list *instances, struct error *err)
 {
     struct name_list items;
@@ -25,7 +34,7 @@ bool instances_find(const char *folder, struct name_list *instances, struct erro
     if (!folder_list(folder, &items, err))
         return false;
     if (is_instance(folder))
-        name_list_add(instances, folder);
+        add_without_last_slash(instances, folder);
     for (size_t i = 0; i < items.count; i++) {
         char *path = path_join(folder, items.names[i]);
         if (is_instance(path) && !path_same_file(path, folder))

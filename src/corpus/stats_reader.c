@@ -12,9 +12,8 @@ static const struct {
     const char *classic;
     const char *aflpp;
 } renamed_keys[] = {
-    { "paths_total", "corpus_count" },
-    { "cur_path", "cur_item" },
-    { "unique_crashes", "saved_crashes" },
+    { "paths_total", "corpus_count" }, { "cur_path", "cur_item" },
+    { "last_path", "last_find" },      { "unique_crashes", "saved_crashes" },
     { "unique_hangs", "saved_hangs" },
 };
 
@@ -66,4 +65,12 @@ bool stats_has_number(const char *stats, const char *key)
 uint64_t stats_number(const char *stats, const char *key)
 {
     return stats_has_number(stats, key) ? strtoull(find_value(stats, key), NULL, 10) : 0;
+}
+
+uint64_t stats_run_seconds(const char *stats)
+{
+    uint64_t run_time = stats_number(stats, "run_time");
+    uint64_t start = stats_number(stats, "start_time");
+    uint64_t end = stats_number(stats, "last_update");
+    return run_time > 0 || end < start ? run_time : end - start;
 }

@@ -18,4 +18,7 @@ char *stats_text(const char *stats, const char *key);
 uint64_t stats_number(const char *stats, const char *key);
 bool stats_has_number(const char *stats, const char *key);
 
+/* The time in which execs_done were done. AFL 2.57b has no run_time. */
+uint64_t stats_run_seconds(const char *stats);
+
 #endif

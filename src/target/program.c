@@ -77,10 +77,10 @@ static void read_signatures(struct program *program)
     program->has_sized_map = has_string(bytes, size, "AFL_MAP_SIZE");
 
     /* Our runtime names some sanitizers' start-up functions, so those prove nothing. */
-    program->has_sanitizer =
-        has_string(bytes, size, "__asan_init") || has_string(bytes, size, "libasan.so") ||
-        has_string(bytes, size, "__msan_warning") || has_string(bytes, size, "__tsan_func_entry") ||
-        has_string(bytes, size, "__lsan_init");
+    program->has_sanitizer = has_string(bytes, size, "__asan_version_mismatch_check_v8") ||
+                             has_string(bytes, size, "__msan_warning") ||
+                             has_string(bytes, size, "__tsan_func_entry") ||
+                             has_string(bytes, size, "__lsan_init");
     program->file_hash = hash_bytes(bytes, size);
     munmap(bytes, size);
 }

@@ -41,7 +41,7 @@ static void read_kind(struct crash *crash, const char *line)
     if (!word)
         return;
     word = strstr(word, " leaked in ") ? "memory-leak" : word + strlen(": ");
-    crash->by_sanitizer = !starts_with(tool, "MobFuzz");
+
     for (size_t i = 0; i + 1 < sizeof crash->kind &&
                        (isalnum((unsigned char)word[i]) || (i > 0 && word[i] == '-'));
          i++)

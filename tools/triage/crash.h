@@ -19,9 +19,9 @@ struct frame {
 
 /* All zero is empty. */
 struct crash {
-    char kind[64];   /* lower-case words joined by hyphens, such as "heap-buffer-overflow" */
-    char access[32]; /* such as "WRITE of size 4", or "" */
-    bool by_sanitizer;
+    char kind[64];        /* lower-case words joined by hyphens, such as "heap-buffer-overflow" */
+    char access[32];      /* such as "WRITE of size 4", or "" */
+    bool has_sanitizer;   /* the build has; for the caller to set */
     struct frame *frames; /* the innermost first */
     size_t frame_count;
     size_t frame_capacity;

@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "target/program.h"
 #include "tools/helper.h"
 #include "tools/triage/signature.h"
 
@@ -21,10 +20,11 @@ static void ask_for_reports(const char *prefix)
                                              "UBSAN_OPTIONS" };
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *users = getenv(variables[i]);
-        char *options = text_format("%s:symbolize=0:color=never:print_summary=1:print_stacktrace=1:"
-                                    "report_error_type=1:handle_segv=1:handle_sigbus=1:handle_"
-                                    "sigfpe=1:handle_sigill=1:handle_abort=1:log_path=\"%s\"",
-                                    users ? users : "", prefix);
+        char *options = text_format(
+            "%s:symbolize=0:color=never:print_summary=1:print_stacktrace=1:"
+            "report_error_type=1:handle_segv=1:handle_sigbus=1:handle_"
+            "sigfpe=1:handle_sigill=1:handle_abort=1:verify_asan_link_order=0:log_path=\"%s\"",
+            users ? users : "", prefix);
         setenv(variables[i], options, true);
         free(options);
     }
@@ -86,14 +86,10 @@ bool bench_start(struct bench *bench, struct lab *lab, size_t build, uint64_t st
     if (config.executor != EXECUTOR_EXEC)
         config.executor = EXECUTOR_FORK;
 
-    struct program program;
-    bool ok = program_inspect(&program, &config, err);
-    if (program.has_sanitizer)
+    config.preload = lab->preload;
+    if (build + 1 < setup->builds.count)
         config.memory_limit_bytes = 0;
-    else
-        config.preload = lab->preload;
-    program_free(&program);
-    return ok && replay_start(&bench->replay, &config, lab->timeout_ms, true, err);
+    return replay_start(&bench->replay, &config, lab->timeout_ms, true, err);
 }
 
 void bench_stop(struct bench *bench)
@@ -139,6 +135,7 @@ bool bench_run(struct bench *bench, const uint8_t *input, size_t size, struct cr
         *crash = read_report(bench->lab->reports);
         if (!*crash->kind)
             crash_set_kind(crash, result->signal, result->exit_code);
+        crash->has_sanitizer = executor_status(bench->replay.executor)->has_sanitizer;
         symbols_resolve(&bench->lab->symbols, crash);
         signature_find_blame(crash);
     }

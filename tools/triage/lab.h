@@ -16,7 +16,7 @@ struct lab {
     struct symbols symbols;
     char *folder;
     char *reports; /* within it */
-    char *preload; /* for builds without a sanitizer */
+    char *preload;
 };
 
 /* Sets the sanitizers' variables in this process. Close it in any case. */

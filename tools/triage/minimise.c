@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -98,7 +99,10 @@ static uint64_t roomy_stack_bytes(void)
 {
     struct rlimit limit = { .rlim_cur = RLIM_INFINITY };
     getrlimit(RLIMIT_STACK, &limit);
-    return limit.rlim_cur == RLIM_INFINITY ? 0 : limit.rlim_cur / 100 * TRIAGE_STACK_MARGIN_PERCENT;
+    /* ASan needs whole pages. */
+    uint64_t page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t pages = limit.rlim_cur / page_bytes * TRIAGE_STACK_MARGIN_PERCENT / 100;
+    return limit.rlim_cur == RLIM_INFINITY ? 0 : pages * page_bytes;
 }
 
 /* An overflow is shrunk under a larger stack, or not at all: it would be left with no margin. */

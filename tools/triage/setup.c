@@ -126,17 +126,22 @@ static void follow_record(struct setup *setup, const char *instance)
     free(record);
 }
 
-static bool recall_program(struct setup *setup, const char *folder, struct error *err)
+static void recall_program(struct setup *setup)
 {
-    for (size_t i = 0; i < setup->instances.count; i++) {
+    for (size_t i = 0; i < setup->instances.count && !setup->target.argv[0]; i++) {
         read_command(&setup->recorded_argv, setup->instances.names[i]);
         if (setup->recorded_argv.count > 0) {
             setup->target.argv = setup->recorded_argv.items;
             follow_record(setup, setup->instances.names[i]);
-            return true;
         }
     }
-    error_set(err, "The program is unknown", "%s does not record its command line", folder);
+}
+
+bool setup_knows_program(const struct setup *setup, struct error *err)
+{
+    if (setup->target.argv[0])
+        return true;
+    error_set(err, "The program is unknown", "the output folder does not record its command line");
     return error_remedy(err, "add it after the folder: -- ./program @@");
 }
 
@@ -151,10 +156,10 @@ bool setup_read(struct setup *setup, const struct triage_options *options, struc
 
     for (size_t i = 0; i < options->sanitizer_builds.count; i++)
         add_build(setup, options->sanitizer_builds.paths[i]);
-    if (!ok || (!options->target.argv[0] && !recall_program(setup, options->folder, err)))
-        return false;
-    add_build(setup, setup->target.argv[0]);
-    return true;
+    recall_program(setup);
+    if (setup->target.argv[0])
+        add_build(setup, setup->target.argv[0]);
+    return ok;
 }
 
 void setup_free(struct setup *setup)

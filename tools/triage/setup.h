@@ -38,10 +38,12 @@ struct setup {
     char *recorded_extension;
 };
 
-/* If the program comes from the folder, this also moves to where the campaign ran. Free the setup
- * in any case. */
+/* If the program comes from the folder, this also moves to where the campaign ran. The program
+ * may stay unknown. Free the setup in any case. */
 bool setup_read(struct setup *setup, const struct triage_options *options, struct error *err);
 void setup_free(struct setup *setup);
+
+bool setup_knows_program(const struct setup *setup, struct error *err);
 
 /* A line for the shell, to be freed, that runs a build on the file. */
 char *setup_command(const struct setup *setup, const char *build, const char *file);

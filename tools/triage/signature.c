@@ -57,7 +57,7 @@ static bool is_system_frame(const struct frame *frame)
  * having no source line, in a module where other frames have one. */
 static bool is_interceptor(const struct crash *crash, const struct frame *frame)
 {
-    for (size_t i = 0; crash->by_sanitizer && !frame->line && i < crash->frame_count; i++)
+    for (size_t i = 0; crash->has_sanitizer && !frame->line && i < crash->frame_count; i++)
         if (crash->frames[i].line && strcmp(crash->frames[i].module, frame->module) == 0)
             return !frame->file || !strchr(frame->file, '/');
     return false;

@@ -17,17 +17,15 @@
 static uint64_t started_unix(const char *instance)
 {
     struct error ignored;
-    struct table plot;
-    char *path = path_join(instance, "plot_data");
+    struct table plot = table_of_instance(instance, "plot_data");
     char *stats = stats_read(instance, &ignored);
     uint64_t started = stats ? stats_number(stats, "start_time") : 0;
-    table_read(path, &plot, &ignored);
+
     double first = plot.rows > 0 ? table_cell(&plot, 0, table_column(&plot, "unix_time")) : 0;
     if (first > 0 && first < (double)started)
         started = (uint64_t)first;
     table_free(&plot);
     free(stats);
-    free(path);
     return started;
 }
 
@@ -109,10 +107,13 @@ bool triage_run(struct triage *triage, const struct triage_options *options, str
 {
     *triage = (struct triage){ .bugs.depth = options->depth };
     stop_catch_signals();
-    bool knows_program = setup_read(&triage->setup, options, err);
+    if (!setup_read(&triage->setup, options, err))
+        return false;
     find_files(triage, &triage->not_repeated);
-    if (triage->file_count == 0 || !knows_program)
-        return triage->setup.instances.count > 0 && triage->file_count == 0;
+    if (triage->file_count == 0)
+        return true;
+    if (!setup_knows_program(&triage->setup, err))
+        return false;
 
     struct lab lab;
     bool ok = lab_open(&lab, &triage->setup, options->timeout.ms, err);

@@ -1,0 +1,149 @@
+/* afl-report: writes one self-contained web page about a campaign. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/result_file.h"
+#include "base/stop.h"
+#include "corpus/instances.h"
+#include "tools/page/page.h"
+#include "tools/page/source_view.h"
+
+struct settings {
+    const char *output;
+    const char *coverage_build;
+    struct path_list sources;
+    bool no_triage;
+};
+
+#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
+
+/* clang-format off */
+static const struct option_spec rows[] = {
+    { .flag = 'o', .arg = "file", FIELD(output, parse_path),
+      .help = "Write the page here. Default: report.html in the output folder." },
+    { .name = "coverage", .arg = "program", FIELD(coverage_build, parse_path),
+      .help = "Add the source with its line counts, from this build made with clang "
+              "-fprofile-instr-generate -fcoverage-mapping." },
+    { .name = "source", .arg = "path", FIELD(sources, parse_path_list), .repeatable = true,
+      .help = "Show only this source file or folder. May be repeated." },
+    { .name = "no-triage", FIELD(no_triage, parse_switch),
+      .help = "List the crashes without running them." },
+};
+/* clang-format on */
+
+/* All absolute, since the triage may change the current folder. */
+struct paths {
+    char *folder;
+    char *output;
+    char *coverage_build;
+    struct name_list sources;
+    struct name_list instances;
+};
+
+static bool find_paths(struct paths *paths, const struct settings *settings,
+                       const struct triage_options *options, struct error *err)
+{
+    paths->folder = path_absolute(options->folder);
+    if (!settings->output)
+        paths->output = path_join(paths->folder, "report.html");
+    else
+        paths->output =
+            strcmp(settings->output, "-") == 0 ? text_copy("-") : path_absolute(settings->output);
+    paths->coverage_build =
+        settings->coverage_build ? path_absolute(settings->coverage_build) : NULL;
+    for (size_t i = 0; i < settings->sources.count; i++) {
+        char *source = path_absolute(settings->sources.paths[i]);
+        name_list_add(&paths->sources, source);
+        free(source);
+    }
+    return instances_find(paths->folder, &paths->instances, err) &&
+           check_result_path(paths->output, options->target.argv, err);
+}
+
+/* The rest of the page is worth having even if the program can no longer be run. */
+static bool add_bugs(FILE *page, struct triage *triage, const struct paths *paths,
+                     const struct triage_options *options, struct error *err)
+{
+    if (triage_run(triage, options, err)) {
+        page_add_bugs(page, triage);
+        return true;
+    }
+    if (stop_requested())
+        return false;
+    log_warning("The crashes are not sorted into bugs: %s", err->cause);
+    page_add_unsorted_crashes(page, &paths->instances, err->cause);
+    return true;
+}
+
+static bool write_page(FILE *page, const struct settings *settings, const struct paths *paths,
+                       const struct triage_options *options, struct error *err)
+{
+    struct triage triage = { 0 };
+
+    page_begin(page, options->folder, &paths->instances);
+    bool ok = true;
+    if (settings->no_triage) {
+        ok = setup_read(&triage.setup, options, err);
+        page_add_unsorted_crashes(page, &paths->instances, "--no-triage was given");
+    } else {
+        ok = add_bugs(page, &triage, paths, options, err);
+    }
+    ok = ok && page_add_instances(page, &paths->instances, err);
+    if (ok && paths->coverage_build)
+        ok = setup_knows_program(&triage.setup, err) &&
+             source_view_write(page, &triage.setup, paths->coverage_build, &paths->sources, err);
+    page_end(page);
+    triage_free(&triage);
+    return ok;
+}
+
+static bool report(const struct settings *settings, const struct triage_options *options,
+                   struct error *err)
+{
+    struct paths paths = { 0 };
+    struct text_stream page;
+    text_stream_begin(&page);
+    bool ok = find_paths(&paths, settings, options, err) &&
+              write_page(page.out, settings, &paths, options, err);
+    char *html = text_stream_end(&page);
+    ok = ok && write_result(paths.output, html, page.size, err);
+    if (ok)
+        log_success("Open '%s' in a browser.", paths.output);
+
+    free(html);
+    free(paths.folder);
+    free(paths.output);
+    free(paths.coverage_build);
+    name_list_free(&paths.sources);
+    name_list_free(&paths.instances);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    struct settings settings = { 0 };
+    struct triage_options options = triage_options_default();
+    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
+                                           triage_options_table(&options),
+                                           target_options(&options.target) };
+    const struct command_spec command = {
+        .name = "afl-report",
+        .usage = "[options] output_dir [-- program [arguments]]",
+        .summary = "Writes one web page about a campaign: its bugs as afl-triage finds them, its "
+                   "coverage, speed and objectives over time, and advice. Needs gnuplot.",
+        .tables = tables,
+        .table_count = COUNT_OF(tables),
+        .operand = "a program to run",
+        .operand_is_optional = true,
+        .folder = &options.folder,
+    };
+
+    struct error err;
+    enum options_result parsed = options_parse(&command, argc, argv, &options.target.argv, &err);
+    if (parsed != OPTIONS_PARSED)
+        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    return report(&settings, &options, &err) ? EXIT_SUCCESS : error_report(&err);
+}
