@@ -59,7 +59,7 @@ $(LINT)/bench/harnesses/%: LINT_EXTRA = -isystem /usr/include/cjson
 
 # Targets are written for our compiler rather than GCC, and may use the macros that it defines.
 $(LINT)/test/targets/% $(LINT)/bench/harnesses/%: LINT_COMPILE =
-$(LINT)/test/targets/%: LINT_EXTRA = -include $(LINT)/afl_macros.h -Wno-missing-prototypes
+$(LINT)/test/targets/%: LINT_EXTRA = -Iinclude -include $(LINT)/afl_macros.h -Wno-missing-prototypes
 $(filter $(LINT)/test/targets/%,$(LINT_STAMPS)): | $(LINT)/afl_macros.h
 
 $(LINT)/afl_macros.h: llvm_mode

@@ -46,6 +46,8 @@ static struct words describe_ending(const struct run_result *result)
 {
     if (result->outcome == OUTCOME_TIMEOUT)
         return words_format("hangs");
+    if (result->lost_server)
+        return words_format("kills its parent, or writes over the memory that it shares");
     if (result->out_of_memory)
         return words_format("passes the resident limit");
     return result->signal ? words_format("crashes (%s)", strsignal(result->signal))

@@ -200,13 +200,14 @@ static void write_axis(FILE *script, char axis, const struct table *table,
         least = fmin(least, table_cell(table, row, line->column));
         most = fmax(most, table_cell(table, row, line->column));
     }
-    bool is_logarithmic = least > 0 && most > 100 * least;
-    fprintf(script,
-            "set %crange [%e:%e]\n%sset logscale %c\nset %ctics %e\nset format %c '%%.0s%%c'\nset "
-            "%clabel ",
-            axis, is_logarithmic ? least / 2 : 0, most * (is_logarithmic ? 2 : 1.1),
-            is_logarithmic ? "" : "un", axis, axis, is_logarithmic ? 10 : round_step(most), axis,
-            axis);
+    if (least > 0 && most > 100 * least)
+        fprintf(script,
+                "set %crange [%e:%e]\nset logscale %c\nset %ctics 10\nset format %c '%%.0s%%c'\n",
+                axis, pow(10, floor(log10(least))), most * 2, axis, axis, axis);
+    else
+        fprintf(script, "set %crange [0:%e]\nset %ctics %e\nset format %c '%%g'\n", axis,
+                most * 1.1, axis, round_step(most), axis);
+    fprintf(script, "set %clabel ", axis);
     write_label(script, line->label);
     fputc('\n', script);
 }

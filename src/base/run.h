@@ -49,6 +49,7 @@ struct run_result {
     int exit_code;      /* if the target exited */
     bool fresh;         /* the process had run no other input, so a crash needs no confirming */
     bool out_of_memory; /* the crash is our kill at the resident limit */
+    bool lost_server;   /* the crash is that it killed the fork server or spoilt the channel */
     uint64_t duration_ns;
     uint64_t counters[COUNTER_COUNT];
     uint32_t deepest_function;

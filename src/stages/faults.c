@@ -170,6 +170,10 @@ static bool save_crash(struct faults *faults, const struct run *run, const struc
 bool faults_examine_crash(struct faults *faults, const struct run *run, const struct origin *origin,
                           struct error *err)
 {
+    /* By itself the program may well run to its end. */
+    if (run->result.lost_server)
+        return faults->findings->of[FINDING_UNCONFIRMED].count >= STUDIED_CRASHES_MAX ||
+               save(faults, FINDING_UNCONFIRMED, run, origin, err);
     if (!wants_crash(faults, &run->result))
         return true;
     if (run->result.fresh)
@@ -187,7 +191,7 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
     bool ok = rerun(faults, run, limit_ms, &again, err);
     if (is_doubtful)
         faults->rerun_ns += clock_now_ns() - started_ns;
-    if (again && again->outcome == OUTCOME_CRASH)
+    if (again && again->outcome == OUTCOME_CRASH && !again->lost_server)
         return save_crash(faults, run, origin, err);
     return save(faults, FINDING_UNCONFIRMED, run, origin, err) && ok;
 }

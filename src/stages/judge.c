@@ -84,7 +84,8 @@ static void judge_fault(struct runner *runner, struct run *run, const struct ori
     const struct finding_folder *unconfirmed = &runner->store->findings.of[FINDING_UNCONFIRMED];
     size_t saved_before = unconfirmed->saved;
     judge_crash(runner, run, origin);
-    if (unconfirmed->saved > saved_before && unconfirmed->count <= STUDIED_CRASHES_MAX)
+    if (unconfirmed->saved > saved_before && unconfirmed->count <= STUDIED_CRASHES_MAX &&
+        !run->result.lost_server)
         runner_check(runner, study_crash(runner, run, unconfirmed->next_id - 1));
 }
 

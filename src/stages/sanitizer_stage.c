@@ -42,7 +42,7 @@ static bool is_new_crash(struct sanitizer_build *build, struct trace edges, uint
 static void examine_crash(struct runner *runner, struct sanitizer_build *build,
                           const struct run *run, uint32_t source)
 {
-    if (!is_new_crash(build, run->result.edges, source))
+    if (run->result.lost_server || !is_new_crash(build, run->result.edges, source))
         return;
     struct batch alone;
     bool repeats =

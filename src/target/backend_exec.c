@@ -37,8 +37,11 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
     target_end_logging(target);
     if (vigil.is_late && stop_requested())
         return ATTEMPT_DONE;
-    if (!target_channel_is_intact(target))
+    if (!target_channel_is_intact(target)) {
         target_wipe_channel(target);
+        batch_pass_over(batch);
+        return ATTEMPT_DONE;
+    }
 
     struct maps maps = channel->report.attached ? maps_of_channel(channel, target->afl_map.use_avx2)
                                                 : target->afl_map;

@@ -70,6 +70,13 @@ struct operand_pair *batch_alloc_comparisons(struct batch *batch, size_t count)
     return take(batch, count * sizeof(struct operand_pair));
 }
 
+void batch_pass_over(struct batch *batch)
+{
+    batch->runs[batch->done++].result = (struct run_result){
+        .outcome = OUTCOME_CRASH, .fresh = true, .lost_server = true, .has_trace = true
+    };
+}
+
 void batch_clear(struct batch *batch)
 {
     if (batch->blocks) {

@@ -54,4 +54,7 @@ void batch_free(struct batch *batch);
 uint32_t *batch_alloc_cells(struct batch *batch, size_t count);
 struct operand_pair *batch_alloc_comparisons(struct batch *batch, size_t count);
 
+/* For executors: gives the next run the result of one that has lost its server. */
+void batch_pass_over(struct batch *batch);
+
 #endif

@@ -13,8 +13,9 @@
 #include "base/folder.h"
 #include "base/memory.h"
 
-#define MEMORY_FOLDER "/dev/shm"
-#define FOLDER_SLOTS  10000
+#define MEMORY_FOLDER    "/dev/shm"
+#define FOLDER_SLOTS     10000
+#define DISCARD_ATTEMPTS 10
 
 /* Returns a locked descriptor if the folder is, or can be made, ours alone. */
 static int lock_folder(const char *path)
@@ -35,6 +36,7 @@ static bool claim_folder(struct input_place *place, const char *parent)
 {
     for (unsigned slot = 0; slot < FOLDER_SLOTS; slot++) {
         char *path = text_format("%s/mobfuzz-%u-%04u", parent, geteuid(), slot);
+        snprintf(place->estate->scratch_folder, PATH_MAX, "%s", path);
         bool is_there = mkdir(path, 0700) == 0 || errno == EEXIST;
         place->lock = is_there ? lock_folder(path) : -1;
         if (place->lock >= 0) {
@@ -81,6 +83,8 @@ static bool choose_path(struct input_place *place, const struct target_config *c
         text_format("%s/.cur_input%s%s", folder, extension ? "." : "", extension ? extension : "");
     place->path = path_absolute(path);
     place->is_ours = true;
+    if (!place->folder)
+        snprintf(place->estate->input_file, PATH_MAX, "%s", place->path);
     free(path);
     return true;
 }
@@ -94,9 +98,9 @@ static bool names_input_file(const struct target_config *config)
 }
 
 bool input_place_open(struct input_place *place, const struct target_config *config, bool on_disk,
-                      struct error *err)
+                      struct estate *estate, struct error *err)
 {
-    *place = (struct input_place){ .file = { .fd = -1, .stdin_fd = -1 } };
+    *place = (struct input_place){ .estate = estate, .file = { .fd = -1, .stdin_fd = -1 } };
     if (config->input_is_external) {
         place->path = config->input_path ? path_absolute(config->input_path) : NULL;
         return true;
@@ -121,6 +125,7 @@ void input_place_close(struct input_place *place)
             close(place->file.stdin_fd);
         if (place->is_ours)
             unlink(place->path);
+        place->estate->input_file[0] = '\0';
     }
     if (place->folder) {
         folder_remove(place->folder);
@@ -133,14 +138,16 @@ void input_place_close(struct input_place *place)
 
 void input_place_discard(const char *folder, const char *file)
 {
-    if (!*folder) {
-        unlink(file);
-        return;
-    }
-    int lock = lock_folder(folder);
-    if (lock >= 0) {
-        folder_remove(folder);
-        close(lock);
+    unlink(file);
+    /* The kernel may not yet have released the lock of the command that has just died. */
+    for (unsigned attempt = 0; attempt < DISCARD_ATTEMPTS && path_is_folder(folder); attempt++) {
+        int lock = lock_folder(folder);
+        if (lock >= 0) {
+            folder_remove(folder);
+            close(lock);
+            return;
+        }
+        usleep(1000u << attempt);
     }
 }
 

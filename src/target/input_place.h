@@ -8,12 +8,14 @@
 
 #include "base/error.h"
 #include "llvm_mode/common/input_file.h"
+#include "target/keeper.h"
 #include "target/target_config.h"
 
 struct input_place {
     char *path;   /* absolute; NULL if the input is external and has no path */
     char *folder; /* made by us, and removed with all that the target put there; or NULL */
     int lock;     /* on folder */
+    struct estate *estate;
     bool is_in_memory;
     bool is_ours; /* the file is to be removed at the end */
 
@@ -21,9 +23,10 @@ struct input_place {
     struct input_file file;
 };
 
-/* Creates the file, empty. With on_disk, it goes to the configured fallback folder. */
+/* Creates the file, empty. With on_disk, it goes to the configured fallback folder. Each path
+ * is noted in the estate before it is made. */
 bool input_place_open(struct input_place *place, const struct target_config *config, bool on_disk,
-                      struct error *err);
+                      struct estate *estate, struct error *err);
 
 /* Takes one that is all zero, or that failed to open. */
 void input_place_close(struct input_place *place);

@@ -73,7 +73,40 @@ void server_free(struct server *server, struct target *target)
     free(server->afl.tokens);
 }
 
-/* An input that has killed two servers is passed over with an empty result. */
+static enum attempt attempt_runs(struct server *server, struct target *target, enum order_mode mode,
+                                 struct batch *batch, uint64_t slice_end_ns, struct error *err)
+{
+    if (!server->process.id && !server_start(server, target, err))
+        return stop_requested() ? ATTEMPT_DONE : ATTEMPT_FAILED;
+    size_t done_before = batch->done;
+    enum attempt attempt =
+        server->has_our_runtime
+            ? channel_run_some(target, &server->process, mode, batch, slice_end_ns, err)
+            : afl_run_one(&server->afl, target, &server->process, mode == MODE_FORK, batch, err);
+    if (batch->done > done_before)
+        server->deaths_in_a_row = 0;
+    return attempt;
+}
+
+/* Many deadly inputs may come in a row. The program is given up only if the empty one is deadly
+ * too. */
+static bool is_worth_going_on(struct server *server, struct target *target, uint32_t timeout_ms,
+                              struct error *err)
+{
+    struct batch probe = { .timeout_ms = timeout_ms };
+    batch_add(&probe, NULL, 0, 0);
+    enum attempt attempt = attempt_runs(server, target, MODE_FORK, &probe, 0, err);
+    batch_free(&probe);
+    if (attempt != ATTEMPT_SERVER_LOST)
+        return attempt == ATTEMPT_DONE;
+    error_set(err, "Unable to communicate with fork server",
+              "the fork server of %s was lost %d times in a row", target->program.path,
+              SERVER_MAX_DEATHS);
+    return error_remedy(err, "see whether the program kills its parent or writes to memory at "
+                             "random, or the system is out of memory or processes");
+}
+
+/* An input that has killed two servers is not run again. */
 static bool survive_loss(struct server *server, struct target *target, struct batch *batch,
                          struct error *err)
 {
@@ -83,35 +116,20 @@ static bool survive_loss(struct server *server, struct target *target, struct ba
         server->suspect_runs = batch->count - batch->done;
     }
     server->restarts++;
-    if (++server->deaths_in_a_row >= SERVER_MAX_DEATHS) {
-        error_set(err, "Unable to communicate with fork server",
-                  "the fork server of %s was lost %d times in a row", target->program.path,
-                  SERVER_MAX_DEATHS);
-        return error_remedy(err, "see whether the program kills its parent or writes to memory at "
-                                 "random, or the system is out of memory or processes");
-    }
-    if (server->deaths_in_a_row % 2 == 0 && batch->done < batch->count)
-        target_accept_record(target, (struct record){ .fresh = true }, batch);
-    return true;
+    if (++server->deaths_in_a_row % 2 == 0 && batch->done < batch->count)
+        batch_pass_over(batch);
+    return server->deaths_in_a_row < SERVER_MAX_DEATHS ||
+           is_worth_going_on(server, target, batch->timeout_ms, err);
 }
 
 bool server_run_some(struct server *server, struct target *target, enum order_mode mode,
                      struct batch *batch, uint64_t slice_end_ns, struct error *err)
 {
-    if (!server->process.id && !server_start(server, target, err))
-        return stop_requested();
-
     if (server->suspect_runs > 0) {
         server->suspect_runs--;
         slice_end_ns = 0;
     }
-    size_t done_before = batch->done;
-    enum attempt attempt =
-        server->has_our_runtime
-            ? channel_run_some(target, &server->process, mode, batch, slice_end_ns, err)
-            : afl_run_one(&server->afl, target, &server->process, mode == MODE_FORK, batch, err);
-    if (batch->done > done_before)
-        server->deaths_in_a_row = 0;
+    enum attempt attempt = attempt_runs(server, target, mode, batch, slice_end_ns, err);
     if (attempt == ATTEMPT_SERVER_LOST)
         return stop_requested() || survive_loss(server, target, batch, err);
     return attempt == ATTEMPT_DONE;

@@ -44,7 +44,7 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err)
 {
     struct input_place *place = &target->place;
     input_place_close(place);
-    if (!input_place_open(place, &target->config, on_disk, err))
+    if (!input_place_open(place, &target->config, on_disk, target->keeper.estate, err))
         return false;
     build_arguments(target);
 
@@ -52,8 +52,6 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err)
     orders->input_on_stdin = place->file.stdin_fd >= 0;
     copy_path(orders->input_path, place->path);
     copy_path(orders->scratch_folder, place->folder);
-    copy_path(target->keeper.estate->input_file, place->is_ours ? place->path : NULL);
-    copy_path(target->keeper.estate->scratch_folder, place->folder);
     return true;
 }
 

@@ -21,13 +21,6 @@ outcomes() {
         -- "$(unruly "$executor")" "$@" 2>&1 | tee said | awk '/^seed/ { printf "%s ", $2 }'
 }
 
-is_gone() {
-    for _ in {1..100}; do
-        [[ -e /proc/$1 && $(cut -d' ' -f3 "/proc/$1/stat") != Z ]] || return 0
-        sleep 0.1
-    done
-    return 1
-}
 
 @test "a crash or a timeout is pinned on its input, and the rest of the batch runs" {
     make_seeds in a abort b hang fault exit c d e f
@@ -141,7 +134,7 @@ is_gone() {
         rm -rf sleepers maps
         AFL_TMPDIR=scratch afl-showmap -i in -o maps -t 100000 -- "$(unruly fork)" @@ 3>&- &
         until [[ -s sleepers ]]; do sleep 0.05; done
-        server=$(pgrep -P $!)
+        server=$(pgrep -P $! unruly)
         kill -s "$signal" $!
         wait $! || true
         is_gone "$server"

@@ -98,3 +98,32 @@ require_aflpp() {
 aflpp() {
     PATH=$SYSTEM_PATH AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 "$@"
 }
+
+# eventually COMMAND...: waits until it succeeds. The test's time limit ends the wait.
+eventually() {
+    until "$@"; do sleep 0.02; done
+}
+
+# has_ended PID
+has_ended() {
+    [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) == Z ]]
+}
+
+# is_gone PID: true if the process ends within ten seconds.
+is_gone() {
+    for _ in {1..500}; do
+        ! has_ended "$1" || return 0
+        sleep 0.02
+    done
+    return 1
+}
+
+# json EXPRESSION: prints a Python expression over j, the JSON on standard input.
+json() {
+    python3 -c 'import json, sys; j = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1"
+}
+
+# For a test that preloads a library into our own commands, or limits their memory.
+skip_if_sanitized() {
+    [[ -z ${TEST_SANITIZED:-} ]] || skip "the fuzzer is built with ASan"
+}

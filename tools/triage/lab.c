@@ -131,7 +131,7 @@ bool bench_run(struct bench *bench, const uint8_t *input, size_t size, struct cr
     bench->last_duration_ns = result->duration_ns;
     if (ok && result->out_of_memory) {
         snprintf(crash->kind, sizeof crash->kind, "out-of-memory");
-    } else if (ok && result->outcome == OUTCOME_CRASH) {
+    } else if (ok && result->outcome == OUTCOME_CRASH && !result->lost_server) {
         *crash = read_report(bench->lab->reports);
         if (!*crash->kind)
             crash_set_kind(crash, result->signal, result->exit_code);
