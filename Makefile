@@ -1,7 +1,8 @@
 # make           builds the commands        make test      unit and end-to-end tests
 # make deps      installs what is missing   make lint      formatting and static checks
 # make demo      fuzzes an example parser   make bench     measures MobFuzz beside its peers
-# make install   PREFIX=... DESTDIR=...     make clean
+# make install   PREFIX=... DESTDIR=...     make deb       builds a Debian package
+# make uninstall                            make clean
 #
 # Objects go to build/. The commands stay at the top level, where AFL scripts look for them.
 

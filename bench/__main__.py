@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bench import checks, contest, cores, costs, scale, soak
+from bench import checks, contest, cores, costs, overheads, scale, soak, sync
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
 from bench.places import CACHE
@@ -22,6 +22,9 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "compile-time": costs.compile_time,
     "scale": scale.scale,
     "soak": soak.soak,
+    "jobs": overheads.jobs,
+    "sync": sync.sync,
+    "sanitizer": overheads.sanitizer,
     "traces": checks.traces,
     "cmin": checks.cmin,
 }

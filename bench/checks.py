@@ -12,10 +12,9 @@ from bench.corpora import corpus_for
 from bench.places import AFLPP, ROOT
 from bench.request import Request
 from bench.results import Row, publish
-from bench.targets import Target
+from bench.targets import ALL_PROGRAMS, Target
 from bench.variants import VARIANTS
 
-_USUAL_TARGETS = ("readelf", "xmllint")
 
 # A program may seed its hashes from the clock, so fork's repeats fall in different seconds.
 _FORK_REPEATS = 5
@@ -51,7 +50,7 @@ def traces(request: Request) -> None:
     """Check that reset gives fork's trace for each entry on which fork agrees with itself."""
     rows: list[Row] = []
     wrong: list[str] = []
-    for target in request.targets(*_USUAL_TARGETS):
+    for target in request.targets(*ALL_PROGRAMS):
         corpus = corpus_for(target, request)
         entries, varying, differing = _compare_traces(target, corpus)
         rows.append(

@@ -15,7 +15,7 @@ TOOLCHAIN = CACHE / "toolchain"
 # Where Debian puts AFL++, whose commands have the same names as ours.
 AFLPP = Path(os.environ.get("BENCH_AFLPP") or "/usr/bin")
 
-# Made by `make bench`, from bench/replay/.
-_BUILD = ROOT / (os.environ.get("BENCH_BUILD") or "build")
-REPLAY_EXECUTOR = _BUILD / "bench" / "replay" / "executor"
-REPLAY_PRELOAD = _BUILD / "bench" / "replay" / "preload.so"
+# Made by `make bench`.
+BUILD = ROOT / (os.environ.get("BENCH_BUILD") or "build")
+REPLAY_EXECUTOR = BUILD / "bench" / "replay" / "executor"
+REPLAY_PRELOAD = BUILD / "bench" / "replay" / "preload.so"

@@ -72,12 +72,16 @@ def soak(request: Request) -> None:
             due = started + request.seconds * number / _SAMPLES
             if commands.ends_within(fuzzer, due - time.monotonic()):
                 raise commands.failure("the fuzzer ended early", log)
-            if (out / "fuzzer_stats").exists() and time.monotonic() < due + 1 + request.seconds / _SAMPLES:
+            if (
+                out / "fuzzer_stats"
+            ).exists() and time.monotonic() < due + 1 + request.seconds / _SAMPLES:
                 samples.append(_sample(fuzzer.pid, out, started))
                 write_csv(request.results / "soak.csv", samples)
     finally:
         fuzzer.send_signal(signal.SIGINT)
         fuzzer.wait()
 
-    ends = [samples[max(len(samples) * part // _SHOWN_PARTS - 1, 0)] for part in range(_SHOWN_PARTS + 1)]
+    ends = [
+        samples[max(len(samples) * part // _SHOWN_PARTS - 1, 0)] for part in range(_SHOWN_PARTS + 1)
+    ]
     publish(request.results, "soak", samples, list(map(_describe, ends, ends[1:])))

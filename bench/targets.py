@@ -104,6 +104,19 @@ def _harness(
     )
 
 
+def _other(
+    name: str,
+    package: str,
+    configure: str,
+    make: str,
+    product: str,
+    seed_kind: str,
+    arguments: tuple[str, ...] = ("@@",),
+) -> Target:
+    """A program that no figure is tuned on."""
+    return Target(name, Project(name, package, configure), make, product, seed_kind, arguments)
+
+
 TARGETS = {
     target.name: target
     for target in (
@@ -133,6 +146,58 @@ TARGETS = {
             "progs/tic",
             "terminfo",
         ),
+        _other(
+            "xmlwf",
+            "expat",
+            f"{_CMAKE.replace('SOURCE', 'SOURCE/expat')} -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF",
+            "make xmlwf",
+            "xmlwf/xmlwf",
+            "xml",
+        ),
+        _other(
+            "json_reformat",
+            "yajl",
+            _CMAKE,
+            "make json_reformat",
+            "reformatter/json_reformat",
+            "json",
+            (),
+        ),
+        _other(
+            "luac",
+            "lua5.4",
+            'cp -R "$SOURCE/src" .',
+            "cd src && rm -f lua.c && $CC $CFLAGS l*.c -lm -o luac",
+            "src/luac",
+            "text",
+            ("-p", "@@"),
+        ),
+        _other(
+            "astyle",
+            "astyle",
+            "true",
+            '$CXX $CXXFLAGS -std=c++17 "$SOURCE"/src/*.cpp -o astyle',
+            "astyle",
+            "json",
+            (),
+        ),
+        _other("xmltest", "tinyxml2", _CMAKE, "make xmltest", "xmltest", "xml"),
+        _other(
+            "ninja",
+            "ninja-build",
+            f"{_CMAKE} -DBUILD_TESTING=OFF",
+            "make ninja",
+            "ninja",
+            "text",
+            ("-f", "@@", "-t", "commands"),
+        ),
+        Target(
+            "planted",
+            Project("planted"),
+            '$CC $CFLAGS "$HARNESSES/../../test/targets/quiet_overflows.c" -o planted',
+            "planted",
+            "text",
+        ),
         _harness("cjson.c", "json", _CJSON, "cjson", "libcjson.a"),
         _harness("libpng.c", "png", _LIBPNG, "png_static", "libpng16.a -lz"),
         _harness("stb_image.c", "png", _STB),
@@ -142,4 +207,7 @@ TARGETS = {
     )
 }
 
-PROGRAMS = [name for name, target in TARGETS.items() if not target.is_harness]
+PROGRAMS = ["readelf", "xmllint", "nm", "tiff2pdf", "infotocap"]
+ALL_PROGRAMS = [
+    name for name, target in TARGETS.items() if target.project.package and not target.is_harness
+]

@@ -11,9 +11,10 @@ REPLAY := $(BUILD)/bench/replay
 bench: all bench-programs
 	@BENCH_BUILD=$(BUILD) $(BENCH_PYTHON) -m bench $(BENCH)
 
-bench-programs: $(REPLAY)/executor $(REPLAY)/preload.so
+BENCH_PROGRAMS := $(REPLAY)/executor $(BUILD)/bench/sync_cost/measure
+bench-programs: $(BENCH_PROGRAMS) $(REPLAY)/preload.so
 
-$(REPLAY)/executor: $(REPLAY)/executor.o $(LIBRARY)
+$(BENCH_PROGRAMS): %: %.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 $(REPLAY)/preload.so: bench/replay/preload.c

@@ -32,3 +32,30 @@ $(LLVM_VERSIONS:%=test-llvm-%): test-llvm-%: all
 	    BUILD=$(BUILD)/llvm-$* OUT=$(BUILD)/llvm-$*/bin
 	LLVM_CONFIG=llvm-config-$* TEST_BIN=$(abspath $(BUILD)/llvm-$*/bin) \
 	    scripts/run-tests $(BUILD) $(LLVM_TESTS)
+
+.PHONY: test-cluster test-clone test-ordeal test-sanitized sanitized-commands
+
+test-cluster: all
+	scripts/run-tests $(BUILD) test/slow/slurm.bats
+
+test-clone:
+	scripts/run-tests $(BUILD) test/slow/clone.bats
+
+test-ordeal: all
+	ORDEAL_FULL=1 BATS_TEST_TIMEOUT=3600 bats test/e2e/ordeal.bats
+
+# The end-to-end tests, with the fuzzer and the tools themselves under the sanitizers.
+SANITIZED_BIN := $(BUILD)/sanitized/bin
+test-sanitized: all harnesses
+	$(MAKE) $(PARALLEL) -s BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZERS)' sanitized-commands
+	ln -sf afl-fuzz $(SANITIZED_BIN)/afl-mobfuzz
+	ln -sf $(abspath $(COMPILER_COMMANDS) $(COMPILER_LIBRARIES) $(TOOL_LIBRARIES)) $(SANITIZED_BIN)
+	TEST_SANITIZED=1 TEST_BIN=$(abspath $(SANITIZED_BIN)) scripts/run-tests $(BUILD) test/e2e/*.bats
+
+sanitized-commands: $(addprefix $(BUILD)/bin/,afl-fuzz $(TOOL_COMMANDS))
+
+$(BUILD)/bin/afl-fuzz: $(BUILD)/afl-fuzz.o
+$(TOOL_COMMANDS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/tools/%.o
+$(addprefix $(BUILD)/bin/,afl-fuzz $(TOOL_COMMANDS)): $(BUILD)/test/sanitizer_options.o $(TOOL_LIBRARY) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) -o $@

@@ -1,5 +1,6 @@
 #include "stages/faults.h"
 
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -167,6 +168,15 @@ static bool save_crash(struct faults *faults, const struct run *run, const struc
     return true;
 }
 
+/* A job scheduler or a shutdown signals every process, and the kernel kills some for their memory.
+ */
+static bool may_come_from_outside(const struct run_result *result)
+{
+    int number = result->signal;
+    return !result->out_of_memory &&
+           (number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGKILL);
+}
+
 bool faults_examine_crash(struct faults *faults, const struct run *run, const struct origin *origin,
                           struct error *err)
 {
@@ -176,7 +186,7 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
                save(faults, FINDING_UNCONFIRMED, run, origin, err);
     if (!wants_crash(faults, &run->result))
         return true;
-    if (run->result.fresh)
+    if (run->result.fresh && !may_come_from_outside(&run->result))
         return save_crash(faults, run, origin, err);
 
     /* A crash like one that did not repeat seldom repeats either, and there may be no end of them.
@@ -193,6 +203,8 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
         faults->rerun_ns += clock_now_ns() - started_ns;
     if (again && again->outcome == OUTCOME_CRASH && !again->lost_server)
         return save_crash(faults, run, origin, err);
+    if (!again && may_come_from_outside(&run->result))
+        return ok;
     return save(faults, FINDING_UNCONFIRMED, run, origin, err) && ok;
 }
 

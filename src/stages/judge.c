@@ -85,7 +85,7 @@ static void judge_fault(struct runner *runner, struct run *run, const struct ori
     size_t saved_before = unconfirmed->saved;
     judge_crash(runner, run, origin);
     if (unconfirmed->saved > saved_before && unconfirmed->count <= STUDIED_CRASHES_MAX &&
-        !run->result.lost_server)
+        !run->result.fresh)
         runner_check(runner, study_crash(runner, run, unconfirmed->next_id - 1));
 }
 

@@ -169,3 +169,16 @@ all_left_are_gone() {
         "$ROOT"/{src,tools,llvm_mode} "$ROOT"/*.c
     [[ $output == "$ROOT/llvm_mode/common/syscall.c" ]]
 }
+
+@test "a run that someone else kills is not taken for a crash" {
+    make_seeds in a child-await
+    build fork
+    afl-fuzz -i in -o out -s 1 -E 10 -t 100000 --executor fork -- "$target" @@ 3>&- &
+    eventually test -s left
+    waiting=$(ps -o ppid= "$(cat left)" | xargs)
+    kill -TERM "$waiting"
+    is_gone "$waiting"
+    touch go
+    wait $!
+    (($(count_entries out/crashes) == 0 && $(count_entries out/unconfirmed) == 1))
+}

@@ -175,3 +175,11 @@ END
     IN=- fuzz branch 500
     assert_ids_have_no_gaps out/queue
 }
+
+@test "an output path too long for the names inside it is refused before anything is made" {
+    make_seeds in a
+    long=$(printf 'folder-name/%.0s' {1..320})
+    run afl-fuzz -i in -o "$long" -- "$(compile_target unruly)" @@
+    [[ $status == 1 && $output == *"path is too long"* && ! -e folder-name ]]
+    afl-fuzz -i in -o "${long:0:3500}" -S name -s 1 -E 2 -- "$(compile_target unruly)" @@
+}

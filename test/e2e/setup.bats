@@ -35,7 +35,7 @@ bare_debian_path() {
 @test "make install leaves out no command" {
     make -s -C "$ROOT" -o all install PREFIX="$PWD/prefix"
     diff <(find "$ROOT/" -maxdepth 1 -name 'afl-*' ! -name '*.*' -printf '%f\n' | sort) \
-        <(find prefix/bin -mindepth 1 -printf '%f\n' | sort)
+        <(find prefix/bin -mindepth 1 ! -name afl-slurm -printf '%f\n' | sort)
 }
 
 @test "make deps does nothing when all is there" {

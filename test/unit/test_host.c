@@ -1,3 +1,4 @@
+#include <math.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -8,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "llvm_mode/common/syscall.h"
 #include "settings/cores.h"
 #include "settings/host.h"
 #include "test/unit/corpus_fixture.h"
@@ -94,6 +96,33 @@ static void test_pinning_never_leaves_the_allowed_set(void **state)
     assert_int_equal(sched_setaffinity(0, sizeof before, &before), 0);
 }
 
+static void test_the_quota_is_the_least_of_the_cgroup_and_those_above_it(void **state)
+{
+    (void)state;
+    assert_true(isinf(cores_quota(".")));
+    put_text("proc/self/cgroup", "0::/a/b/missing\n");
+    put_text("sys/fs/cgroup/a/b/cpu.max", "max 100000\n");
+    assert_true(isinf(cores_quota(".")));
+    put_text("sys/fs/cgroup/a/cpu.max", "250000 100000\n");
+    put_text("sys/fs/cgroup/cpu.max", "800000 100000\n");
+    assert_true(cores_quota(".") == 2.5);
+
+    put_text("proc/self/cgroup", "5:memory:/x\n4:cpu,cpuacct:/x\n");
+    put_text("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+    put_text("sys/fs/cgroup/cpu,cpuacct/x/cpu.cfs_quota_us", "150000\n");
+    put_text("sys/fs/cgroup/cpu,cpuacct/x/cpu.cfs_period_us", "50000\n");
+    assert_true(cores_quota(".") == 3);
+}
+
+/* Signal 0 only asks, so a failure here would harm nothing. */
+static void test_no_signal_goes_to_an_id_of_one_or_less(void **state)
+{
+    (void)state;
+    for (int id = -2; id <= 1; id++)
+        assert_false(signal_process(id, 0) || signal_group(id, 0));
+    assert_true(signal_process(getpid(), 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +131,8 @@ int main(void)
         scratch_test(test_only_one_fuzzer_can_claim_a_core),
         scratch_test(test_a_core_with_a_pinned_process_is_taken),
         scratch_test(test_pinning_never_leaves_the_allowed_set),
+        scratch_test(test_the_quota_is_the_least_of_the_cgroup_and_those_above_it),
+        scratch_test(test_no_signal_goes_to_an_id_of_one_or_less),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

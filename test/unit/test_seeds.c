@@ -143,6 +143,26 @@ static void test_another_campaign_is_resumed_from_and_left_as_it_was(void **stat
     }
 }
 
+static void test_seeds_past_the_limit_are_skipped_with_a_warning(void **state)
+{
+    (void)state;
+    struct error err;
+    struct output output;
+    struct queue queue;
+    struct output_config config = config_with_input("in");
+    put_text("in/a", "a");
+    put_text("in/b", "b");
+    put_text("in/c", "c");
+    assert_true(output_open(&output, &config, &err));
+    queue_init(&queue, &output);
+    queue.seed_limit = 2;
+    assert_true(seeds_load(&queue, NULL, &err));
+    assert_int_equal(queue.count, 2);
+    assert_logged("only 2 of the 3 files");
+    queue_free(&queue);
+    output_close(&output);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +172,7 @@ int main(void)
         scratch_test(test_a_pruned_queue_resumes_with_its_names_depths_and_markers),
         scratch_test(test_a_resume_that_afl_left_at_any_point_loses_nothing),
         scratch_test(test_another_campaign_is_resumed_from_and_left_as_it_was),
+        scratch_test(test_seeds_past_the_limit_are_skipped_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

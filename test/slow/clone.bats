@@ -1,0 +1,13 @@
+#!/usr/bin/env bats
+# What is committed is enough to build and install.
+
+BATS_TEST_TIMEOUT=600
+load ../e2e/helpers
+load ../e2e/installed
+
+@test "a clone builds, installs, compiles and fuzzes" {
+    git clone -q "file://$ROOT" clone
+    make -s -C clone -j "$(nproc)" install PREFIX="$PWD/prefix"
+    rm -rf clone
+    compile_and_fuzz "$PWD/prefix/bin"
+}
