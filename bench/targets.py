@@ -149,7 +149,8 @@ TARGETS = {
         _other(
             "xmlwf",
             "expat",
-            f"{_CMAKE.replace('SOURCE', 'SOURCE/expat')} -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF",
+            f"{_CMAKE.replace('SOURCE', 'SOURCE/expat')} -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF"
+            " -DEXPAT_DTD=OFF",
             "make xmlwf",
             "xmlwf/xmlwf",
             "xml",

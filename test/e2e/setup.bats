@@ -62,8 +62,8 @@ bare_debian_path() {
 @test "the demo finds and names planted bugs" {
     run "$ROOT/examples/demo" demo -s 1 -E 10000
     [ "$status" -eq 0 ]
-    [[ $output == *"division by zero in read_product"* ]]
-    [[ ${lines[-1]} == "Found "[1-4]" of the 4 planted bugs in 10000 runs." ]]
+    [[ $output == *"arithmetic-error in read_product at calculator.c:"* ]]
+    [[ ${lines[-1]} == *" crash files: "[1-4]" bug"* ]]
 }
 
 @test "the runner counts failed tests, and files that report nothing, as failures" {

@@ -10,20 +10,31 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "config.h"
 #include "report/words.h"
 
-/* Without what is inside brackets, which in C++ can fill a page. */
+/* Without a C++ function's types, which can fill a page. */
 static void add_function(struct text_buffer *text, const char *function)
 {
-    bool is_operator = strstr(function, "operator") != NULL;
+    if (!strchr(function, '(') || strstr(function, "operator")) {
+        text_append(text, "%s", function);
+        return;
+    }
+    char *plain = text_copy(function);
+    char *end = plain;
     unsigned depth = 0;
-    for (const char *at = function; *at; at++) {
-        depth += !is_operator && (*at == '<' || *at == '(');
+    for (const char *at = function; *at && !(depth == 0 && starts_with(at, " const")); at++) {
+        depth += *at == '<' || *at == '(';
         if (depth == 0)
-            text_append(text, "%c", *at);
+            *end++ = *at;
+        if (depth == 0 && *at == ' ')
+            end = plain;
         depth -= depth > 0 && (*at == '>' || *at == ')');
     }
+    *end = '\0';
+    text_append(text, "%s", plain + strspn(plain, ":"));
+    free(plain);
 }
 
 static void add_frame(struct text_buffer *text, const struct frame *frame, bool with_folder)

@@ -106,11 +106,11 @@ static uint64_t roomy_stack_bytes(void)
 }
 
 /* An overflow is shrunk under a larger stack, or not at all: it would be left with no margin. */
-static void shrink_example(struct trial *trial, struct lab *lab, struct bug *bug)
+static void shrink_under(struct trial *trial, struct lab *lab, struct bug *bug, size_t build)
 {
     bool is_overflow = bug->cycle.count > 0;
-    trial->failed = !bench_start(&trial->bench, lab, bug->example->build,
-                                 is_overflow ? roomy_stack_bytes() : 0, trial->err);
+    trial->failed =
+        !bench_start(&trial->bench, lab, build, is_overflow ? roomy_stack_bytes() : 0, trial->err);
     if (gives_the_bug(trial, trial->shrink.bytes, trial->shrink.size) ||
         (is_overflow && deepen(trial))) {
         bug->has_margin = is_overflow;
@@ -119,6 +119,21 @@ static void shrink_example(struct trial *trial, struct lab *lab, struct bug *bug
         shrink_input(&trial->shrink);
     }
     bench_stop(&trial->bench);
+}
+
+/* A sanitizer's frames are larger, so what just overflows its stack would leave the program's
+ * whole. */
+static size_t choose_build(struct trial *trial, struct lab *lab)
+{
+    size_t first = trial->bug->example->build;
+    size_t plain = lab->setup->builds.count - 1;
+    if (trial->bug->cycle.count == 0 || first == plain)
+        return first;
+    struct error ignored;
+    bool overflows = bench_start(&trial->bench, lab, plain, 0, &ignored) &&
+                     gives_the_bug(trial, trial->shrink.bytes, trial->shrink.size);
+    bench_stop(&trial->bench);
+    return overflows ? plain : first;
 }
 
 /* The same for a bug whenever it is triaged, so that nothing else's file is replaced. */
@@ -144,12 +159,13 @@ bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, dou
     trial.shrink.bytes =
         file_read(bug->example->path, RUN_MAX_INPUT_BYTES, &trial.shrink.size, err);
     trial.failed = !trial.shrink.bytes;
+    size_t build = goes_on(&trial) ? choose_build(&trial, lab) : bug->example->build;
     if (goes_on(&trial))
-        shrink_example(&trial, lab, bug);
+        shrink_under(&trial, lab, bug, build);
 
     bug->input_path = name_input(setup, bug);
     bug->input_size = trial.shrink.size;
-    bug->command = setup_command(setup, setup->builds.names[bug->example->build], bug->input_path);
+    bug->command = setup_command(setup, setup->builds.names[build], bug->input_path);
     bool ok =
         !trial.failed && file_write(bug->input_path, trial.shrink.bytes, trial.shrink.size, err);
     free(trial.shrink.bytes);

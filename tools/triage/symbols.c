@@ -115,6 +115,8 @@ static struct frame named_frame(const struct frame *raw, const char *function, c
     if (line && *place != '?') {
         frame.line = (unsigned)strtoul(line + 1, NULL, 10);
         frame.file = text_format("%.*s", (int)(line - place), place);
+        for (char *dot; (dot = strstr(frame.file, "/./"));)
+            memmove(dot, dot + 2, strlen(dot + 2) + 1);
     }
     return frame;
 }
