@@ -39,12 +39,15 @@ LINT_CXX_FLAGS = -std=c++17 -I. -Isrc -Wall -Wextra $(LINT_EXTRA)
 # In C++ the path analyzer spends its time, half a minute a file, inside other people's templates.
 TIDY_CXX_CHECKS := '--checks=-clang-analyzer-*'
 
+# How far the path analyzer goes in one function. Its own default, 225000, takes seven times as long.
+LINT_NODES ?= 30000
+
 # GCC warns of things that clang does not, some of them only while it optimises.
 LINT_COMPILE = $(CC) $(LINT_C_FLAGS) -O2 -Werror -S -o /dev/null $<
 
 $(LINT)/%.c.ok: %.c .clang-tidy $(HEADERS)
 	$(LINT_COMPILE)
-	scripts/tidy $< -- $(LINT_C_FLAGS)
+	scripts/tidy $< -- $(LINT_C_FLAGS) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES)
 	@mkdir -p $(@D) && touch $@
 
 $(filter-out %.c.ok,$(LINT_STAMPS)): $(LINT)/%.ok: % .clang-tidy $(HEADERS)
