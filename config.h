@@ -222,6 +222,9 @@
 /* The inputs replayed before such a crash, which is under the usual count of an __AFL_LOOP. */
 #define STUDY_MAX_INPUTS 900u
 
+/* The search for them holds up the campaign and its reports. */
+#define STUDY_MAX_MS 3000u
+
 /* ---- Seeds and calibration ---- */
 
 /* Runs of a seed, as in AFL, and of a find or under AFL_FAST_CAL. A find is calibrated only when it
@@ -406,6 +409,10 @@
  */
 #define OVERWRITE_MAX_SECONDS 1500u
 
+/* How long, and how often, a folder that is in use is tried again. */
+#define LOCK_PATIENCE_MS 1000u
+#define LOCK_NAP_MS      20u
+
 /* The kernel's limit for a path, less an instance's name, the deepest sub-folder and a file's name.
  */
 #define OUTPUT_PATH_MAX_BYTES 3700u
@@ -437,6 +444,10 @@
 
 /* A peer's file that has not been written for this long is taken to be complete. */
 #define SYNC_COMPLETE_SECONDS 60u
+
+/* Files of one peer that have been hinted at but are not there, and are looked for again each time.
+ */
+#define SYNC_AWAITED_FILES 256u
 
 /* Listing a peer whose change no hint explains gets one part in this many of the time, and this
  * much in advance so that the first few never wait. */
@@ -496,6 +507,9 @@
 #define MEMBER_RESTART_MS   250u
 #define MEMBER_MAX_FAILURES 5u
 #define MEMBER_HEALTHY_MS   60000u
+
+/* A member that has not stopped this long after it was told to is killed. */
+#define MEMBER_STOP_MS 30000u
 
 /* ---- Reports ---- */
 

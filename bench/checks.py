@@ -15,7 +15,6 @@ from bench.results import Row, publish
 from bench.targets import ALL_PROGRAMS, Target
 from bench.variants import VARIANTS
 
-
 # A program may seed its hashes from the clock, so fork's repeats fall in different seconds.
 _FORK_REPEATS = 5
 _PAUSE_SECONDS = 1

@@ -30,7 +30,7 @@ def family_memory_mib(pid: int) -> float:
 
 def descriptor_count(pid: int) -> int:
     try:
-        return len(os.listdir(f"/proc/{pid}/fd"))
+        return len(list(Path(f"/proc/{pid}/fd").iterdir()))
     except OSError:
         return 0
 

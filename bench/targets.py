@@ -149,7 +149,8 @@ TARGETS = {
         _other(
             "xmlwf",
             "expat",
-            f"{_CMAKE.replace('SOURCE', 'SOURCE/expat')} -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF"
+            _CMAKE.replace("SOURCE", "SOURCE/expat")
+            + " -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF"
             " -DEXPAT_DTD=OFF",
             "make xmlwf",
             "xmlwf/xmlwf",
@@ -167,7 +168,8 @@ TARGETS = {
         _other(
             "luac",
             "lua5.4",
-            'cp -R "$SOURCE/src" .',
+            'cp -R "$SOURCE/src" .'
+            " && echo '#define DEB_HOST_MULTIARCH \"\"' >src/lua5.4-deb-multiarch.h",
             "cd src && rm -f lua.c && $CC $CFLAGS l*.c -lm -o luac",
             "src/luac",
             "text",

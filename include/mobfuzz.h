@@ -34,7 +34,10 @@ extern "C"
 
 #else
 
-#define MOBFUZZ_MAXIMIZE(name, value) ((void)sizeof((value) + 0))
+#define MOBFUZZ_MAXIMIZE(name, value)                                                              \
+    do {                                                                                           \
+        (void)sizeof((value) + 0);                                                                 \
+    } while (0)
 
 #endif
 

@@ -78,9 +78,14 @@ static bool add_bugs(FILE *page, struct triage *triage, const struct paths *path
     return true;
 }
 
-static bool write_page(FILE *page, const struct settings *settings, const struct paths *paths,
-                       const struct triage_options *options, struct error *err)
+enum completeness { PAGE_USELESS, PAGE_PARTIAL, PAGE_WHOLE };
+
+/* Fills err unless the page is whole. */
+static enum completeness write_page(FILE *page, const struct settings *settings,
+                                    const struct paths *paths, const struct triage_options *options,
+                                    struct error *err)
 {
+    enum completeness completeness = PAGE_USELESS;
     struct triage triage = { 0 };
 
     page_begin(page, options->folder, &paths->instances);
@@ -91,13 +96,19 @@ static bool write_page(FILE *page, const struct settings *settings, const struct
     } else {
         ok = add_bugs(page, &triage, paths, options, err);
     }
-    ok = ok && page_add_instances(page, &paths->instances, err);
-    if (ok && paths->coverage_build)
-        ok = setup_knows_program(&triage.setup, err) &&
-             source_view_write(page, &triage.setup, paths->coverage_build, &paths->sources, err);
+    if (ok) {
+        bool is_whole =
+            page_add_instances(page, &paths->instances, err) &&
+            (!paths->coverage_build ||
+             (setup_knows_program(&triage.setup, err) &&
+              source_view_write(page, &triage.setup, paths->coverage_build, &paths->sources, err)));
+        if (!is_whole)
+            page_add_failure(page, err);
+        completeness = is_whole ? PAGE_WHOLE : PAGE_PARTIAL;
+    }
     page_end(page);
     triage_free(&triage);
-    return ok;
+    return completeness;
 }
 
 static bool report(const struct settings *settings, const struct triage_options *options,
@@ -106,10 +117,11 @@ static bool report(const struct settings *settings, const struct triage_options 
     struct paths paths = { 0 };
     struct text_stream page;
     text_stream_begin(&page);
-    bool ok = find_paths(&paths, settings, options, err) &&
-              write_page(page.out, settings, &paths, options, err);
+    enum completeness completeness = find_paths(&paths, settings, options, err)
+                                         ? write_page(page.out, settings, &paths, options, err)
+                                         : PAGE_USELESS;
     char *html = text_stream_end(&page);
-    ok = ok && write_result(paths.output, html, page.size, err);
+    bool ok = completeness != PAGE_USELESS && write_result(paths.output, html, page.size, err);
     if (ok)
         log_success("Open '%s' in a browser.", paths.output);
 
@@ -119,7 +131,7 @@ static bool report(const struct settings *settings, const struct triage_options 
     free(paths.coverage_build);
     name_list_free(&paths.sources);
     name_list_free(&paths.instances);
-    return ok;
+    return ok && completeness == PAGE_WHOLE;
 }
 
 int main(int argc, char **argv)

@@ -35,16 +35,21 @@ static const struct {
 static char report_prefix[PATH_MAX - 16];
 static char program_path[PATH_MAX];
 
+/* 0 on a processor whose registers we do not know. */
+#if defined(__x86_64__)
+#define STACK_POINTER(context)   ((uintptr_t)(context)->uc_mcontext.gregs[REG_RSP])
+#define PROGRAM_COUNTER(context) ((uintptr_t)(context)->uc_mcontext.gregs[REG_RIP])
+#elif defined(__aarch64__)
+#define STACK_POINTER(context)   ((uintptr_t)(context)->uc_mcontext.sp)
+#define PROGRAM_COUNTER(context) ((uintptr_t)(context)->uc_mcontext.pc)
+#else
+#define STACK_POINTER(context)   ((void)(context), (uintptr_t)0)
+#define PROGRAM_COUNTER(context) ((void)(context), (uintptr_t)0)
+#endif
+
 static bool is_overflow(const siginfo_t *info, const ucontext_t *context)
 {
-#if defined(__x86_64__)
-    uintptr_t stack_pointer = (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-#elif defined(__aarch64__)
-    uintptr_t stack_pointer = context->uc_mcontext.sp;
-#else
-    uintptr_t stack_pointer = 0;
-    (void)context;
-#endif
+    uintptr_t stack_pointer = STACK_POINTER(context);
     uintptr_t distance = (uintptr_t)info->si_addr - stack_pointer + OVERFLOW_REACH_BYTES;
     return info->si_signo == SIGSEGV && info->si_code > 0 && stack_pointer &&
            distance < 2 * OVERFLOW_REACH_BYTES;
@@ -71,25 +76,19 @@ static bool write_text(int fd, const char *text)
     return write(fd, text, strlen(text)) > 0;
 }
 
-static void write_frames(int fd, void *const *frames, int count)
+static void write_frame(int fd, int number, void *address)
 {
-    for (int i = 0; i < count; i++) {
-        /* A return address may belong to the line after the call. */
-        char *address = (char *)frames[i] - (i > 0);
-        struct link_map *object = NULL;
-        Dl_info unused;
-        dladdr1(address, &unused, (void **)&object, RTLD_DL_LINKMAP);
-        char line[PATH_MAX + 64];
-        snprintf(line, sizeof line, "    #%d %p (%s+%#zx)\n", i, (void *)address,
-                 !object           ? "?"
-                 : *object->l_name ? object->l_name
-                                   : program_path,
-                 (size_t)address - (object ? object->l_addr : 0));
-        write_text(fd, line);
-    }
+    struct link_map *object = NULL;
+    Dl_info unused;
+    dladdr1(address, &unused, (void **)&object, RTLD_DL_LINKMAP);
+    const char *module = !object ? "?" : *object->l_name ? object->l_name : program_path;
+    char line[PATH_MAX + 64];
+    snprintf(line, sizeof line, "    #%d %p (%s+%#zx)\n", number, address, module,
+             (size_t)address - (object ? object->l_addr : 0));
+    write_text(fd, line);
 }
 
-/* The kind is written first, as unwinding a broken stack may crash. */
+/* The kind and the place are written first, as unwinding a broken stack may crash. */
 static void on_crash(int number, siginfo_t *info, void *context)
 {
     char text[PATH_MAX];
@@ -101,9 +100,12 @@ static void on_crash(int number, siginfo_t *info, void *context)
                      is_overflow(info, context) ? "stack-overflow" : signals[i].name);
     if (write_text(fd, text)) {
         leave_wild_call(info, context);
+        write_frame(fd, 0, (void *)PROGRAM_COUNTER((ucontext_t *)context));
         void *frames[MAX_FRAMES];
         int count = backtrace(frames, MAX_FRAMES);
-        write_frames(fd, frames + OWN_FRAMES, count - OWN_FRAMES);
+        /* A return address may belong to the line after the call. */
+        for (int i = OWN_FRAMES + 1; i < count; i++)
+            write_frame(fd, i - OWN_FRAMES, (char *)frames[i] - 1);
     }
     raise(number);
 }

@@ -174,7 +174,7 @@ static bool set_aside(const char *folder, const char *subfolder, struct error *e
     return ok;
 }
 
-static bool may_overwrite(const char *folder, struct error *err)
+bool earlier_run_may_clear(const char *folder, struct error *err)
 {
     static const char headline[] = "At-risk data found";
     struct earlier_run run = earlier_run_read(folder);
@@ -196,7 +196,7 @@ bool earlier_run_clear(const char *folder, struct error *err)
     /* fuzz_bitmap stays until the new run replaces it, as -B may name it. */
     static const char *const files[] = { STATE_FILE,     ".cur_input", "plot_data",   "rounds.csv",
                                          OPERATORS_FILE, FRONT_FILE,   "fuzzer_stats" };
-    bool ok = may_overwrite(folder, err);
+    bool ok = earlier_run_may_clear(folder, err);
     for (size_t i = 0; ok && i < COUNT_OF(findings); i++)
         ok = set_aside(folder, findings[i], err);
     for (size_t i = 0; ok && i < COUNT_OF(files); i++)

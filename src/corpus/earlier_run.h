@@ -21,7 +21,10 @@ struct earlier_run earlier_run_read(const char *folder);
 /* True if the folder has inputs to resume from. */
 bool earlier_run_has_queue(const char *folder);
 
-/* Fails, changing nothing, if the run was long or its length cannot be told. Otherwise deletes its
+/* Fails if the run was long, or its length cannot be told. */
+bool earlier_run_may_clear(const char *folder, struct error *err);
+
+/* If it may, deletes its
  * results, but moves crashes and hangs to dated folders. Leaves files that are not a fuzzer's. */
 bool earlier_run_clear(const char *folder, struct error *err);
 

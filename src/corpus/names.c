@@ -127,7 +127,7 @@ bool name_read_parent(const char *name, uint32_t *parent_id)
     return rest && read_field(rest, ",src:", parent_id);
 }
 
-const char *name_read_peer(const char *name, size_t *length)
+const char *name_read_peer(const char *name, size_t *length, uint32_t *source_id)
 {
     uint32_t id;
     const char *rest = read_field(name, "id:", &id);
@@ -135,7 +135,7 @@ const char *name_read_peer(const char *name, size_t *length)
         return NULL;
     rest += strlen(",sync:");
     *length = strcspn(rest, ",");
-    return rest;
+    return read_field(rest + *length, ",src:", source_id) ? rest : NULL;
 }
 
 size_t names_count_ids(const char *folder, uint32_t *next_id)

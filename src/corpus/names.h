@@ -39,7 +39,7 @@ size_t names_count_ids(const char *folder, uint32_t *next_id);
 /* False unless the name's second field gives a parent in the same queue. */
 bool name_read_parent(const char *name, uint32_t *parent_id);
 
-/* The peer that an entry was imported from, within the name, or NULL. */
-const char *name_read_peer(const char *name, size_t *length);
+/* The peer that an entry was imported from, within the name, and its id there; or NULL. */
+const char *name_read_peer(const char *name, size_t *length, uint32_t *source_id);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,8 +14,10 @@
 #include "base/folder.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "config.h"
 #include "corpus/earlier_run.h"
 #include "corpus/layout.h"
+#include "corpus/setup_file.h"
 
 /* AFL++ imports only from an instance that has this file. */
 static const char MAIN_MARKER[] = "is_main_node";
@@ -150,13 +151,24 @@ static bool plan(struct output *output, struct error *err)
     return find_seeds(output, err) && check_seeds_survive_clearing(output, err);
 }
 
+/* The last holder may have been told to stop a moment ago. */
+static bool take_lock(int fd)
+{
+    for (unsigned waited_ms = 0; flock(fd, LOCK_EX | LOCK_NB) != 0; waited_ms += LOCK_NAP_MS) {
+        if (errno != EWOULDBLOCK || waited_ms >= LOCK_PATIENCE_MS)
+            return false;
+        usleep(1000 * LOCK_NAP_MS);
+    }
+    return true;
+}
+
 /* On the folder itself, as AFL and AFL++ do, so that each fuzzer keeps the others out. */
 static bool lock(struct output *output, struct error *err)
 {
     int fd = open(output->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return error_from_errno(err, "Unable to open a directory", "open %s", output->path);
-    if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
+    if (!take_lock(fd)) {
         if (errno == EWOULDBLOCK) {
             close(fd);
             error_set(err, "Directory is in use", "another fuzzer is running in %s", output->path);
@@ -200,34 +212,6 @@ static bool write_cmdline(const struct output *output, struct error *err)
     return written;
 }
 
-static void add_setup_line(struct text_buffer *setup, const char *key, const char *value)
-{
-    if (value && !strpbrk(value, "\r\n"))
-        text_append(setup, "%s : %s\n", key, value);
-}
-
-/* What afl-triage needs beside cmdline, to run the program as the campaign did. */
-static bool write_setup(const struct output *output, struct error *err)
-{
-    const struct output_config *config = &output->config;
-    struct text_buffer setup = { 0 };
-    char *folder = getcwd(NULL, 0);
-    text_append(&setup, "version : 1\nmemory_limit : %" PRIu64 "\nresident_limit : %" PRIu64 "\n",
-                config->memory_limit_bytes, config->resident_limit_bytes);
-    add_setup_line(&setup, "working_folder", folder);
-    add_setup_line(&setup, "input_file", config->input_path);
-    add_setup_line(&setup, "input_extension", config->input_extension);
-    for (size_t i = 0; i < config->sanitizer_build_count; i++) {
-        char *key = text_format("sanitizer_%zu", i + 1);
-        add_setup_line(&setup, key, config->sanitizer_builds[i]);
-        free(key);
-    }
-    bool written = output_write(output, SETUP_FILE, setup.text, setup.size, err);
-    free(folder);
-    free(setup.text);
-    return written;
-}
-
 static void remove_main_marker(const struct output *output)
 {
     char *path = path_join(output->path, MAIN_MARKER);
@@ -246,7 +230,7 @@ static bool prepare(struct output *output, struct error *err)
     bool ready = output->in_place ? earlier_run_continue(output->path, err)
                                   : earlier_run_clear(output->path, err);
     if (!ready || !create_subfolders(output, err) || !write_cmdline(output, err) ||
-        !write_setup(output, err))
+        !setup_file_write(output, err))
         return false;
     remove_main_marker(output);
     return !output->config.is_main || output_write(output, MAIN_MARKER, "", 0, err);
@@ -260,6 +244,15 @@ bool output_open(struct output *output, const struct output_config *config, stru
         return true;
     output_close(output);
     return false;
+}
+
+bool output_check(const struct output_config *config, struct error *err)
+{
+    struct output output = { .config = *config, .lock_fd = -1 };
+    bool ok = plan(&output, err) && (!path_exists(output.path) || lock(&output, err)) &&
+              (output.in_place || earlier_run_may_clear(output.path, err));
+    output_close(&output);
+    return ok;
 }
 
 void output_close(struct output *output)

@@ -15,6 +15,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "target/target_config.h"
 
 /* The strings must outlive the output. */
 struct output_config {
@@ -29,9 +30,7 @@ struct output_config {
     uint64_t memory_limit_bytes; /* 0 is none */
 
     /* These are only noted, for afl-triage. */
-    uint64_t resident_limit_bytes;
-    const char *input_path;
-    const char *input_extension;
+    const struct target_config *target; /* may be NULL */
     const char *const *sanitizer_builds;
     size_t sanitizer_build_count;
 };
@@ -57,6 +56,9 @@ struct output {
  * is, plot_data and rounds.csv too, so append to those. On failure there is nothing to close. */
 bool output_open(struct output *output, const struct output_config *config, struct error *err);
 void output_close(struct output *output);
+
+/* Fails as output_open would refuse, but creates and clears nothing. */
+bool output_check(const struct output_config *config, struct error *err);
 
 static inline bool output_resumes_in_place(const struct output *output)
 {

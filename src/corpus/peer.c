@@ -155,17 +155,20 @@ static bool read_name(const struct peer *peer, const char *name, uint32_t *id)
     return !strchr(name, '/') && (peer->is_foreign ? name[0] != '.' : name_read_id(name, id));
 }
 
-static void examine(struct peer *peer, struct scan *scan, const char *name, uint32_t id)
+/* False if it is not there. */
+static bool examine(struct peer *peer, struct scan *scan, const char *name, uint32_t id)
 {
     char *path = path_join(peer->folder, name);
     struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+    bool is_there = stat(path, &status) == 0;
+    if (is_there && S_ISREG(status.st_mode)) {
         note_file(peer, scan, path, id, &status);
         if (peer->start_stamp && status.st_size > 0 &&
             is_older(&status, SYNC_COMPLETE_SECONDS, scan))
             hash_set_add(&peer->complete, hash_bytes(name, strlen(name)));
     }
     free(path);
+    return is_there;
 }
 
 static void finish_scan(struct peer *peer, struct scan *scan)
@@ -178,24 +181,30 @@ static void finish_scan(struct peer *peer, struct scan *scan)
     name_list_free(&scan->fresh);
 }
 
-/* Returns how many of them name an input. */
+/* Returns how many of them named an input. Those whose file is yet to arrive stay for the next
+ * time. */
 static size_t take_hints(struct peer *peer, struct scan *scan, hint_filter *is_relayed,
                          const void *context)
 {
+    struct name_list hints = peer->hints;
     size_t count = 0;
-    for (size_t i = 0; i < peer->hints.count; i++) {
-        const char *name = peer->hints.names[i];
+    peer->hints = (struct name_list){ 0 };
+    for (size_t i = 0; i < hints.count; i++) {
+        const char *name = hints.names[i];
         uint32_t id;
         if (!read_name(peer, name, &id))
             continue;
+        if (!peer->is_foreign && is_relayed(context, name)) {
+            hash_set_add(&peer->complete, hash_bytes(name, strlen(name)));
+        } else if (!examine(peer, scan, name, id)) {
+            if (peer->hints.count < SYNC_AWAITED_FILES)
+                name_list_add(&peer->hints, name);
+            continue;
+        }
         count++;
         scan->next_id = MAX(scan->next_id, id + 1);
-        if (!peer->is_foreign && is_relayed(context, name))
-            hash_set_add(&peer->complete, hash_bytes(name, strlen(name)));
-        else
-            examine(peer, scan, name, id);
     }
-    name_list_free(&peer->hints);
+    name_list_free(&hints);
     finish_scan(peer, scan);
     return count;
 }
@@ -235,6 +244,7 @@ void peer_list(struct peer *peer)
     if (!folder)
         return;
     notice_restart(peer);
+    name_list_free(&peer->hints);
     free(peer->newest_path);
     peer->newest_path = NULL;
 

@@ -100,14 +100,28 @@ static void note_arrival(void *context, size_t peer, const char *name)
     name_list_add(&sync->peers[peer].hints, name);
 }
 
+static bool is_name(const char *text, size_t length, const char *name)
+{
+    return strncmp(text, name, length) == 0 && name[length] == '\0';
+}
+
 /* Every instance passes on what it imports. Reading all those copies would cost each find the
- * square of the number of instances. */
+ * square of the number of instances, so one is passed over if we have seen its source get that far.
+ */
 static bool is_relayed(const void *context, const char *name)
 {
     const struct sync *sync = context;
     size_t length;
-    const char *source = name_read_peer(name, &length);
-    return source && hash_set_has(&sync->siblings, hash_bytes(source, length));
+    uint32_t id;
+    const char *source = name_read_peer(name, &length, &id);
+    if (!source)
+        return false;
+    if (is_name(source, length, sync->queue->output->config.instance))
+        return id < sync->queue->next_id;
+    for (size_t i = 0; i < sync->count; i++)
+        if (!sync->peers[i].is_foreign && is_name(source, length, sync->peers[i].name))
+            return id < sync->peers[i].cursor;
+    return false;
 }
 
 static bool can_afford_listing(const struct sync *sync, const struct peer *peer, uint64_t now_ns)

@@ -93,7 +93,8 @@ static bool check_sanitizer_builds(const struct path_list *builds, struct error 
     for (size_t i = 0; ok && i < builds->count; i++) {
         char *argv[] = { (char *)builds->paths[i], NULL };
         struct program program;
-        ok = program_inspect(&program, &(struct target_config){ .argv = argv }, err);
+        ok = program_inspect(&program, &(struct target_config){ .argv = argv }, err) ||
+             error_remedy(err, "give -w the path of a sanitizer build, such as ./program.asan");
         program_free(&program);
     }
     return ok;

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "mutate/operand_tokens.h"
 #include "stages/colouring.h"
 #include "stages/compare_plan.h"
@@ -131,8 +132,7 @@ static struct entry *take_waiting(struct solver *solver, const struct queue *que
 
 static bool may_go_on(const struct runner *runner, unsigned percent, uint64_t deadline_ns)
 {
-    return !runner_is_finished(runner) && !runner_skip_requested() &&
-           runner->clock.now_ns < deadline_ns &&
+    return !runner_is_finished(runner) && !skip_requested() && runner->clock.now_ns < deadline_ns &&
            runner_within_share(runner, STAGE_COMPARE, percent);
 }
 

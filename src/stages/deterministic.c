@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "feedback/objectives.h"
 #include "stages/edits.h"
 
@@ -205,6 +206,6 @@ void stage_deterministic(struct runner *runner, struct walk *walk, struct entry 
 
     if (walk->is_full && walk->step == EDIT_STEP_COUNT)
         walk->entry->deterministic_done = true;
-    if (!walk->is_full || walk->step == EDIT_STEP_COUNT || runner_skip_requested())
+    if (!walk->is_full || walk->step == EDIT_STEP_COUNT || skip_requested())
         walk_free(walk);
 }

@@ -191,19 +191,22 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
 
     /* A crash like one that did not repeat seldom repeats either, and there may be no end of them.
      */
-    bool is_doubtful = !findings_wants(faults->findings, FINDING_UNCONFIRMED, run->result.edges);
+    bool is_doubtful = !fault_history_is_new(&faults->findings->of[FINDING_UNCONFIRMED].history,
+                                             run->result.edges);
     if (is_doubtful && !can_afford_rerun(faults))
         return true;
 
     const struct run_result *again = NULL;
     uint64_t started_ns = clock_now_ns();
     uint32_t limit_ms = faults->hang_timeout_ms + 2 * (run->result.duration_ns / NS_PER_MS);
+    stop_postpone(true); /* or the crash would get the wrong label */
     bool ok = rerun(faults, run, limit_ms, &again, err);
+    stop_postpone(false);
     if (is_doubtful)
         faults->rerun_ns += clock_now_ns() - started_ns;
     if (again && again->outcome == OUTCOME_CRASH && !again->lost_server)
         return save_crash(faults, run, origin, err);
-    if (!again && may_come_from_outside(&run->result))
+    if (stop_requested() && may_come_from_outside(&run->result))
         return ok;
     return save(faults, FINDING_UNCONFIRMED, run, origin, err) && ok;
 }

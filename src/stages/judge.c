@@ -6,7 +6,8 @@
 
 bool judge_wants_outcome(const struct runner *runner, const struct run_result *result)
 {
-    return result->outcome == (runner->settings->crash_exploration ? OUTCOME_CRASH : OUTCOME_OK);
+    return !result->lost_server &&
+           result->outcome == (runner->settings->crash_exploration ? OUTCOME_CRASH : OUTCOME_OK);
 }
 
 void judge_measure(struct runner *runner, struct entry *entry, const struct run *run)

@@ -1,7 +1,6 @@
 #include "stages/runner.h"
 
 #include <assert.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,24 +16,6 @@ const char *const stage_names[STAGE_KIND_COUNT] = {
     [STAGE_CUSTOM] = "custom",   [STAGE_NIC] = "nic",
     [STAGE_SYNC] = "sync",       [STAGE_SANITIZER] = "sanitizer",
 };
-
-static volatile sig_atomic_t skip_requested;
-
-static void on_skip_signal(int number)
-{
-    (void)number;
-    skip_requested = 1;
-}
-
-bool runner_skip_requested(void)
-{
-    return skip_requested;
-}
-
-void runner_clear_skip(void)
-{
-    skip_requested = 0;
-}
 
 void runner_init(struct runner *runner, const struct settings *settings, struct executor *executor,
                  struct store *store, struct mutators *mutators, struct mpmab *bandit,
@@ -63,8 +44,6 @@ void runner_init(struct runner *runner, const struct settings *settings, struct 
         .err = err,
     };
     feedback_init(&runner->feedback, executor_seen(executor), bandit->config.objectives);
-    struct sigaction action = { .sa_handler = on_skip_signal, .sa_flags = SA_RESTART };
-    sigaction(SIGUSR1, &action, NULL);
 }
 
 void runner_free(struct runner *runner)
@@ -181,7 +160,7 @@ uint64_t runner_time_left_ns(const struct runner *runner)
 
 bool runner_has_time(const struct runner *runner)
 {
-    return !runner_is_finished(runner) && !skip_requested && runner_time_left_ns(runner) > 0;
+    return !runner_is_finished(runner) && !skip_requested() && runner_time_left_ns(runner) > 0;
 }
 
 bool runner_load(struct runner *runner, struct entry *entry)

@@ -129,8 +129,7 @@ struct runner {
     struct error *err;
 };
 
-/* Takes over the executor. The rest must outlive the runner. Also makes SIGUSR1 end the current
- * visit. */
+/* Takes over the executor. The rest must outlive the runner. */
 void runner_init(struct runner *runner, const struct settings *settings, struct executor *executor,
                  struct store *store, struct mutators *mutators, struct mpmab *bandit,
                  struct error *err);
@@ -170,10 +169,6 @@ uint64_t runner_time_left_ns(const struct runner *runner);
 
 /* False once the stage must end, for whatever reason. */
 bool runner_has_time(const struct runner *runner);
-
-/* True from SIGUSR1, which asks for the end of this visit, until runner_clear_skip. */
-bool runner_skip_requested(void);
-void runner_clear_skip(void);
 
 /* Copies the entry's bytes to mutators->original. An entry whose file is gone is disabled. */
 bool runner_load(struct runner *runner, struct entry *entry);

@@ -45,8 +45,10 @@ static void examine_crash(struct runner *runner, struct sanitizer_build *build,
     if (run->result.lost_server || !is_new_crash(build, run->result.edges, source))
         return;
     struct batch alone;
+    stop_postpone(true);
     bool repeats =
         run_fresh(runner, build, &alone, run->input, run->size)->outcome == OUTCOME_CRASH;
+    stop_postpone(false);
     batch_free(&alone);
 
     const struct origin origin = { .op = "sanitizer", .source = source };
@@ -211,6 +213,10 @@ static bool open_build(struct sanitizer_build *build, struct runner *runner, con
                 executor_kind_names[status->kind]);
     if (status->program_hash == executor_status(runner->executor)->program_hash)
         log_warning("-w names the program itself. Give it a build made with AFL_USE_ASAN=1.");
+    else if (!status->has_sanitizer)
+        log_warning("%s has no memory sanitizer. Unless it has UBSan or other checks of its own, "
+                    "build it with AFL_USE_ASAN=1.",
+                    path);
     recall_crashes(runner, build);
     return true;
 }

@@ -2,24 +2,31 @@
 
 #include "corpus/seeds.h"
 
+static struct output_config output_config_of(const struct settings *settings)
+{
+    return (struct output_config){ .input = settings->input,
+                                   .folder = settings->output,
+                                   .instance = settings->sync.instance.name,
+                                   .is_main = settings->sync.instance.is_main,
+                                   .auto_resume = settings->auto_resume,
+                                   .fuzzer_argv = settings->argv,
+                                   .target_argv = settings->target.argv,
+                                   .memory_limit_bytes = settings->target.memory_limit_bytes,
+                                   .target = &settings->target,
+                                   .sanitizer_builds = settings->sanitizer_builds.paths,
+                                   .sanitizer_build_count = settings->sanitizer_builds.count };
+}
+
+bool store_check(const struct settings *settings, struct error *err)
+{
+    const struct output_config config = output_config_of(settings);
+    return output_check(&config, err);
+}
+
 bool store_open(struct store *store, const struct settings *settings, struct rng *rng,
                 struct error *err)
 {
-    const struct output_config config = { .input = settings->input,
-                                          .folder = settings->output,
-                                          .instance = settings->sync.instance.name,
-                                          .is_main = settings->sync.instance.is_main,
-                                          .auto_resume = settings->auto_resume,
-                                          .fuzzer_argv = settings->argv,
-                                          .target_argv = settings->target.argv,
-                                          .memory_limit_bytes = settings->target.memory_limit_bytes,
-                                          .resident_limit_bytes =
-                                              settings->target.resident_limit_bytes,
-                                          .input_path = settings->target.input_path,
-                                          .input_extension = settings->target.input_extension,
-                                          .sanitizer_builds = settings->sanitizer_builds.paths,
-                                          .sanitizer_build_count =
-                                              settings->sanitizer_builds.count };
+    const struct output_config config = output_config_of(settings);
     *store = (struct store){ 0 };
     if (!output_open(&store->output, &config, err))
         return false;

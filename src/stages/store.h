@@ -25,4 +25,7 @@ bool store_open(struct store *store, const struct settings *settings, struct rng
                 struct error *err);
 void store_close(struct store *store);
 
+/* Fails as store_open would refuse the folder, but changes nothing. */
+bool store_check(const struct settings *settings, struct error *err);
+
 #endif

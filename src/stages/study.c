@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "corpus/layout.h"
 
 struct study {
@@ -14,6 +15,7 @@ struct study {
     struct batch earlier; /* of which those from first up to end are suspected */
     size_t first;
     size_t end;
+    uint64_t deadline_ms;
     bool failed;
 };
 
@@ -56,7 +58,9 @@ static bool repeats_after(struct study *study, size_t first, size_t end)
     batch_add(&trial, study->crash->input, study->crash->size, 0);
 
     executor_restart(runner->executor);
-    study->failed = study->failed || !executor_run(runner->executor, &trial, runner->err);
+    while (trial.done < trial.count && !study->failed && !stop_requested() &&
+           clock_now_ms() < study->deadline_ms)
+        study->failed = !executor_run_some(runner->executor, &trial, runner->err);
     bool repeats =
         trial.done == trial.count && trial.runs[trial.count - 1].result.outcome == OUTCOME_CRASH;
     batch_free(&trial);
@@ -131,7 +135,9 @@ static bool write_study(const struct study *study, uint32_t id, bool repeats)
 
 bool study_crash(struct runner *runner, const struct run *crash, uint32_t id)
 {
-    struct study study = { .runner = runner, .crash = crash };
+    struct study study = { .runner = runner,
+                           .crash = crash,
+                           .deadline_ms = clock_now_ms() + STUDY_MAX_MS };
     suspect_recent_inputs(&study);
     bool repeats = convict(&study);
     if (!repeats) {

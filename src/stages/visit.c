@@ -1,6 +1,7 @@
 #include "stages/visit.h"
 
 #include "base/numbers.h"
+#include "base/stop.h"
 
 struct entry *visit_begin(struct runner *runner)
 {
@@ -58,7 +59,7 @@ void visit_end(struct runner *runner, struct entry *entry)
 {
     struct store *store = runner->store;
     const struct stop_settings *stop = &runner->settings->stop;
-    runner_clear_skip();
+    skip_clear();
     queue_mark_fuzzed(&store->queue, entry);
     entry->cycles_late = 0;
 

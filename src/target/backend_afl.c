@@ -15,7 +15,7 @@
 #include "llvm_mode/afl_protocol.h"
 #include "llvm_mode/common/resident.h"
 #include "llvm_mode/common/syscall.h"
-#include "target/vigil.h"
+#include "target/run_watch.h"
 
 /* The hello of AFL++ from 4.20c on is "AFL" and a version, and its options follow. */
 #define VERSIONED_HELLO        0x41464c00u
@@ -191,23 +191,24 @@ static bool request_run(const struct afl_server *afl, const struct process *serv
     return *has_status || size == sizeof *reply;
 }
 
-/* Waits for the child's status, and kills the child if the vigil ends first. */
+/* Waits for the child's status, and kills the child if the watch ends first. */
 static bool await_status(const struct target *target, const struct process *server,
-                         struct vigil *vigil, uint32_t *status)
+                         struct run_watch *watch, uint32_t *status)
 {
-    while (!await_readable(server->status_fd, vigil_next_look_ns(vigil)) && vigil_goes_on(vigil))
+    while (!await_readable(server->status_fd, run_watch_next_look_ns(watch)) &&
+           run_watch_goes_on(watch))
         continue;
-    if (!vigil->is_late && !vigil->is_greedy)
+    if (!watch->is_late && !watch->is_greedy)
         return read(server->status_fd, status, sizeof *status) == sizeof *status;
-    if (vigil->is_late)
-        end_late_child(target, server, vigil->id);
+    if (watch->is_late)
+        end_late_child(target, server, watch->id);
     else
-        signal_child(server, vigil->id, SIGKILL);
+        signal_child(server, watch->id, SIGKILL);
     return !stop_requested() &&
            afl_read_word(server, status, deadline_after(clock_now_ns(), SERVER_PATIENCE_MS));
 }
 
-/* A persistent child may leak a little in each of many runs, all too short for a vigil to look. */
+/* A persistent child may leak a little in each of many runs, all too short for a watch to look. */
 static bool has_grown_too_large(struct afl_server *afl, uint64_t now_ns)
 {
     if (!afl->resident_limit_bytes || now_ns < afl->next_weighing_ns)
@@ -233,18 +234,18 @@ enum attempt afl_run_one(struct afl_server *afl, struct target *target,
     if (!request_run(afl, server, reply, &has_status))
         return ATTEMPT_SERVER_LOST;
     pid_t child = (pid_t)reply[0];
-    struct vigil vigil = vigil_begin(child, batch->timeout_ms, afl->resident_limit_bytes);
-    if (!has_status && !await_status(target, server, &vigil, &reply[1]))
+    struct run_watch watch = run_watch_begin(child, batch->timeout_ms, afl->resident_limit_bytes);
+    if (!has_status && !await_status(target, server, &watch, &reply[1]))
         return ATTEMPT_SERVER_LOST;
 
     int status = (int)reply[1];
     struct record record = { .wait_status = status,
-                             .timed_out = vigil.is_late,
-                             .out_of_memory = vigil.is_greedy,
+                             .timed_out = watch.is_late,
+                             .out_of_memory = watch.is_greedy,
                              .fresh = child != afl->stopped_child,
                              .duration_ns = clock_now_ns() - started_ns };
     afl->stopped_child = WIFSTOPPED(status) ? child : 0;
-    afl->has_killed_child = vigil.is_late || vigil.is_greedy;
+    afl->has_killed_child = watch.is_late || watch.is_greedy;
     if (afl->has_killed_child && afl->stopped_child)
         signal_child(server, child, SIGKILL);
     target_accept_maps(target, &target->afl_map, record, batch);

@@ -5,7 +5,7 @@
 #include "config.h"
 #include "llvm_mode/common/syscall.h"
 #include "target/process.h"
-#include "target/vigil.h"
+#include "target/run_watch.h"
 
 enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err)
 {
@@ -21,21 +21,22 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
     uint64_t started_ns = clock_now_ns();
     if (!process_start(&process, target, false, -1, err))
         return ATTEMPT_FAILED;
-    struct vigil vigil =
-        vigil_begin(process.id, batch->timeout_ms, channel->orders.resident_limit_bytes);
-    while (!process_await_end(&process, vigil_next_look_ns(&vigil)) && vigil_goes_on(&vigil))
+    struct run_watch watch =
+        run_watch_begin(process.id, batch->timeout_ms, channel->orders.resident_limit_bytes);
+    while (!process_await_end(&process, run_watch_next_look_ns(&watch)) &&
+           run_watch_goes_on(&watch))
         continue;
-    struct record record = { .timed_out = vigil.is_late,
-                             .out_of_memory = vigil.is_greedy,
+    struct record record = { .timed_out = watch.is_late,
+                             .out_of_memory = watch.is_greedy,
                              .fresh = true,
                              .duration_ns = clock_now_ns() - started_ns };
 
     int kill_signal = target->config.kill_signal;
-    if (vigil.is_late && kill_signal && signal_process(process.id, kill_signal))
+    if (watch.is_late && kill_signal && signal_process(process.id, kill_signal))
         process_await_end(&process, deadline_after(clock_now_ns(), KILL_GRACE_MS));
     record.wait_status = process_end(&process);
     target_end_logging(target);
-    if (vigil.is_late && stop_requested())
+    if (watch.is_late && stop_requested())
         return ATTEMPT_DONE;
     if (!target_channel_is_intact(target)) {
         target_wipe_channel(target);

@@ -118,3 +118,14 @@ void diagnose_failed_start(struct target *target, bool has_ended, int wait_statu
         blame_early_end(target, wait_status, err);
     diagnose_stderr(target, NULL, 0, err);
 }
+
+bool diagnose_failed_load(struct target *target, int exit_code, struct error *err)
+{
+    if (exit_code != LOADER_FAILURE)
+        return false;
+    error_set(err, "Unable to execute the target", "%s cannot be loaded", target->program.path);
+    error_remedy(err, "install the missing library, or name its folder in LD_LIBRARY_PATH");
+    diagnose_stderr(target, NULL, 0, err);
+    return strstr(err->cause, "while loading shared libraries") ||
+           strstr(err->cause, "symbol lookup error");
+}

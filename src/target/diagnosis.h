@@ -12,4 +12,7 @@ void diagnose_failed_start(struct target *target, bool has_ended, int wait_statu
 /* Appends the end of the target's stderr for this input to the cause. No server may be running. */
 void diagnose_stderr(struct target *target, const uint8_t *input, size_t size, struct error *err);
 
+/* True, with err filled, if a run's exit status is the dynamic loader's and not the program's. */
+bool diagnose_failed_load(struct target *target, int exit_code, struct error *err);
+
 #endif

@@ -47,7 +47,7 @@ static const char *unquote_word(const char *text, char *word)
     return quote ? NULL : text;
 }
 
-static bool assign_users_words(struct word_list *variables, const char *all, struct error *err)
+bool environment_assign_words(struct word_list *variables, const char *all, struct error *err)
 {
     for (const char *text = all; *(text += strspn(text, " \t\r\n"));) {
         char *word = text_copy(text);
@@ -75,11 +75,15 @@ static void merge_options(struct word_list *variables, const char *name, const c
 static void set_sanitizer_options(struct word_list *variables, bool is_report_read)
 {
     /* A report that nobody reads should cost as little as it can. */
-    const char *brevity = is_report_read ? "symbolize=0"
-                                         : "symbolize=0:malloc_context_size=0:handle_segv=0:"
-                                           "handle_sigbus=0:handle_sigfpe=0:handle_sigill=0";
-    char *common = text_format("allocator_may_return_null=1:%s", brevity);
+    const char *brevity =
+        is_report_read ? "" : ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0";
+    /* But the leak checker passes over blocks that have no stack. */
+    char **users = find(variables, "ASAN_OPTIONS");
+    bool wants_stacks = is_report_read || (users && strstr(*users, "detect_leaks=1"));
+    char *common = text_format("allocator_may_return_null=1:symbolize=0%s%s", brevity,
+                               wants_stacks ? "" : ":malloc_context_size=0");
     char *address = text_format("detect_leaks=0:detect_odr_violation=0:%s", common);
+
     merge_options(variables, "ASAN_OPTIONS", address, "abort_on_error=1");
     merge_options(variables, "MSAN_OPTIONS", common, "abort_on_error=1");
     merge_options(variables, "TSAN_OPTIONS", common, "halt_on_error=1:abort_on_error=1");
@@ -113,7 +117,7 @@ bool environment_build(struct word_list *variables, const struct target_config *
     for (char **inherited = environ; *inherited; inherited++)
         if (!is_protocol_variable(*inherited))
             word_list_add(variables, text_copy(*inherited));
-    if (config->environment && !assign_users_words(variables, config->environment, err))
+    if (config->environment && !environment_assign_words(variables, config->environment, err))
         return false;
     set_sanitizer_options(variables, config->show_output);
 

@@ -13,4 +13,7 @@ bool environment_build(struct word_list *variables, const struct target_config *
                        const struct program *program, const struct shared_memory *memory,
                        bool has_server, struct error *err);
 
+/* Adds the NAME=value words of AFL_TARGET_ENV, without their quotes. */
+bool environment_assign_words(struct word_list *variables, const char *all, struct error *err);
+
 #endif

@@ -24,6 +24,7 @@ struct executor {
     struct audit audit;
     struct executor_status status;
     uint64_t next_census_ns;
+    bool is_known_to_load;
 };
 
 static bool wants_server(const struct target *target)
@@ -156,7 +157,7 @@ static void thin_out_family(struct executor *executor)
     uint64_t started_ns = clock_now_ns();
     if (started_ns < executor->next_census_ns)
         return;
-    struct census census = family_kill_strays(&executor->target.keeper.estate->family);
+    struct census census = family_kill_strays(&executor->target.keeper.leftovers->family);
     bool is_crowded = census.newcomers - census.strays > FAMILY_MAX_NEWCOMERS;
     if (is_crowded)
         executor_restart(executor);
@@ -186,12 +187,24 @@ static bool run_under_reset(struct executor *executor, struct batch *batch, uint
     return true;
 }
 
+/* With no server to say hello, a program that cannot be loaded would seem to pass every input. */
+static bool run_under_exec(struct executor *executor, struct batch *batch, struct error *err)
+{
+    const struct run *run = &batch->runs[batch->done];
+    if (exec_run_one(&executor->target, batch, err) != ATTEMPT_DONE)
+        return false;
+    executor->is_known_to_load =
+        executor->is_known_to_load ||
+        !diagnose_failed_load(&executor->target, run->result.exit_code, err);
+    return executor->is_known_to_load;
+}
+
 static bool run_next(struct executor *executor, struct batch *batch, uint64_t slice_end_ns,
                      struct error *err)
 {
     enum executor_kind kind = executor->status.kind;
     if (kind == EXECUTOR_EXEC)
-        return exec_run_one(&executor->target, batch, err) == ATTEMPT_DONE;
+        return run_under_exec(executor, batch, err);
     if (kind == EXECUTOR_RESET && !batch->fresh)
         return run_under_reset(executor, batch, slice_end_ns, err);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -16,7 +17,7 @@
 
 #define PROC_FILE_MAX_BYTES (4u << 20)
 
-struct member {
+struct relative {
     pid_t id;
     pid_t parent;
     pid_t session;
@@ -24,8 +25,8 @@ struct member {
     uint64_t started_ticks;
 };
 
-struct members {
-    struct member *items;
+struct relatives {
+    struct relative *items;
     size_t count;
     size_t capacity;
 };
@@ -59,7 +60,7 @@ static char *read_proc_file(pid_t id, const char *name, size_t *size)
 
 /* The fields are numbered as in proc(5). The second is a name in brackets, which may hold any byte.
  */
-static bool read_process(pid_t id, struct member *process)
+static bool read_process(pid_t id, struct relative *process)
 {
     enum { STATE = 3, PARENT = 4, SESSION = 6, THREADS = 20, STARTED = 22 };
     size_t size;
@@ -72,17 +73,17 @@ static bool read_process(pid_t id, struct member *process)
         rest += strlen(") S");
         for (unsigned number = STATE + 1; number <= STARTED; number++)
             fields[number] = strtoull(rest, &rest, 10);
-        *process = (struct member){ .id = id,
-                                    .parent = (pid_t)fields[PARENT],
-                                    .session = (pid_t)fields[SESSION],
-                                    .has_ended = is_zombie && fields[THREADS] <= 1,
-                                    .started_ticks = fields[STARTED] };
+        *process = (struct relative){ .id = id,
+                                      .parent = (pid_t)fields[PARENT],
+                                      .session = (pid_t)fields[SESSION],
+                                      .has_ended = is_zombie && fields[THREADS] <= 1,
+                                      .started_ticks = fields[STARTED] };
     }
     free(text);
     return is_read;
 }
 
-static bool belongs(const struct family *family, const struct member *process)
+static bool belongs(const struct family *family, const struct relative *process)
 {
     if (process->started_ticks < family->founded_ticks)
         return false;
@@ -95,14 +96,41 @@ static bool belongs(const struct family *family, const struct member *process)
     return is_marked;
 }
 
-static struct members find_members(const struct family *family)
+/* In some containers it is that of another namespace. */
+static bool proc_has_our_ids(void)
 {
-    struct members members = { 0 };
-    DIR *processes = opendir("/proc");
+    char self[16] = "";
+    return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
+}
+
+/* As a container's first process, we inherit the target's orphans. A child that we started
+ * ourselves is in our session, or leads one. */
+static void reap_if_adopted(const struct relative *process)
+{
+    if (process->has_ended && process->parent == getpid() && process->session != process->id &&
+        process->session != getsid(0))
+        waitpid(process->id, NULL, WNOHANG);
+}
+
+/* Unless its id has gone to another process since the search. */
+static bool kill_member(const struct relative *member)
+{
+    struct relative now;
+    return !member->has_ended && read_process(member->id, &now) &&
+           now.started_ticks == member->started_ticks && signal_process(member->id, SIGKILL);
+}
+
+static struct relatives find_members(const struct family *family)
+{
+    struct relatives members = { 0 };
+    DIR *processes = proc_has_our_ids() ? opendir("/proc") : NULL;
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        struct member process;
-        if (id <= 0 || !read_process(id, &process) || !belongs(family, &process))
+        struct relative process;
+        if (id <= 0 || !read_process(id, &process))
+            continue;
+        reap_if_adopted(&process);
+        if (!belongs(family, &process))
             continue;
         members.items =
             memory_grow(members.items, &members.capacity, members.count + 1, sizeof process);
@@ -113,7 +141,7 @@ static struct members find_members(const struct family *family)
     return members;
 }
 
-static bool has_parent_among(const struct members *members, const struct member *child)
+static bool has_parent_among(const struct relatives *members, const struct relative *child)
 {
     for (size_t i = 0; i < members->count; i++)
         if (members->items[i].id == child->parent)
@@ -124,14 +152,17 @@ static bool has_parent_among(const struct members *members, const struct member 
 struct census family_kill_strays(const struct family *family)
 {
     struct census census = { 0 };
-    struct members members = find_members(family);
+    struct relatives members = find_members(family);
     for (size_t i = 0; i < members.count; i++) {
-        const struct member *member = &members.items[i];
+        const struct relative *member = &members.items[i];
         if (member->id == family->session || member->started_ticks < family->settled_ticks)
             continue;
         census.newcomers++;
-        if (!member->has_ended && !has_parent_among(&members, member))
-            census.strays += signal_process(member->id, SIGKILL);
+        if (has_parent_among(&members, member) || !kill_member(member))
+            continue;
+        census.strays++;
+        if (member->parent == getpid())
+            waitpid(member->id, NULL, 0);
     }
     free(members.items);
     return census;
@@ -141,10 +172,10 @@ void family_kill_all(const struct family *family)
 {
     /* A member may start another while we search, and a killed one takes a moment to end. */
     for (unsigned search = 0; search < FAMILY_MAX_SEARCHES; search++) {
-        struct members members = find_members(family);
+        struct relatives members = find_members(family);
         size_t killed = 0;
         for (size_t i = 0; i < members.count; i++)
-            killed += !members.items[i].has_ended && signal_process(members.items[i].id, SIGKILL);
+            killed += kill_member(&members.items[i]);
         free(members.items);
         if (killed == 0)
             return;

@@ -36,7 +36,7 @@ static bool claim_folder(struct input_place *place, const char *parent)
 {
     for (unsigned slot = 0; slot < FOLDER_SLOTS; slot++) {
         char *path = text_format("%s/mobfuzz-%u-%04u", parent, geteuid(), slot);
-        snprintf(place->estate->scratch_folder, PATH_MAX, "%s", path);
+        snprintf(place->leftovers->scratch_folder, PATH_MAX, "%s", path);
         bool is_there = mkdir(path, 0700) == 0 || errno == EEXIST;
         place->lock = is_there ? lock_folder(path) : -1;
         if (place->lock >= 0) {
@@ -84,7 +84,7 @@ static bool choose_path(struct input_place *place, const struct target_config *c
     place->path = path_absolute(path);
     place->is_ours = true;
     if (!place->folder)
-        snprintf(place->estate->input_file, PATH_MAX, "%s", place->path);
+        snprintf(place->leftovers->input_file, PATH_MAX, "%s", place->path);
     free(path);
     return true;
 }
@@ -98,9 +98,9 @@ static bool names_input_file(const struct target_config *config)
 }
 
 bool input_place_open(struct input_place *place, const struct target_config *config, bool on_disk,
-                      struct estate *estate, struct error *err)
+                      struct leftovers *leftovers, struct error *err)
 {
-    *place = (struct input_place){ .estate = estate, .file = { .fd = -1, .stdin_fd = -1 } };
+    *place = (struct input_place){ .leftovers = leftovers, .file = { .fd = -1, .stdin_fd = -1 } };
     if (config->input_is_external) {
         place->path = config->input_path ? path_absolute(config->input_path) : NULL;
         return true;
@@ -125,7 +125,7 @@ void input_place_close(struct input_place *place)
             close(place->file.stdin_fd);
         if (place->is_ours)
             unlink(place->path);
-        place->estate->input_file[0] = '\0';
+        place->leftovers->input_file[0] = '\0';
     }
     if (place->folder) {
         folder_remove(place->folder);

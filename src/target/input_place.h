@@ -15,7 +15,7 @@ struct input_place {
     char *path;   /* absolute; NULL if the input is external and has no path */
     char *folder; /* made by us, and removed with all that the target put there; or NULL */
     int lock;     /* on folder */
-    struct estate *estate;
+    struct leftovers *leftovers;
     bool is_in_memory;
     bool is_ours; /* the file is to be removed at the end */
 
@@ -24,9 +24,9 @@ struct input_place {
 };
 
 /* Creates the file, empty. With on_disk, it goes to the configured fallback folder. Each path
- * is noted in the estate before it is made. */
+ * is noted in the leftovers before it is made. */
 bool input_place_open(struct input_place *place, const struct target_config *config, bool on_disk,
-                      struct estate *estate, struct error *err);
+                      struct leftovers *leftovers, struct error *err);
 
 /* Takes one that is all zero, or that failed to open. */
 void input_place_close(struct input_place *place);

@@ -23,7 +23,7 @@ static void keep_only(int fd)
         close(other);
 }
 
-static _Noreturn void keep(const struct estate *estate, int lifeline)
+static _Noreturn void keep(const struct leftovers *leftovers, int lifeline)
 {
     /* Out of reach of what is sent to the command's name or process group. */
     sigset_t all;
@@ -36,25 +36,25 @@ static _Noreturn void keep(const struct estate *estate, int lifeline)
     char nothing;
     while (read(STDIN_FILENO, &nothing, 1) < 0 && errno == EINTR)
         continue;
-    family_kill_all(&estate->family);
-    unlink(estate->temporary_file);
-    input_place_discard(estate->scratch_folder, estate->input_file);
+    family_kill_all(&leftovers->family);
+    unlink(leftovers->temporary_file);
+    input_place_discard(leftovers->scratch_folder, leftovers->input_file);
     _exit(0);
 }
 
 bool keeper_start(struct keeper *keeper, struct error *err)
 {
-    *keeper = (struct keeper){ .estate = sys_map(sizeof *keeper->estate, MAP_SHARED) };
+    *keeper = (struct keeper){ .leftovers = sys_map(sizeof *keeper->leftovers, MAP_SHARED) };
     int ends[2];
-    if (!keeper->estate)
+    if (!keeper->leftovers)
         errno = ENOMEM;
-    if (!keeper->estate || pipe2(ends, O_CLOEXEC) != 0)
+    if (!keeper->leftovers || pipe2(ends, O_CLOEXEC) != 0)
         return error_from_errno(err, HEADLINE, "prepare for cleaning up");
-    family_found(&keeper->estate->family);
+    family_found(&keeper->leftovers->family);
 
     pid_t id = fork();
     if (id == 0)
-        keep(keeper->estate, ends[0]);
+        keep(keeper->leftovers, ends[0]);
     if (id < 0) {
         error_from_errno(err, HEADLINE, "fork");
         close(ends[1]);
@@ -72,7 +72,7 @@ void keeper_dismiss(struct keeper *keeper)
         waitpid(keeper->id, NULL, 0);
         close(keeper->lifeline);
     }
-    if (keeper->estate)
-        sys_unmap(keeper->estate, sizeof *keeper->estate);
+    if (keeper->leftovers)
+        sys_unmap(keeper->leftovers, sizeof *keeper->leftovers);
     *keeper = (struct keeper){ 0 };
 }

@@ -11,7 +11,7 @@
 #include "target/family.h"
 
 /* What there is to clean up. The keeper sees every change. An unused path is "". */
-struct estate {
+struct leftovers {
     struct family family;
     char scratch_folder[PATH_MAX];
     char input_file[PATH_MAX];
@@ -20,7 +20,7 @@ struct estate {
 
 /* All zero is no keeper. */
 struct keeper {
-    struct estate *estate;
+    struct leftovers *leftovers;
     pid_t id;
     int lifeline; /* the keeper acts when this is closed */
 };

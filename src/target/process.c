@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -149,33 +148,15 @@ bool process_start(struct process *process, const struct target *target, bool as
         close_if_open(status[0]);
         return explain_failed_start(target, failure, err);
     }
-    target->keeper.estate->family.session = id;
+    target->keeper.leftovers->family.session = id;
     *process = (struct process){ .id = id,
-                                 .family = &target->keeper.estate->family,
+                                 .family = &target->keeper.leftovers->family,
                                  .end_fd = (int)syscall(SYS_pidfd_open, id, 0),
                                  .control_fd = control[1],
                                  .status_fd = status[0] };
     if (failure)
         process_end(process);
     return !failure || explain_failed_start(target, failure, err);
-}
-
-/* Waits in slices, so that a stop signal just before one is not slept through. */
-static bool poll_once(int fd, uint64_t deadline_ns, uint64_t slice_ms)
-{
-    uint64_t now_ns = clock_now_ns();
-    uint64_t left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
-    struct timespec timeout = timespec_from_ns(MIN(left_ns, slice_ms * NS_PER_MS));
-    return ppoll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, &timeout, NULL) > 0;
-}
-
-bool await_readable(int fd, uint64_t deadline_ns)
-{
-    /* The last look follows the clock's reading, as we may be suspended just before that. */
-    while (!poll_once(fd, deadline_ns, EXECUTOR_SLICE_MS))
-        if (stop_requested() || clock_now_ns() >= deadline_ns)
-            return poll_once(fd, 0, 0);
-    return true;
 }
 
 /* Leaves it unreaped, so that its id stays ours. */
@@ -192,7 +173,7 @@ bool process_await_end(const struct process *process, uint64_t deadline_ns)
     while (!has_ended(process)) {
         if (stop_requested() || clock_now_ns() >= deadline_ns)
             return false;
-        poll_once(-1, deadline_ns, 1);
+        usleep(1000);
     }
     return true;
 }

@@ -8,9 +8,8 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/wait.h"
 #include "target/target.h"
-
-#define NO_DEADLINE UINT64_MAX
 
 /* All zero is no process. */
 struct process {
@@ -32,13 +31,5 @@ bool process_await_end(const struct process *process, uint64_t deadline_ns);
 
 /* Kills it and its process group. Returns its wait status. Takes no process too. */
 int process_end(struct process *process);
-
-/* True if fd can be read by the deadline. Gives up early on stop_requested(). */
-bool await_readable(int fd, uint64_t deadline_ns);
-
-static inline uint64_t deadline_after(uint64_t start_ns, uint32_t timeout_ms)
-{
-    return timeout_ms ? start_ns + timeout_ms * UINT64_C(1000000) : NO_DEADLINE;
-}
 
 #endif

@@ -34,7 +34,7 @@ bool server_start(struct server *server, struct target *target, struct error *er
     for (unsigned attempts = 1;; attempts++) {
         enum attempt attempt = try_start(server, target, err);
         if (attempt == ATTEMPT_DONE) {
-            family_settle(&target->keeper.estate->family);
+            family_settle(&target->keeper.leftovers->family);
             return true;
         }
 

@@ -44,7 +44,7 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err)
 {
     struct input_place *place = &target->place;
     input_place_close(place);
-    if (!input_place_open(place, &target->config, on_disk, target->keeper.estate, err))
+    if (!input_place_open(place, &target->config, on_disk, target->keeper.leftovers, err))
         return false;
     build_arguments(target);
 
@@ -91,7 +91,7 @@ static bool start_keeper(struct target *target, struct error *err)
         return false;
     if (target->config.fallback_folder) {
         char *temporary = file_temporary_in(target->config.fallback_folder);
-        copy_path(target->keeper.estate->temporary_file, temporary);
+        copy_path(target->keeper.leftovers->temporary_file, temporary);
         free(temporary);
     }
     return true;
@@ -108,8 +108,8 @@ bool target_open(struct target *target, const struct target_config *config, stru
         !environment_build(&target->single_run_variables, config, program, memory, false, err))
         return false;
 
-    word_list_add(&target->server_variables, text_copy(target->keeper.estate->family.mark));
-    word_list_add(&target->single_run_variables, text_copy(target->keeper.estate->family.mark));
+    word_list_add(&target->server_variables, text_copy(target->keeper.leftovers->family.mark));
+    word_list_add(&target->single_run_variables, text_copy(target->keeper.leftovers->family.mark));
 
     post_guards(memory->channel);
     struct orders *orders = &memory->channel->orders;
@@ -134,7 +134,7 @@ bool target_open(struct target *target, const struct target_config *config, stru
 void target_close(struct target *target)
 {
     if (target->keeper.id)
-        family_kill_all(&target->keeper.estate->family);
+        family_kill_all(&target->keeper.leftovers->family);
     input_place_close(&target->place);
     keeper_dismiss(&target->keeper);
     shared_memory_free(&target->memory);

@@ -9,7 +9,7 @@
 #include "team/team.h"
 
 /* How a member's process ended, in memory that it shares with the leader. */
-struct farewell {
+struct member_exit {
     bool was_told_to_stop; /* by a signal */
     bool has_error;
     struct error error;
@@ -18,7 +18,7 @@ struct farewell {
 struct member {
     unsigned number; /* from 0 */
     struct member_figures *figures;
-    struct farewell *farewell;
+    struct member_exit *exit;
 
     pid_t id; /* 0 while it is not running */
     bool is_done;
@@ -28,7 +28,10 @@ struct member {
 };
 
 /* Names the member in its figures, and returns the path of its folder, to be freed. */
-char *member_christen(struct member *member, const struct settings *team);
+char *member_give_name(struct member *member, const struct settings *team);
+
+/* Fails if the member would refuse its folder. Check them all before any may clear its own. */
+bool member_check(const struct member *member, const struct settings *team, struct error *err);
 
 /* Starts it, or resumes it after a death. Its warnings go to log_fd, a line at a time. */
 bool member_start(struct member *member, const struct settings *team, instance_main *run_instance,

@@ -15,11 +15,11 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/wait.h"
 #include "llvm_mode/common/syscall.h"
 #include "report/lines.h"
 #include "report/terminal.h"
 #include "settings/cores.h"
-#include "target/process.h"
 #include "team/member.h"
 
 struct team {
@@ -29,6 +29,7 @@ struct team {
     size_t count;
     uint64_t started_ms;
     bool is_stopping;
+    uint64_t kill_due_ms;
     int status;
     struct error *err;
 
@@ -46,11 +47,31 @@ static uint64_t elapsed_ms(const struct team *team)
     return clock_now_ms() - team->started_ms;
 }
 
+static void signal_all(const struct team *team, int number)
+{
+    for (size_t i = 0; i < team->count; i++)
+        signal_process(team->members[i].id, number);
+}
+
 static void stop_all(struct team *team)
 {
-    for (size_t i = 0; i < team->count && !team->is_stopping; i++)
-        signal_process(team->members[i].id, SIGTERM);
+    if (team->is_stopping)
+        return;
     team->is_stopping = true;
+    team->kill_due_ms = clock_now_ms() + MEMBER_STOP_MS;
+    signal_all(team, SIGTERM);
+    signal_all(team, SIGCONT);
+}
+
+static void pass_on_signals(struct team *team)
+{
+    if (stop_requested())
+        stop_all(team);
+    if (skip_requested())
+        signal_all(team, SIGUSR1);
+    skip_clear();
+    if (team->is_stopping && clock_now_ms() > team->kill_due_ms)
+        signal_all(team, SIGKILL);
 }
 
 /* The first error is the one to report. */
@@ -77,8 +98,8 @@ static void start_those_due(struct team *team)
 static struct error describe_death(const struct member *member, int wait_status)
 {
     const char *name = member->figures->name;
-    struct error err = member->farewell->error;
-    if (member->farewell->has_error)
+    struct error err = member->exit->error;
+    if (member->exit->has_error)
         return err;
     if (WIFSIGNALED(wait_status))
         error_set(&err, "An instance has died", "%s died of signal %d (%s)", name,
@@ -96,8 +117,8 @@ static void revive(struct team *team, struct member *member, int wait_status)
     struct error err = describe_death(member, wait_status);
     if (clock_now_ms() - member->started_ms > MEMBER_HEALTHY_MS)
         member->failures_in_a_row = 0;
-    if ((member->farewell->has_error && !member->figures->has_started) ||
-        ++member->failures_in_a_row > MEMBER_MAX_FAILURES) {
+    if ((member->exit->has_error && !member->figures->has_started) ||
+        ++member->failures_in_a_row >= MEMBER_MAX_FAILURES) {
         fail(team, &err);
         return;
     }
@@ -110,7 +131,7 @@ static void revive(struct team *team, struct member *member, int wait_status)
 static void attend_to_end(struct team *team, struct member *member, int wait_status)
 {
     int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : EXIT_FAILURE;
-    bool was_told = member->farewell->was_told_to_stop;
+    bool was_told = member->exit->was_told_to_stop;
     member->id = 0;
     member->figures->is_running = false;
     if (status == EXIT_CRASH_FOUND && team->status == EXIT_SUCCESS)
@@ -118,8 +139,8 @@ static void attend_to_end(struct team *team, struct member *member, int wait_sta
 
     if (team->is_stopping || stop_requested()) {
         /* One that was still starting has only been interrupted. */
-        if (member->farewell->has_error && (member->figures->has_started || !was_told))
-            fail(team, &member->farewell->error);
+        if (member->exit->has_error && (member->figures->has_started || !was_told))
+            fail(team, &member->exit->error);
     } else if (status == EXIT_FAILURE || was_told) {
         revive(team, member, wait_status);
     } else {
@@ -132,15 +153,17 @@ static void attend_to_end(struct team *team, struct member *member, int wait_sta
 /* False once nobody is running or will be. */
 static bool attend_to_members(struct team *team)
 {
-    bool goes_on = false;
-    for (size_t i = 0; i < team->count; i++) {
-        struct member *member = &team->members[i];
-        int wait_status;
-        if (member->id && waitpid(member->id, &wait_status, WNOHANG) == member->id)
-            attend_to_end(team, member, wait_status);
-        goes_on |= member->id || (!member->is_done && !team->is_stopping);
-    }
-    return goes_on;
+    /* Any child: as a container's first process, we also inherit the targets' orphans. */
+    int wait_status;
+    for (pid_t id; (id = waitpid(-1, &wait_status, WNOHANG)) > 0;)
+        for (size_t i = 0; i < team->count; i++)
+            if (team->members[i].id == id)
+                attend_to_end(team, &team->members[i], wait_status);
+
+    for (size_t i = 0; i < team->count; i++)
+        if (team->members[i].id || (!team->members[i].is_done && !team->is_stopping))
+            return true;
+    return false;
 }
 
 /* A read as large as the pipe takes whole lines only. */
@@ -178,8 +201,7 @@ static void show(struct team *team)
 static void lead(struct team *team)
 {
     do {
-        if (stop_requested())
-            stop_all(team);
+        pass_on_signals(team);
         start_those_due(team);
         await_readable(team->log_ends[0], deadline_after(clock_now_ns(), REPORT_TICK_MS));
         relay_warnings(team);
@@ -210,17 +232,20 @@ int team_run(const struct settings *settings, struct terminal *terminal,
         return EXIT_FAILURE;
     }
     team.figures = sys_map(team.count * sizeof *team.figures, MAP_SHARED);
-    struct farewell *farewells = sys_map(team.count * sizeof *farewells, MAP_SHARED);
-    if (!team.figures || !farewells)
+    struct member_exit *exits = sys_map(team.count * sizeof *exits, MAP_SHARED);
+    if (!team.figures || !exits)
         memory_run_out();
 
     team.members = memory_alloc(team.count, sizeof *team.members);
     for (unsigned i = 0; i < team.count; i++) {
         team.members[i] =
-            (struct member){ .number = i, .figures = &team.figures[i], .farewell = &farewells[i] };
-        char *folder = member_christen(&team.members[i], settings);
+            (struct member){ .number = i, .figures = &team.figures[i], .exit = &exits[i] };
+        char *folder = member_give_name(&team.members[i], settings);
         name_list_add(folders, folder);
         free(folder);
+        struct error refusal;
+        if (!team.is_stopping && !member_check(&team.members[i], settings, &refusal))
+            fail(&team, &refusal);
     }
     if (team.count > cores_allowed())
         log_warning("There are %zu instances for %u core(s), so each will be slower.", team.count,

@@ -67,3 +67,21 @@ functions() {
         [[ $(json 'j["crashes"] + j["hangs"]' <<<"$output") == "['bad/seed1', 'bad/seed0']" ]]
     done
 }
+
+@test "a program that cannot be loaded passes no check" {
+    echo 'int f(void) { return 0; }' | clang -x c - -shared -o libgone.so
+    echo 'int f(void); int main(void) { return f(); }' | clang -x c - -L. -lgone -o broken
+    mkdir -p old/crashes && echo a >old/crashes/id:000000
+    for command in "afl-replay -i in -- ./broken" "afl-triage old -- ./broken" \
+        "afl-fuzz -i in -o out -E 100 -w ./broken -- $plain @@"; do
+        run -1 $command
+        [[ $output == *libgone.so* ]]
+    done
+}
+
+@test "a leak is a crash when the user asks for that" {
+    echo 'void *volatile p; int main(void) { for (int i = 0; i < 9; i++) p = malloc(7); p = 0; }' |
+        clang -include stdlib.h -fsanitize=address -x c - -o leaky
+    run -0 afl-replay -i in -- ./leaky
+    ASAN_OPTIONS=detect_leaks=1 run -3 afl-replay -i in -- ./leaky
+}

@@ -182,3 +182,18 @@ all_left_are_gone() {
     wait $!
     (($(count_entries out/crashes) == 0 && $(count_entries out/unconfirmed) == 1))
 }
+
+@test "an inherited ignored SIGCHLD hides no crash, and nohup keeps its meaning" {
+    make_seeds in a abort
+    build exec
+    run -3 env --ignore-signal=CHLD afl-fuzz -i in -o out -j 1 -E 3 --executor exec --fail-on-crash \
+        -- "$target" @@
+
+    make_seeds in a child-await
+    nohup afl-fuzz -i in -o later -E 4 -t 100000 -- "$target" @@ >log 3>&- &
+    eventually test -s left
+    kill -HUP $!
+    touch go
+    wait $!
+    grep 'the run limit was reached' log
+}

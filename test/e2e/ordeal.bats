@@ -12,7 +12,7 @@ setup() {
 
 # ordeal ARGUMENT...
 ordeal() {
-    python3 "$ROOT/test/ordeal.py" "$@" in "$program" @@ >result
+    python3 "$ROOT/test/e2e/ordeal.py" "$@" in "$program" @@ >result
     sed 's/^/# /' result >&3
 }
 

@@ -92,3 +92,24 @@ has_other_pid() {
     grep -a 'core-01.*(stopped)' screen
     grep -aE ' all +[0-9.]+ +4.00k' screen
 }
+
+@test "a start that one member refuses clears no other's folder" {
+    afl-fuzz -i in -o out -j 2 -s 1 -E 500 -- "$program" @@
+    before=$(ls out/core-02/queue)
+    run -1 afl-fuzz -i out/core-01/queue -o out -j 2 -E 1 -- "$program" @@
+    [[ $(ls out/core-02/queue) == "$before" ]]
+}
+
+@test "a team goes on from a campaign that had no -j" {
+    afl-fuzz -i in -o out -s 1 -E 2000 -- "$program" @@
+    AFL_AUTORESUME=1 afl-fuzz -i in -o out -j 2 -s 1 -E 1 -- "$program" @@
+    (($(count_entries out/core-02/queue) == $(count_entries out/queue)))
+}
+
+@test "the leader survives SIGUSR1, and stops a member that is suspended" {
+    start_team
+    kill -USR1 "$leader"
+    kill -STOP "$(stat_of out/core-01 fuzzer_pid)"
+    kill "$leader"
+    wait "$leader"
+}

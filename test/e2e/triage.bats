@@ -79,7 +79,7 @@ kinds() {
     afl-triage --json --minimise 0 out -- "$plain" @@ >bugs.json
     [[ $(kinds <bugs.json) == abort:2 ]]
     [[ $(json 'j["bugs"][0]["first_found"]' <bugs.json) == 2020-01-02T03:04:05Z ]]
-    [[ $(json 'j["not_repeated"]' <bugs.json) == "['$PWD/out/one/crashes/id:000001,sig:11']" ]]
+    [[ $(json 'j["not_repeated"][0]["file"]' <bugs.json) == "$PWD/out/one/crashes/id:000001,sig:11" ]]
 }
 
 @test "the program is the recorded one, from any folder, for AFL++ and AFL 2.57b too" {
@@ -126,4 +126,43 @@ kinds() {
     [[ $(head -qc1 inputs/*) == AB ]]
     run -3 afl-replay --executor persistent -i inputs -- "$harness"
     run -0 afl-replay -i inputs -- "$harness"
+}
+
+@test "namesakes in two files, and two calls of one die(), are different bugs" {
+    for name in json xml; do
+        echo "static int parse(int n) { return parse(n + 1) + 1; } int $name(void) { return parse(0); }" >$name.c
+    done
+    cat >main.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+int json(void), xml(void);
+static void die(void) { abort(); }
+int main(void) {
+    int c = getchar();
+    if (c == 'a') die();
+    if (c == 'b') die();
+    return c == 'j' ? json() : xml();
+}
+END
+    clang -g main.c json.c xml.c -o program
+    crashes out a b j x a
+    [[ $(afl-triage --json --minimise 0 out -- ./program | kinds) == \
+        "abort:1 abort:2 stack-overflow:1 stack-overflow:1" ]]
+}
+
+@test "the campaign's variables, exit code and each instance's program are used again" {
+    echo 'int main(void) { return getchar() != 120 ? 0 : getenv("MODE") ? STATUS : 0; }' >main.c
+    make_seeds in a x
+    flags=(-include stdio.h -include stdlib.h main.c)
+    afl-clang-fast "${flags[@]}" -DSTATUS=7 -o one
+    afl-clang-fast "${flags[@]}" -D'STATUS=(abort(),0)' -o two
+    for name in one two; do
+        AFL_TARGET_ENV="MODE='a b'" AFL_CRASH_EXITCODE=7 afl-fuzz -i in -o out -S $name -E 3 -- ./$name
+    done
+    echo y >out/two/crashes/id:000009
+    afl-triage --json --minimise 0 out >bugs.json
+    run -7 bash -c "$(json 'j["bugs"][0]["command"]' <bugs.json)"
+    [[ $(json 'j["not_repeated"][0]["reason"]' <bugs.json) == "ran to its end" ]]
+    run -0 afl-triage --minimise 0 out
+    [[ $output == *"through $PWD/one"*"through $PWD/two"* ]]
 }

@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!name_read_id(text, &id))
         id = 0;
     name_read_parent(text, &parent);
-    const char *peer = name_read_peer(text, &length);
+    const char *peer = name_read_peer(text, &length, &parent);
     require(!peer || length <= strlen(peer));
 
     /* A file's own name is no longer than this. */

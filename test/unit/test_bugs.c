@@ -90,7 +90,7 @@ static void test_any_walks_through_a_recursion_give_its_overflow_and_the_one_oth
         size_t length = overflows ? sizeof letters - 1 : 2 + rng_below(&rng, 8);
         for (size_t i = 1; i < length; i++)
             letters[i] = (char)('a' + rng_below(&rng, 3));
-        add(&bugs, overflows ? KIND_STACK_OVERFLOW : "abort", letters, overflows ? round : 7);
+        add(&bugs, overflows ? KIND_STACK_OVERFLOW : "trap", letters, overflows ? round : 7);
     }
     assert_int_equal(count_and_free(&bugs), 2);
 }

@@ -152,9 +152,10 @@ static void test_a_siblings_copy_of_a_find_is_not_read_but_a_strangers_is(void *
     put_text("out/q/queue/id:000000", "b");
     assert_imports(&me, "p:0=a q:0=b ");
     put_text("out/p/queue/id:000001,sync:q,src:000000", "b");
-    put_text("out/p/queue/id:000002,sync:me,src:000009", "mine");
+    put_text("out/p/queue/id:000002,sync:me,src:000000", "mine");
     put_text("out/p/queue/id:000003,sync:elsewhere,src:000000", "c");
-    assert_imports(&me, "p:3=c ");
+    put_text("out/p/queue/id:000004,sync:q,src:000001", "never seen in q");
+    assert_imports(&me, "p:3=c p:4=never seen in q ");
     stop(&me);
 }
 

@@ -203,6 +203,11 @@ bool page_add_instances(FILE *page, const struct name_list *instances, struct er
     return ok;
 }
 
+void page_add_failure(FILE *page, const struct error *err)
+{
+    write_made_text(page, "p", text_format("The rest of this page is missing: %s.", err->cause));
+}
+
 void page_end(FILE *page)
 {
     char date[64];

@@ -15,6 +15,7 @@ void page_add_bugs(FILE *page, const struct triage *triage);
 void page_add_unsorted_crashes(FILE *page, const struct name_list *instances, const char *reason);
 
 bool page_add_instances(FILE *page, const struct name_list *instances, struct error *err);
+void page_add_failure(FILE *page, const struct error *err);
 void page_end(FILE *page);
 
 #endif

@@ -114,7 +114,7 @@ const struct frame *bug_place(const struct bug *bug)
 {
     const struct crash *crash = &bug->example->crash;
     for (size_t i = 1; i < crash->frame_count; i++)
-        if (name_list_has(&bug->cycle, crash->frames[i].function))
+        if (name_list_has(&bug->cycle, crash->frames[i].key))
             return &crash->frames[i];
     return crash->frame_count > 0 ? &crash->frames[0] : NULL;
 }

@@ -26,7 +26,7 @@ struct bug {
 
     /* One of these tells it from other bugs. */
     char *signature;
-    struct name_list cycle;
+    struct name_list cycle; /* of frames' keys */
 
     /* Set by minimise.h. */
     char *input_path;

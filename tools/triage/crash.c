@@ -40,6 +40,7 @@ static void read_kind(struct crash *crash, const char *line)
     const char *word = strstr(tool, ": ");
     if (!word)
         return;
+    crash->is_recoverable = starts_with(tool, "UndefinedBehavior");
     word = strstr(word, " leaked in ") ? "memory-leak" : word + strlen(": ");
 
     for (size_t i = 0; i + 1 < sizeof crash->kind &&
@@ -94,6 +95,8 @@ void crash_add_frame(struct crash *crash, struct frame frame)
 {
     crash->frames =
         memory_grow(crash->frames, &crash->frame_capacity, crash->frame_count + 1, sizeof frame);
+    if (frame.function)
+        frame.key = text_format("%s\n%s", frame.function, frame.file ? frame.file : "");
     crash->frames[crash->frame_count++] = frame;
 }
 
@@ -103,6 +106,7 @@ void crash_free(struct crash *crash)
         free(crash->frames[i].module);
         free(crash->frames[i].function);
         free(crash->frames[i].file);
+        free(crash->frames[i].key);
     }
     free(crash->frames);
     *crash = (struct crash){ 0 };

@@ -17,7 +17,7 @@
 /* Without a C++ function's types, which can fill a page. */
 static void add_function(struct text_buffer *text, const char *function)
 {
-    if (!strchr(function, '(') || strstr(function, "operator")) {
+    if (!strchr(function, '(')) {
         text_append(text, "%s", function);
         return;
     }
@@ -25,6 +25,12 @@ static void add_function(struct text_buffer *text, const char *function)
     char *end = plain;
     unsigned depth = 0;
     for (const char *at = function; *at && !(depth == 0 && starts_with(at, " const")); at++) {
+        if (depth == 0 && starts_with(at, "operator")) {
+            size_t length = strlen("operator") + 1 +
+                            strcspn(at + strlen("operator") + !!at[strlen("operator")], "(");
+            end = mempcpy(end, at, strnlen(at, length));
+            break;
+        }
         depth += *at == '<' || *at == '(';
         if (depth == 0)
             *end++ = *at;
@@ -64,6 +70,16 @@ static bool knows_age(const struct triage *triage, const struct bug *bug)
 static uint64_t age_seconds(const struct triage *triage, const struct bug *bug)
 {
     return bug->first_found_unix - MIN(bug->first_found_unix, triage->campaign_started_unix);
+}
+
+static struct name_list cycle_functions(const struct bug *bug)
+{
+    struct name_list functions = { 0 };
+    for (size_t i = 0; i < bug->cycle.count; i++) {
+        name_list_add(&functions, bug->cycle.names[i]);
+        functions.names[i][strcspn(functions.names[i], "\n")] = '\0';
+    }
+    return functions;
 }
 
 char *describe_totals(const struct triage *triage)
@@ -107,11 +123,13 @@ char *describe_bug_details(const struct triage *triage, const struct bug *bug)
                 words_count(bug->example->size).text,
                 bug->has_margin ? ", with a margin of depth" : "", bug->command);
 
-    for (size_t i = 0; i < bug->cycle.count; i++) {
+    struct name_list cycle = cycle_functions(bug);
+    for (size_t i = 0; i < cycle.count; i++) {
         text_append(&text, "%-8s", i == 0 ? "cycle" : "");
-        add_function(&text, bug->cycle.names[i]);
+        add_function(&text, cycle.names[i]);
         text_append(&text, "\n");
     }
+    name_list_free(&cycle);
     for (size_t i = 0; i < MIN(crash->frame_count, TRIAGE_SHOWN_FRAMES); i++) {
         text_append(&text, "%-8s#%zu ", i == 0 ? "stack" : "", i);
         add_frame(&text, &crash->frames[i], true);
@@ -120,10 +138,13 @@ char *describe_bug_details(const struct triage *triage, const struct bug *bug)
             strcmp(crash->frames[i].function, "LLVMFuzzerTestOneInput") == 0)
             break;
     }
-    if (crash->frame_count == 0)
+    if (strcmp(crash->kind, KIND_OUT_OF_MEMORY) == 0)
         text_append(
             &text,
-            "stack   unknown: the program is static, handles the signal itself, or was killed\n");
+            "stack   none: it was ended at --resident-limit. The command has no such limit.\n");
+    else if (crash->frame_count == 0)
+        text_append(
+            &text, "stack   unknown: the program is static, handles the signal itself, or exits\n");
     return text.text;
 }
 
@@ -149,7 +170,9 @@ void describe_as_text(const struct triage *triage, FILE *out)
     if (triage->not_repeated.count > 0)
         fputs("\nDid not crash again:\n", out);
     for (size_t i = 0; i < triage->not_repeated.count; i++)
-        print_lines(out, "  ", text_copy(triage->not_repeated.names[i]));
+        print_lines(
+            out, "  ",
+            text_format("%s (%s)", triage->not_repeated.names[i], triage->reasons.names[i]));
     fputs(triage->file_count > 0 ? "\n" : "", out);
     print_lines(out, "", describe_totals(triage));
 }
@@ -180,7 +203,9 @@ static void write_bug(struct json *json, const struct triage *triage, const stru
     json_text(json, "input", bug->input_path);
     json_integer(json, "input_size", bug->input_size);
     json_text(json, "command", bug->command);
-    write_names(json, "cycle", &bug->cycle);
+    struct name_list cycle = cycle_functions(bug);
+    write_names(json, "cycle", &cycle);
+    name_list_free(&cycle);
 
     json_begin_list(json, "stack");
     size_t shown =
@@ -206,6 +231,13 @@ void describe_as_json(const struct triage *triage, FILE *out)
     for (size_t i = 0; i < triage->bugs.count; i++)
         write_bug(&json, triage, &triage->bugs.items[i]);
     json_end_list(&json);
-    write_names(&json, "not_repeated", &triage->not_repeated);
+    json_begin_list(&json, "not_repeated");
+    for (size_t i = 0; i < triage->not_repeated.count; i++) {
+        json_begin_object(&json, NULL);
+        json_text(&json, "file", triage->not_repeated.names[i]);
+        json_text(&json, "reason", triage->reasons.names[i]);
+        json_end_object(&json);
+    }
+    json_end_list(&json);
     json_end_object(&json);
 }

@@ -13,18 +13,20 @@
 #define TRACE_LIBRARY    "libcrashtrace.so"
 #define REPORT_MAX_BYTES (16u << 20)
 
+static const char report_options[] =
+    "symbolize=0:color=never:print_summary=1:print_stacktrace=1:report_error_type=1:"
+    "handle_segv=1:handle_sigbus=1:handle_sigfpe=1:handle_sigill=1:handle_abort=1:"
+    "verify_asan_link_order=0";
+
 /* After the user's own options, since the reports are read in just this form. */
 static void ask_for_reports(const char *prefix)
 {
     static const char *const variables[] = { "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS",
-                                             "UBSAN_OPTIONS" };
+                                             "UBSAN_OPTIONS", "LSAN_OPTIONS" };
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *users = getenv(variables[i]);
-        char *options = text_format(
-            "%s:symbolize=0:color=never:print_summary=1:print_stacktrace=1:"
-            "report_error_type=1:handle_segv=1:handle_sigbus=1:handle_"
-            "sigfpe=1:handle_sigill=1:handle_abort=1:verify_asan_link_order=0:log_path=\"%s\"",
-            users ? users : "", prefix);
+        char *options =
+            text_format("%s:%s:log_path=\"%s\"", users ? users : "", report_options, prefix);
         setenv(variables[i], options, true);
         free(options);
     }
@@ -76,18 +78,16 @@ bool bench_start(struct bench *bench, struct lab *lab, size_t build, uint64_t st
                  struct error *err)
 {
     const struct setup *setup = lab->setup;
-    *bench = (struct bench){
-        .lab = lab, .argv = word_list_with_first(setup->target.argv, setup->builds.names[build])
-    };
+    *bench = (struct bench){ .lab = lab };
     struct target_config config = setup->target;
-    config.argv = bench->argv;
+    config.argv = setup->builds[build].items;
     config.may_be_plain = true;
     config.stack_limit_bytes = stack_bytes;
     if (config.executor != EXECUTOR_EXEC)
         config.executor = EXECUTOR_FORK;
 
     config.preload = lab->preload;
-    if (build + 1 < setup->builds.count)
+    if (build != setup->program)
         config.memory_limit_bytes = 0;
     return replay_start(&bench->replay, &config, lab->timeout_ms, true, err);
 }
@@ -95,7 +95,7 @@ bool bench_start(struct bench *bench, struct lab *lab, size_t build, uint64_t st
 void bench_stop(struct bench *bench)
 {
     replay_stop(&bench->replay);
-    free(bench->argv);
+
     *bench = (struct bench){ 0 };
 }
 
@@ -129,8 +129,9 @@ bool bench_run(struct bench *bench, const uint8_t *input, size_t size, struct cr
 
     const struct run_result *result = &batch.runs[0].result;
     bench->last_duration_ns = result->duration_ns;
+    bench->last_timed_out = result->outcome == OUTCOME_TIMEOUT;
     if (ok && result->out_of_memory) {
-        snprintf(crash->kind, sizeof crash->kind, "out-of-memory");
+        snprintf(crash->kind, sizeof crash->kind, KIND_OUT_OF_MEMORY);
     } else if (ok && result->outcome == OUTCOME_CRASH && !result->lost_server) {
         *crash = read_report(bench->lab->reports);
         if (!*crash->kind)

@@ -26,9 +26,10 @@ void lab_close(struct lab *lab);
 /* One build, ready to run. */
 struct bench {
     struct lab *lab;
-    char **argv;
+
     struct replay replay;
     uint64_t last_duration_ns;
+    bool last_timed_out;
 };
 
 /* The build is a place in the setup's list. A stack of 0 is the usual. Stop it in any case. */

@@ -13,6 +13,7 @@
 #include "base/numbers.h"
 #include "config.h"
 #include "tools/shrink.h"
+#include "tools/triage/command.h"
 
 /* To deepen a recursion, one of this many parts of the input is repeated. Its length is varied, in
  * search of one that holds whole levels. */
@@ -126,8 +127,8 @@ static void shrink_under(struct trial *trial, struct lab *lab, struct bug *bug, 
 static size_t choose_build(struct trial *trial, struct lab *lab)
 {
     size_t first = trial->bug->example->build;
-    size_t plain = lab->setup->builds.count - 1;
-    if (trial->bug->cycle.count == 0 || first == plain)
+    size_t plain = lab->setup->program;
+    if (trial->bug->cycle.count == 0 || first >= plain)
         return first;
     struct error ignored;
     bool overflows = bench_start(&trial->bench, lab, plain, 0, &ignored) &&
@@ -143,7 +144,7 @@ static char *name_input(const struct setup *setup, const struct bug *bug)
     const char *extension = setup->target.input_extension;
     return text_format("%s/%s-%08" PRIx32 "%s%s", setup->bug_folder, bug->example->crash.kind,
                        (uint32_t)hash_bytes(identity, strlen(identity)), extension ? "." : "",
-                       extension ? path_name(extension) : "");
+                       extension ? extension : "");
 }
 
 bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, double seconds,
@@ -165,7 +166,7 @@ bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, dou
 
     bug->input_path = name_input(setup, bug);
     bug->input_size = trial.shrink.size;
-    bug->command = setup_command(setup, setup->builds.names[build], bug->input_path);
+    bug->command = command_for(setup, build, bug->input_path, &bug->example->crash);
     bool ok =
         !trial.failed && file_write(bug->input_path, trial.shrink.bytes, trial.shrink.size, err);
     free(trial.shrink.bytes);

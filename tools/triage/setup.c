@@ -1,45 +1,16 @@
 #include "tools/triage/setup.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
 #include "corpus/instances.h"
 #include "corpus/layout.h"
 #include "corpus/stats_reader.h"
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct triage_options, member)
-
-/* clang-format off */
-static const struct option_spec rows[] = {
-    { .flag = 'w', .arg = "program", FIELD(sanitizer_builds, parse_path_list), .repeatable = true,
-      .help = "Try this sanitizer build first. Default: those that the campaign was given." },
-    { .flag = 't', .arg = "ms", FIELD(timeout, parse_timeout), .min = 1,
-      .help = "End a run after this long. Default: 10000." },
-    { .name = "bugs", .arg = "dir", FIELD(bug_folder, parse_path),
-      .help = "Save each bug's minimised input here. Default: bugs/ in the output folder." },
-    { .name = "minimise", .arg = "seconds", FIELD(minimise_seconds, parse_real), .max = 86400,
-      .help = "The most time to spend on minimising each bug's input. Default: 10." },
-    { .name = "depth", .arg = "n", FIELD(depth, parse_u32), .min = 1,
-      .help = "How many of the innermost functions must agree within a bug. Default: 3." },
-};
-/* clang-format on */
-
-struct triage_options triage_options_default(void)
-{
-    return (struct triage_options){ .timeout.ms = TRIAGE_TIMEOUT_MS,
-                                    .depth = TRIAGE_DEPTH,
-                                    .minimise_seconds = TRIAGE_MINIMISE_SECONDS };
-}
-
-struct option_table triage_options_table(struct triage_options *options)
-{
-    return (struct option_table){ "Triage", rows, COUNT_OF(rows), options };
-}
 
 /* "" if it cannot be read. */
 static char *read_text(const char *instance, const char *name)
@@ -75,74 +46,155 @@ static void read_command(struct word_list *argv, const char *instance)
     free(lines);
 }
 
-static char *recorded(const char *record, const char *key)
+/* NULL if the record lacks it. The setup owns the string. */
+static const char *recorded(struct setup *setup, const char *record, const char *key)
 {
     char *value = stats_text(record, key);
-    if (*value)
-        return value;
-    free(value);
-    return NULL;
+    word_list_add(&setup->recorded, value);
+    return *value ? value : NULL;
 }
 
-static void add_build(struct setup *setup, const char *name)
+static bool are_equal(const struct word_list *a, const struct word_list *b)
 {
-    char *path = strchr(name, '/') ? path_absolute(name) : text_copy(name);
-    if (!name_list_has(&setup->builds, path))
-        name_list_add(&setup->builds, path);
-    free(path);
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
 }
 
-static void move_to(struct setup *setup, char *folder)
+/* Returns its place. */
+static size_t add_build(struct setup *setup, const char *program, char *const *argv)
 {
-    if (folder && !path_same_file(folder, ".") && chdir(folder) == 0)
-        setup->working_folder = folder;
+    struct word_list build = { 0 };
+    word_list_add(&build, strchr(program, '/') ? path_absolute(program) : text_copy(program));
+    while (*++argv)
+        word_list_add(&build, text_copy(*argv));
+    for (size_t i = 0; i < setup->build_count; i++) {
+        if (are_equal(&setup->builds[i], &build)) {
+            word_list_free(&build);
+            return i;
+        }
+    }
+    setup->builds =
+        memory_grow(setup->builds, &setup->build_capacity, setup->build_count + 1, sizeof build);
+    setup->builds[setup->build_count] = build;
+    return setup->build_count++;
+}
+
+static void add_recorded_build(struct setup *setup, const char *program, char *const *argv)
+{
+    if (!strchr(program, '/') || path_is_executable(program))
+        add_build(setup, program, argv);
     else
-        free(folder);
+        log_warning("Going on without %s, which the campaign ran: it is no longer there.", program);
 }
 
-/* What the user gives wins. */
-static void follow_record(struct setup *setup, const char *instance)
+static void add_recorded_sanitizers(struct setup *setup, const char *record, char *const *argv)
 {
-    struct target_config *target = &setup->target;
-    char *record = read_text(instance, SETUP_FILE);
-    move_to(setup, recorded(record, "working_folder"));
-    if (!target->input_path)
-        target->input_path = setup->recorded_input_path = recorded(record, "input_file");
-    target->input_extension = setup->recorded_extension = recorded(record, "input_extension");
-    if (!target->memory_limit_bytes)
-        target->memory_limit_bytes = stats_number(record, "memory_limit");
-    if (!target->resident_limit_bytes)
-        target->resident_limit_bytes = stats_number(record, "resident_limit");
-
-    bool was_given_builds = setup->builds.count > 0;
-    for (unsigned number = 1; !was_given_builds && number <= PATH_LIST_MAX; number++) {
+    for (unsigned number = 1; number <= PATH_LIST_MAX; number++) {
         char *key = text_format("sanitizer_%u", number);
-        char *build = recorded(record, key);
+        const char *build = recorded(setup, record, key);
         if (build)
-            add_build(setup, build);
-        free(build);
+            add_recorded_build(setup, build, argv);
         free(key);
     }
+}
+
+static void add_other_instances_programs(struct setup *setup)
+{
+    for (size_t i = 0; i < setup->instances.count; i++) {
+        struct word_list argv = { 0 };
+        read_command(&argv, setup->instances.names[i]);
+        if (argv.count > 0 && path_is_executable(argv.items[0]))
+            add_build(setup, argv.items[0], argv.items);
+        word_list_free(&argv);
+    }
+}
+
+/* These run nothing that the user has not named. What the user gives wins. */
+static void follow_harmless_settings(struct setup *setup, const char *record)
+{
+    struct target_config *target = &setup->target;
+    const char *input_file = recorded(setup, record, "input_file");
+    for (char *const *word = target->argv; *word && input_file && !target->input_path; word++)
+        if (strcmp(*word, input_file) == 0)
+            target->input_path = input_file;
+    target->input_extension = recorded(setup, record, "input_extension");
+    if (target->input_extension && strchr(target->input_extension, '/'))
+        target->input_extension = NULL;
+    if (!target->resident_limit_bytes)
+        target->resident_limit_bytes = stats_number(record, "resident_limit");
+    if (!target->has_crash_exit_code) {
+        target->has_crash_exit_code = stats_has_number(record, "crash_exit_code");
+        target->crash_exit_code = (uint8_t)stats_number(record, "crash_exit_code");
+    }
+}
+
+static void follow_other_settings(struct setup *setup, const char *record, const char *instance)
+{
+    struct target_config *target = &setup->target;
+    const char *folder = recorded(setup, record, "working_folder");
+    const char *output = recorded(setup, record, "output_folder");
+    if (folder && !path_same_file(folder, ".") && chdir(folder) == 0)
+        setup->working_folder = text_copy(folder);
+    if (setup->working_folder && output && !path_same_file(output, instance))
+        log_warning("The campaign has moved, but its program is still taken from %s. Name another "
+                    "after --.",
+                    folder);
+
+    if (!target->input_path)
+        target->input_path = recorded(setup, record, "input_file");
+    if (!target->environment)
+        target->environment = recorded(setup, record, "environment");
+    if (!target->preload)
+        target->preload = recorded(setup, record, "preload");
+    if (!target->memory_limit_bytes)
+        target->memory_limit_bytes = stats_number(record, "memory_limit");
+}
+
+static void choose_builds(struct setup *setup, const struct path_list *given, const char *instance)
+{
+    char *record = read_text(instance, SETUP_FILE);
+    bool is_recalled = !setup->target.argv[0];
+    struct word_list recalled = { 0 };
+    if (is_recalled)
+        read_command(&recalled, instance);
+    char *const *argv = recalled.count > 0 ? recalled.items : setup->target.argv;
+
+    for (size_t i = 0; argv[0] && i < given->count; i++)
+        add_build(setup, given->paths[i], argv);
+    if (is_recalled)
+        follow_other_settings(setup, record, instance);
+    if (argv[0] && given->count == 0 && is_recalled)
+        add_recorded_sanitizers(setup, record, argv);
+    else if (given->count == 0 && recorded(setup, record, "sanitizer_1"))
+        log_warning("The campaign had -w %s, which is not run since a program is named. Add -w, "
+                    "unless that program is a sanitizer build.",
+                    recorded(setup, record, "sanitizer_1"));
+
+    if (argv[0]) {
+        setup->program = add_build(setup, argv[0], argv);
+        setup->target.argv = setup->builds[setup->program].items;
+    }
+    if (argv[0] && is_recalled)
+        add_other_instances_programs(setup);
+    follow_harmless_settings(setup, record);
+    word_list_free(&recalled);
     free(record);
 }
 
-static void recall_program(struct setup *setup)
+/* The first that records a command, or else the first of all. */
+static const char *leading_instance(const struct name_list *instances)
 {
-    for (size_t i = 0; i < setup->instances.count && !setup->target.argv[0]; i++) {
-        read_command(&setup->recorded_argv, setup->instances.names[i]);
-        if (setup->recorded_argv.count > 0) {
-            setup->target.argv = setup->recorded_argv.items;
-            follow_record(setup, setup->instances.names[i]);
-        }
+    for (size_t i = 0; i < instances->count; i++) {
+        struct word_list argv = { 0 };
+        read_command(&argv, instances->names[i]);
+        size_t count = argv.count;
+        word_list_free(&argv);
+        if (count > 0)
+            return instances->names[i];
     }
-}
-
-bool setup_knows_program(const struct setup *setup, struct error *err)
-{
-    if (setup->target.argv[0])
-        return true;
-    error_set(err, "The program is unknown", "the output folder does not record its command line");
-    return error_remedy(err, "add it after the folder: -- ./program @@");
+    return instances->names[0];
 }
 
 bool setup_read(struct setup *setup, const struct triage_options *options, struct error *err)
@@ -152,68 +204,27 @@ bool setup_read(struct setup *setup, const struct triage_options *options, struc
     setup->bug_folder =
         options->bug_folder ? path_absolute(options->bug_folder) : path_join(folder, "bugs");
     bool ok = instances_find(folder, &setup->instances, err);
+    if (ok)
+        choose_builds(setup, &options->sanitizer_builds, leading_instance(&setup->instances));
     free(folder);
-
-    for (size_t i = 0; i < options->sanitizer_builds.count; i++)
-        add_build(setup, options->sanitizer_builds.paths[i]);
-    recall_program(setup);
-    if (setup->target.argv[0])
-        add_build(setup, setup->target.argv[0]);
     return ok;
+}
+
+bool setup_knows_program(const struct setup *setup, struct error *err)
+{
+    if (setup->build_count > 0)
+        return true;
+    error_set(err, "The program is unknown", "the output folder does not record its command line");
+    return error_remedy(err, "add it after the folder: -- ./program @@");
 }
 
 void setup_free(struct setup *setup)
 {
+    for (size_t i = 0; i < setup->build_count; i++)
+        word_list_free(&setup->builds[i]);
+    free(setup->builds);
     name_list_free(&setup->instances);
-    name_list_free(&setup->builds);
-    word_list_free(&setup->recorded_argv);
+    word_list_free(&setup->recorded);
     free(setup->bug_folder);
     free(setup->working_folder);
-    free(setup->recorded_input_path);
-    free(setup->recorded_extension);
-}
-
-static void add_quoted(struct text_buffer *line, const char *before, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/.,:";
-    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-    text_append(line, "%s%s", before, quote);
-    for (; *word; word++)
-        text_append(line, *word == '\'' ? "'\\'%c" : "%c", *word);
-    text_append(line, "%s", quote);
-}
-
-char *setup_command(const struct setup *setup, const char *build, const char *file)
-{
-    const struct target_config *target = &setup->target;
-    bool is_limited = target->memory_limit_bytes &&
-                      strcmp(build, setup->builds.names[setup->builds.count - 1]) == 0;
-    bool has_subshell = setup->working_folder || is_limited;
-    struct text_buffer line = { 0 };
-    text_append(&line, "%s", has_subshell ? "(" : "");
-    if (setup->working_folder) {
-        add_quoted(&line, "cd ", setup->working_folder);
-        text_append(&line, " && ");
-    }
-    if (target->input_path) {
-        add_quoted(&line, "cp -- ", file);
-        add_quoted(&line, " ", target->input_path);
-        text_append(&line, " && ");
-    }
-    if (is_limited)
-        text_append(&line, "ulimit -v %" PRIu64 " && ", target->memory_limit_bytes >> 10);
-
-    add_quoted(&line, "", build);
-    bool names_file = target->input_path != NULL;
-    for (char *const *argument = target->argv + 1; *argument; argument++) {
-        char *word = word_list_fill_in(*argument, target->input_path ? target->input_path : file);
-        names_file |= strstr(*argument, "@@") != NULL;
-        add_quoted(&line, " ", word);
-        free(word);
-    }
-    if (!names_file)
-        add_quoted(&line, " < ", file);
-    text_append(&line, "%s", has_subshell ? ")" : "");
-    return line.text;
 }

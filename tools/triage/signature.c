@@ -1,5 +1,6 @@
 #include "tools/triage/signature.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +15,20 @@ static const char *const system_modules[] = { "libc.so",       "libc-",      "li
                                               "libubsan",      "libtsan",    "libclang_rt",
                                               "libcrashtrace", "linux-vdso", "?" };
 
-static const char *const system_functions[] = { "__asan",         "__interceptor", "___interceptor",
-                                                "__sanitizer",    "__ubsan",       "__msan",
-                                                "__tsan",         "__lsan",        "__mobfuzz",
-                                                "__afl",          "__cmplog",      "operator new",
+static const char *const system_functions[] = { "__asan",
+                                                "__interceptor",
+                                                "___interceptor",
+                                                "__sanitizer",
+                                                "__ubsan",
+                                                "__msan",
+                                                "__tsan",
+                                                "__lsan",
+                                                "__mobfuzz",
+                                                "__afl",
+                                                "__cmplog",
+                                                "__clang_call_terminate",
+                                                "__do_global_dtors",
+                                                "operator new",
                                                 "operator delete" };
 
 static const char *const system_sources[] = { "/compiler-rt/", "/libsanitizer/",
@@ -34,6 +45,7 @@ static const struct {
     { "__stack_chk_fail", "stack-smashing" },
     { "__chk_fail", "buffer-overflow" },
     { "__cxa_throw", "uncaught-exception" },
+    { "__clang_call_terminate", "uncaught-exception" },
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
@@ -53,14 +65,16 @@ static bool is_system_frame(const struct frame *frame)
            starts_with_any(frame->function, system_functions, COUNT_OF(system_functions));
 }
 
-/* A sanitizer's strlen or free is linked into the program under that very name. It is known by
- * having no source line, in a module where other frames have one. */
+/* A sanitizer's strlen or free is linked into the program under that very name. It has no source
+ * line, and either the C library has its name, or other frames of its module have lines. */
 static bool is_interceptor(const struct crash *crash, const struct frame *frame)
 {
-    for (size_t i = 0; crash->has_sanitizer && !frame->line && i < crash->frame_count; i++)
+    if (!crash->has_sanitizer || frame->line)
+        return false;
+    for (size_t i = 0; i < crash->frame_count; i++)
         if (crash->frames[i].line && strcmp(crash->frames[i].module, frame->module) == 0)
             return !frame->file || !strchr(frame->file, '/');
-    return false;
+    return dlsym(RTLD_NEXT, frame->function) != NULL;
 }
 
 void signature_find_blame(struct crash *crash)
@@ -85,20 +99,32 @@ void signature_find_blame(struct crash *crash)
     crash_free(&dropped);
 }
 
-void signature_add_recursion(const struct crash *crash, struct name_list *functions)
+/* Returns whether there were any. */
+static bool add_repeated(const struct crash *crash, size_t first, bool of_system,
+                         struct name_list *keys)
 {
-    /* The top of an overflow is whatever happened to be running when the stack ran out. */
-    size_t first = crash_is_overflow(crash) ? crash->frame_count / 4 : 0;
+    bool has_any = false;
     for (size_t i = first; i < crash->frame_count; i++) {
-        const char *function = crash->frames[i].function;
-        if (is_system_frame(&crash->frames[i]) || name_list_has(functions, function))
-            continue;
+        const char *key = crash->frames[i].key;
         size_t later = i + 1;
-        while (later < crash->frame_count && strcmp(crash->frames[later].function, function) != 0)
+        while (later < crash->frame_count && strcmp(crash->frames[later].key, key) != 0)
             later++;
-        if (later < crash->frame_count)
-            name_list_add(functions, function);
+        if (later == crash->frame_count || is_system_frame(&crash->frames[i]) != of_system)
+            continue;
+        has_any = true;
+        if (!name_list_has(keys, key))
+            name_list_add(keys, key);
     }
+    return has_any;
+}
+
+void signature_add_recursion(const struct crash *crash, struct name_list *keys)
+{
+    /* The top of an overflow is whatever happened to be running when the stack ran out. Its cycle
+     * may lie wholly in a library, as in std::regex. */
+    size_t first = crash_is_overflow(crash) ? crash->frame_count / 4 : 0;
+    if (!add_repeated(crash, first, false, keys) && crash_is_overflow(crash))
+        add_repeated(crash, first, true, keys);
 }
 
 bool signature_cycles_meet(const struct name_list *a, const struct name_list *b)
@@ -113,13 +139,16 @@ char *signature_of(const struct crash *crash, unsigned depth, const struct name_
 {
     struct text_buffer signature = { 0 };
     text_append(&signature, "%s", crash->kind);
+    bool gave_up =
+        strcmp(crash->kind, "abort") == 0 || strcmp(crash->kind, "assertion-failure") == 0;
     for (size_t i = 0, taken = 0; i < crash->frame_count && taken < depth; i++) {
         const struct frame *frame = &crash->frames[i];
         if (i > 0 && is_system_frame(frame))
             continue;
-        bool recurs = name_list_has(recursive, frame->function);
-        if (i == 0 || !recurs)
-            text_append(&signature, "\n%s:%u", frame->function, i == 0 ? frame->line : 0);
+        bool has_line = taken == 0 || (taken == 1 && gave_up);
+        bool recurs = name_list_has(recursive, frame->key);
+        if (has_line || !recurs)
+            text_append(&signature, "\n%s:%u", frame->key, has_line ? frame->line : 0);
         taken = recurs ? depth : taken + 1;
     }
     return signature.text;

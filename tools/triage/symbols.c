@@ -89,10 +89,12 @@ static int compare_questions(const void *a, const void *b)
 
 static const char *look_up(struct symbols *symbols, const struct frame *frame)
 {
-    if (!symbols->id || strchr(frame->module, '"') || !path_exists(frame->module))
+    char quote = strchr(frame->module, '"') ? '\'' : '"';
+    if (!symbols->id || strchr(frame->module, quote) || !path_exists(frame->module))
         return "";
     struct answer *answer = memory_alloc(1, sizeof *answer);
-    answer->question = text_format("\"%s\" 0x%" PRIx64 "\n", frame->module, frame->offset);
+    answer->question =
+        text_format("%c%s%c 0x%" PRIx64 "\n", quote, frame->module, quote, frame->offset);
     struct answer **held = tsearch(answer, &symbols->known, compare_questions);
     if (!held)
         memory_run_out();

@@ -42,24 +42,25 @@ static void find_files(struct triage *triage, struct name_list *files)
     triage->file_count = files->count;
 }
 
-/* Adds the file to the bugs or to the rest. */
+/* Adds the file to the bugs, or to those that have not repeated. */
 static bool examine(struct triage *triage, struct bench *bench, size_t build, const char *path,
-                    struct name_list *rest, struct error *err)
+                    struct error *err)
 {
     struct error unreadable;
     struct stat status = { 0 };
     struct specimen specimen = { .build = build };
     uint8_t *input = file_read(path, RUN_MAX_INPUT_BYTES, &specimen.size, &unreadable);
-    if (!input)
-        log_warning("%s", unreadable.cause);
+    const char *reason = input ? "ran to its end" : unreadable.cause;
 
+    bool was_read = input != NULL;
     bool ok = true;
     for (unsigned attempt = 0; input && ok && !*specimen.crash.kind && attempt < TRIAGE_ATTEMPTS;
          attempt++)
         ok = bench_run(bench, input, specimen.size, &specimen.crash, err);
     free(input);
     if (!*specimen.crash.kind) {
-        name_list_add(rest, path);
+        name_list_add(&triage->not_repeated, path);
+        name_list_add(&triage->reasons, was_read && bench->last_timed_out ? "timed out" : reason);
         return ok;
     }
     stat(path, &status);
@@ -69,29 +70,42 @@ static bool examine(struct triage *triage, struct bench *bench, size_t build, co
     return ok;
 }
 
-/* Leaves in not_repeated those that do not crash this build either. */
-static bool try_build(struct triage *triage, struct lab *lab, size_t build, struct error *err)
+static bool try_build(struct triage *triage, struct lab *lab, size_t build,
+                      const struct name_list *files, struct error *err)
 {
-    struct name_list files = triage->not_repeated;
     struct progress progress = progress_start(false);
     struct bench bench;
-    triage->not_repeated = (struct name_list){ 0 };
-    log_step("Running %zu file(s) through %s", files.count, triage->setup.builds.names[build]);
+    log_step("Running %zu file(s) through %s", files->count, triage->setup.builds[build].items[0]);
     bool ok = bench_start(&bench, lab, build, 0, err);
-    for (size_t i = 0; ok && i < files.count; i++) {
-        progress_show(&progress, "Ran %zu of %zu", i, files.count);
-        ok = examine(triage, &bench, build, files.names[i], &triage->not_repeated, err);
+    for (size_t i = 0; ok && i < files->count; i++) {
+        progress_show(&progress, "Ran %zu of %zu", i, files->count);
+        ok = examine(triage, &bench, build, files->names[i], err);
     }
     progress_clear(&progress);
     bench_stop(&bench);
-    name_list_free(&files);
+    return ok;
+}
+
+/* Each build gets the files that have crashed none before it. Frees the list. */
+static bool try_builds(struct triage *triage, struct lab *lab, struct name_list pending,
+                       struct error *err)
+{
+    bool ok = try_build(triage, lab, 0, &pending, err);
+    for (size_t i = 1; ok && i < triage->setup.build_count && triage->not_repeated.count > 0; i++) {
+        name_list_free(&pending);
+        pending = triage->not_repeated;
+        triage->not_repeated = (struct name_list){ 0 };
+        name_list_free(&triage->reasons);
+        ok = try_build(triage, lab, i, &pending, err);
+    }
+    name_list_free(&pending);
     return ok;
 }
 
 static bool minimise_all(struct triage *triage, struct lab *lab, double seconds, struct error *err)
 {
     struct bugs *bugs = &triage->bugs;
-    if (bugs->count > 0 && !folder_create(triage->setup.bug_folder, err))
+    if (!folder_create(triage->setup.bug_folder, err) && bugs->count > 0)
         return error_remedy(err, "name a folder that you may write to with --bugs");
     struct progress progress = progress_start(false);
     bool ok = true;
@@ -109,16 +123,18 @@ bool triage_run(struct triage *triage, const struct triage_options *options, str
     stop_catch_signals();
     if (!setup_read(&triage->setup, options, err))
         return false;
-    find_files(triage, &triage->not_repeated);
-    if (triage->file_count == 0)
-        return true;
-    if (!setup_knows_program(&triage->setup, err))
-        return false;
+    struct name_list files = { 0 };
+    find_files(triage, &files);
+    if (files.count == 0)
+        return minimise_all(triage, NULL, 0, err);
 
-    struct lab lab;
-    bool ok = lab_open(&lab, &triage->setup, options->timeout.ms, err);
-    for (size_t i = 0; ok && i < triage->setup.builds.count && triage->not_repeated.count > 0; i++)
-        ok = try_build(triage, &lab, i, err);
+    struct lab lab = { 0 };
+    bool ok = setup_knows_program(&triage->setup, err) &&
+              lab_open(&lab, &triage->setup, options->timeout.ms, err);
+    if (ok)
+        ok = try_builds(triage, &lab, files, err);
+    else
+        name_list_free(&files);
     bugs_sort_out(&triage->bugs);
     ok = ok && minimise_all(triage, &lab, options->minimise_seconds, err);
     lab_close(&lab);
@@ -129,5 +145,6 @@ void triage_free(struct triage *triage)
 {
     bugs_free(&triage->bugs);
     name_list_free(&triage->not_repeated);
+    name_list_free(&triage->reasons);
     setup_free(&triage->setup);
 }

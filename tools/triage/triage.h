@@ -13,6 +13,7 @@ struct triage {
     struct bugs bugs;
     size_t file_count;
     struct name_list not_repeated;
+    struct name_list reasons;       /* for each of those, a few words on what happened instead */
     uint64_t campaign_started_unix; /* 0 if unknown */
 };
 

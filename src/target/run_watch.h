@@ -1,16 +1,16 @@
 /* Holds one run to its limits of time and memory, where no server of ours does that.
  *
- *     while (!has_ended_by(vigil_next_look_ns(&vigil)) && vigil_goes_on(&vigil))
+ *     while (!has_ended_by(run_watch_next_look_ns(&watch)) && run_watch_goes_on(&watch))
  *         continue;
  */
-#ifndef MOBFUZZ_TARGET_VIGIL_H
-#define MOBFUZZ_TARGET_VIGIL_H
+#ifndef MOBFUZZ_TARGET_RUN_WATCH_H
+#define MOBFUZZ_TARGET_RUN_WATCH_H
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
-struct vigil {
+struct run_watch {
     pid_t id;
     uint32_t timeout_ms;           /* 0 is no limit */
     uint64_t resident_limit_bytes; /* likewise */
@@ -22,8 +22,8 @@ struct vigil {
     bool is_greedy;
 };
 
-struct vigil vigil_begin(pid_t id, uint32_t timeout_ms, uint64_t resident_limit_bytes);
-uint64_t vigil_next_look_ns(const struct vigil *vigil);
-bool vigil_goes_on(struct vigil *vigil);
+struct run_watch run_watch_begin(pid_t id, uint32_t timeout_ms, uint64_t resident_limit_bytes);
+uint64_t run_watch_next_look_ns(const struct run_watch *watch);
+bool run_watch_goes_on(struct run_watch *watch);
 
 #endif

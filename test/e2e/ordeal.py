@@ -28,7 +28,7 @@ CAUSES = {
 def start(seeds, program, options, **variables):
     SCRATCH.mkdir(exist_ok=True)
     fixed = {"AFL_AUTORESUME": "1", "AFL_IMPORT_FIRST": "1", "AFL_TMPDIR": str(SCRATCH)}
-    with open("log", "wb") as log:
+    with Path("log").open("wb") as log:
         return subprocess.Popen(
             ["afl-fuzz", "-i", seeds, "-o", "out", "-M", "me", *options, "--", *program],
             env={**os.environ, **fixed, **variables},
@@ -121,7 +121,10 @@ def kills(count, seeds, *program):
         ready += "Usable seeds" in log_text()
         check_nothing_left(fuzzer)
         saved = check_nothing_lost(saved)
-        assert all(now >= then for now, then in zip(counters(), counted)), (counters(), counted)
+        assert all(now >= then for now, then in zip(counters(), counted, strict=True)), (
+            counters(),
+            counted,
+        )
         counted = counters()
 
     check_it_resumes(seeds, program, saved, 10 * len(saved) + 1000)

@@ -1,0 +1,72 @@
+#include "tools/triage/command.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "target/environment.h"
+
+static void add_quoted(struct text_buffer *line, const char *before, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/.,:";
+    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+    text_append(line, "%s%s", before, quote);
+    for (; *word; word++)
+        text_append(line, *word == '\'' ? "'\\'%c" : "%c", *word);
+    text_append(line, "%s", quote);
+}
+
+static void add_variables(struct text_buffer *line, const struct target_config *target,
+                          const struct crash *crash)
+{
+    struct error ignored;
+    struct word_list variables = { 0 };
+    if (target->environment)
+        environment_assign_words(&variables, target->environment, &ignored);
+    if (target->preload)
+        word_list_add(&variables, text_format("LD_PRELOAD=%s", target->preload));
+    if (crash->is_recoverable)
+        word_list_add(&variables, text_copy("UBSAN_OPTIONS=halt_on_error=1"));
+    for (size_t i = 0; i < variables.count; i++)
+        add_quoted(line, i == 0 ? "env " : " ", variables.items[i]);
+    text_append(line, "%s", variables.count > 0 ? " " : "");
+    word_list_free(&variables);
+}
+
+char *command_for(const struct setup *setup, size_t build, const char *file,
+                  const struct crash *crash)
+{
+    const struct target_config *target = &setup->target;
+    char *const *argv = setup->builds[build].items;
+    bool is_limited = target->memory_limit_bytes && build == setup->program;
+    bool has_subshell = setup->working_folder || is_limited;
+    struct text_buffer line = { 0 };
+    text_append(&line, "%s", has_subshell ? "(" : "");
+    if (setup->working_folder) {
+        add_quoted(&line, "cd ", setup->working_folder);
+        text_append(&line, " && ");
+    }
+    if (target->input_path) {
+        add_quoted(&line, "cp -- ", file);
+        add_quoted(&line, " ", target->input_path);
+        text_append(&line, " && ");
+    }
+    if (is_limited)
+        text_append(&line, "ulimit -v %" PRIu64 " && ", target->memory_limit_bytes >> 10);
+
+    add_variables(&line, target, crash);
+    add_quoted(&line, "", argv[0]);
+    bool names_file = target->input_path != NULL;
+    while (*++argv) {
+        char *word = word_list_fill_in(*argv, target->input_path ? target->input_path : file);
+        names_file |= strstr(*argv, "@@") != NULL;
+        add_quoted(&line, " ", word);
+        free(word);
+    }
+    if (!names_file)
+        add_quoted(&line, " < ", file);
+    text_append(&line, "%s", has_subshell ? ")" : "");
+    return line.text;
+}
