@@ -49,13 +49,14 @@ def _compare(target: Target, plain: Sequence[float], other: Sequence[float], opt
 def jobs(request: Request) -> None:
     """Compare the runs of -j on all --cores with those of one instance on an idle machine."""
     option = f"-j{len(request.cores)}"
+    variants: list[Command] = [[], [option]]
     raw: list[Row] = []
     summary: list[Row] = []
     for target in request.targets("readelf"):
         pairs = [
             [
                 _campaign(target, trial, request.seconds, each, pins_itself=True)[0]
-                for each in ([], [option])
+                for each in variants
             ]
             for trial in range(1, request.trials + 1)
         ]

@@ -175,15 +175,6 @@ TARGETS = {
             "text",
             ("-p", "@@"),
         ),
-        _other(
-            "astyle",
-            "astyle",
-            "true",
-            '$CXX $CXXFLAGS -std=c++17 "$SOURCE"/src/*.cpp -o astyle',
-            "astyle",
-            "json",
-            (),
-        ),
         _other("xmltest", "tinyxml2", _CMAKE, "make xmltest", "xmltest", "xml"),
         _other(
             "ninja",

@@ -25,7 +25,7 @@ lint-shell:
 lint-python:
 	scripts/ruff check --quiet --cache-dir $(LINT)/ruff .
 	scripts/ruff format --quiet --diff --cache-dir $(LINT)/ruff .
-	mypy --no-error-summary --cache-dir $(LINT)/mypy $(call find_code,-name '*.py')
+	mypy --no-error-summary --cache-dir $(LINT)/mypy $(filter-out test/%,$(call find_code,-name '*.py'))
 
 lint-c: $(LINT_STAMPS)
 

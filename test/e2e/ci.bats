@@ -74,7 +74,7 @@ functions() {
     mkdir -p old/crashes && echo a >old/crashes/id:000000
     for command in "afl-replay -i in -- ./broken" "afl-triage old -- ./broken" \
         "afl-fuzz -i in -o out -E 100 -w ./broken -- $plain @@"; do
-        run -1 $command
+        run -1 bash -c "$command"
         [[ $output == *libgone.so* ]]
     done
 }

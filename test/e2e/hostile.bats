@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # No target takes the fuzzer down, spoils another run, or leaves anything behind.
 
+# Each test sets target and executor for itself.
+# shellcheck disable=SC2030,SC2031
 bats_require_minimum_version 1.5.0
 load helpers
 
@@ -119,7 +121,7 @@ all_left_are_gone() {
         wait $! || true
         all_left_are_gone
         [[ -z $(ls -A scratch) ]]
-        run -1 awk -v id=$! '$5 == id { found = 1 } END { exit !found }' /proc/sysvipc/shm
+        [[ -z $(awk -v id=$! '$5 == id' /proc/sysvipc/shm) ]]
     done
 }
 

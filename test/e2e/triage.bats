@@ -15,7 +15,8 @@ crashes() {
     shift
     mkdir -p "$folder"
     for text in "$@"; do
-        printf '%s' "$text" >"$folder/id:00000$((number++)),sig:11"
+        printf '%s' "$text" >"$folder/id:00000$number,sig:11"
+        number=$((number + 1))
     done
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What is committed is enough to build and install.
 
-BATS_TEST_TIMEOUT=600
+export BATS_TEST_TIMEOUT=600
 load ../e2e/helpers
 load ../e2e/installed
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # afl-slurm on a real Slurm of one node, which listens only on loopback and lives in a scratch folder.
 
-BATS_TEST_TIMEOUT=420
+export BATS_TEST_TIMEOUT=420
 load ../e2e/helpers
 
 free_port() {
@@ -69,7 +69,7 @@ setup() {
 teardown() {
     tail -n 20 ./*.log "shared out"/logs/* || true
     timeout 10 scancel --partition=test || true
-    timeout 60 bash -c 'while [[ -n $(squeue -h) ]]; do sleep 1; done' || true
+    for _ in {1..40}; do ! queue_is_empty || break; done
     kill "${daemons[@]}"
     wait "${daemons[@]}" || true
 }
