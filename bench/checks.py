@@ -9,13 +9,13 @@ from pathlib import Path
 from bench.builds import build
 from bench.commands import BenchError, run
 from bench.corpora import corpus_for
-from bench.places import AFLPP, ROOT
+from bench.places import AFLPP, ROOT, STEADY_PRELOAD
 from bench.request import Request
 from bench.results import Row, publish
 from bench.targets import ALL_PROGRAMS, Target
 from bench.variants import VARIANTS
 
-# A program may seed its hashes from the clock, so fork's repeats fall in different seconds.
+# A program may read a clock that the preloaded library leaves alone,  so fork's repeats are spread out.
 _FORK_REPEATS = 5
 _PAUSE_SECONDS = 1
 
@@ -25,7 +25,11 @@ def _traces(program: Path, target: Target, corpus: Path, executor: str) -> dict[
         maps = Path(scratch) / "maps"
         options = ["-q", "-t", "1000", "--executor", executor, "-i", str(corpus), "-o", str(maps)]
         log = Path(scratch) / "log"
-        run([ROOT / "afl-showmap", *options, "--", program, *target.arguments], log)
+        run(
+            [ROOT / "afl-showmap", *options, "--", program, *target.arguments],
+            log,
+            {"AFL_PRELOAD": str(STEADY_PRELOAD)},
+        )
         if "Moving to the fork executor" in log.read_text():
             raise BenchError(f"{target.name} left {executor}: {log.read_text()}")
         return {path.name: path.read_text() for path in maps.iterdir()}

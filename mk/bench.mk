@@ -12,11 +12,11 @@ bench: all bench-programs
 	@BENCH_BUILD=$(BUILD) $(BENCH_PYTHON) -m bench $(BENCH)
 
 BENCH_PROGRAMS := $(REPLAY)/executor $(BUILD)/bench/sync_cost/measure
-bench-programs: $(BENCH_PROGRAMS) $(REPLAY)/preload.so
+bench-programs: $(BENCH_PROGRAMS) $(REPLAY)/preload.so $(REPLAY)/steady.so
 
 $(BENCH_PROGRAMS): %: %.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-$(REPLAY)/preload.so: bench/replay/preload.c
+$(REPLAY)/%.so: bench/replay/%.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) -O2 -fPIC -shared $< -ldl -o $@

@@ -112,9 +112,3 @@ void json_real(struct json *json, const char *key, double number)
     else
         fputs("null", json->out);
 }
-
-void json_bool(struct json *json, const char *key, bool value)
-{
-    begin_value(json, key);
-    fputs(value ? "true" : "false", json->out);
-}

@@ -29,6 +29,5 @@ void json_text(struct json *json, const char *key, const char *text);
 void json_texts(struct json *json, const char *key, char *const *texts, size_t count);
 void json_integer(struct json *json, const char *key, uint64_t number);
 void json_real(struct json *json, const char *key, double number); /* null unless finite */
-void json_bool(struct json *json, const char *key, bool value);
 
 #endif

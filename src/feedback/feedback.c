@@ -182,13 +182,6 @@ bool feedback_mark_unstable(struct feedback *feedback, struct trace first, struc
     return true;
 }
 
-double feedback_stability(const struct feedback *feedback)
-{
-    if (feedback->edges_found == 0)
-        return 100.0;
-    return 100.0 - 100.0 * feedback->unstable_edges / feedback->edges_found;
-}
-
 void feedback_export_bitmap(const struct feedback *feedback, uint8_t bitmap[AFL_MAP_BYTES])
 {
     memset(bitmap, ALL_BUCKETS, AFL_MAP_BYTES);

@@ -69,9 +69,6 @@ bool feedback_still_holds(const struct feedback *feedback, const struct verdict 
  * is unstable from then on, and no hit count of it is new. */
 bool feedback_mark_unstable(struct feedback *feedback, struct trace first, struct trace second);
 
-/* The percentage of the edges found that are stable; 100 while there are none. */
-double feedback_stability(const struct feedback *feedback);
-
 /* AFL's fuzz_bitmap: all ones, less the bit of each bucket seen. Edge n is at byte
  * n % AFL_MAP_BYTES. */
 void feedback_export_bitmap(const struct feedback *feedback, uint8_t bitmap[AFL_MAP_BYTES]);

@@ -146,7 +146,9 @@ int main(int argc, char **argv)
 #endif
 #ifdef PERSISTENT
     while (__AFL_LOOP(100000))
-#endif
         run_one(argv[1]);
+#else
+    run_one(argv[1]);
+#endif
     return 0;
 }

@@ -19,7 +19,7 @@ __attribute__((noinline)) static void overflow_heap(void)
 {
     char *name = malloc(4);
     memcpy(name, input, 5 + sink);
-    sink = name[3];
+    sink = name[3] == 1;
     free(name);
 }
 

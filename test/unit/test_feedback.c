@@ -157,10 +157,10 @@ static void test_edges_that_vary_lower_stability_and_are_never_new_again(void **
     struct trace second = TRACE(CELL(1, 1), CELL(2, 2), CELL(4, 1));
     judge_edges(&feedback, first);
     assert_false(feedback_mark_unstable(&feedback, first, first));
-    assert_true(feedback_stability(&feedback) == 100);
+    assert_int_equal(feedback.unstable_edges, 0);
     assert_true(feedback_mark_unstable(&feedback, first, second));
     assert_true(feedback_mark_unstable(&feedback, second, first));
-    assert_true(feedback_stability(&feedback) == 25);
+    assert_int_equal(4 * feedback.unstable_edges, 3 * feedback.edges_found);
     assert_int_equal(judge_edges(&feedback, TRACE(CELL(2, 64), CELL(4, 8))), 0);
     finish(&feedback);
 }
