@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from bench import checks, contest, cores, costs, overheads, scale, soak, sync
+from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, sync
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
 from bench.places import CACHE
@@ -17,6 +17,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "run": contest.run,
     "build": contest.build_all,
     "report": contest.report,
+    "objectives": objectives.objectives,
     "replay": costs.replay,
     "counters": costs.counters,
     "compile-time": costs.compile_time,

@@ -26,6 +26,20 @@ class Contender:
         return [self.variant, self.cmplog] if self.cmplog else [self.variant]
 
 
+# With rounds this short, a trial of 30 s has about ten decisions of the bandit.
+_SHORT_ROUNDS = ("--round", "3")
+_ABLATIONS = {
+    "default": (),
+    "paper": ("--policy", "paper"),
+    "uniform": ("--policy", "uniform"),
+    "off": ("--policy", "off"),
+    "no-nic": ("--no-nic",),
+    "speed": ("--objectives", "speed"),
+    "stack": ("--objectives", "stack"),
+    "cmp": ("--objectives", "cmp"),
+}
+ABLATIONS = [f"ablation-{name}" for name in _ABLATIONS]
+
 CONTENDERS = {
     contender.name: contender
     for contender in (
@@ -33,7 +47,7 @@ CONTENDERS = {
             "mobfuzz",
             Engine.MOBFUZZ,
             VARIANTS["mobfuzz"],
-            peers=("aflpp", "aflpp-cmplog", "libfuzzer"),
+            peers=("aflpp", "aflpp-cmplog", "libfuzzer", "mobfuzz-plain"),
         ),
         Contender("aflpp", Engine.AFLPP, VARIANTS["aflpp"]),
         Contender("aflpp-cmplog", Engine.AFLPP, VARIANTS["aflpp"], cmplog=VARIANTS["aflpp-cmplog"]),
@@ -48,5 +62,17 @@ CONTENDERS = {
         Contender("mobfuzz-foreign", Engine.MOBFUZZ, VARIANTS["aflpp"], peers=("aflpp",)),
         Contender("mobfuzz-asan", Engine.MOBFUZZ, VARIANTS["mobfuzz-asan"], peers=("aflpp-asan",)),
         Contender("aflpp-asan", Engine.AFLPP, VARIANTS["aflpp-asan"]),
+        Contender(
+            "mobfuzz-plain",
+            Engine.MOBFUZZ,
+            VARIANTS["mobfuzz"],
+            ("--objectives", "speed", "--policy", "off", "--no-nic"),
+        ),
+        *(
+            Contender(
+                f"ablation-{name}", Engine.MOBFUZZ, VARIANTS["mobfuzz"], (*_SHORT_ROUNDS, *options)
+            )
+            for name, options in _ABLATIONS.items()
+        ),
     )
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from bench.contenders import CONTENDERS, Contender, Engine
+from bench.contenders import ABLATIONS, CONTENDERS, Contender, Engine
 from bench.targets import PROGRAMS, TARGETS, Target
 
 _LIBRARIES = ["cjson", "libpng", "stb_image"]
@@ -22,6 +22,8 @@ PLANS: dict[str, list[tuple[str, str]]] = {
         *product(PROGRAMS, ["mobfuzz", "aflpp-cmplog"]),
         *product(_LIBRARIES, ["mobfuzz", "aflpp-cmplog", "libfuzzer"]),
     ],
+    "ablation": [*product(["readelf", "xmllint", "nm"], ABLATIONS)],
+    "records": [*product(["nm", "xmllint"], ["mobfuzz", "mobfuzz-plain"])],
     "crash": [*product(["rapidjson"], _ENGINES)],
     "quick": [*product(["tiff2pdf"], ["mobfuzz", "aflpp"]), *product(["cjson"], _ENGINES)],
 }

@@ -42,6 +42,7 @@ struct stage_figures {
     const char *name; /* one lower-case word, which scripts may look for */
     uint64_t runs;
     uint64_t finds;
+    uint64_t ms;
 };
 
 #define SNAPSHOT_MAX_STAGES 16
@@ -63,6 +64,7 @@ struct nic_figures {
     uint64_t starts;
     uint64_t runs;
     uint64_t finds;
+    uint64_t front_entries;
 };
 
 struct target_figures {

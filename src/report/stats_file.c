@@ -102,25 +102,31 @@ static void current_combination(const struct status *status, FILE *out)
     fputs(combination_name(status->now.bandit.round.played).text, out);
 }
 
-static void print_stages(const struct snapshot *now, bool finds, FILE *out)
+/* The offset is that of a uint64_t in struct stage_figures. */
+static void print_stages(const struct snapshot *now, size_t offset, FILE *out)
 {
     if (now->stage_count == 0)
         fputs("none", out);
     for (size_t i = 0; i < now->stage_count; i++) {
         const struct stage_figures *stage = &now->stages[i];
         fprintf(out, "%s%s=%" PRIu64, i ? " " : "", stage->name,
-                finds ? stage->finds : stage->runs);
+                *(const uint64_t *)((const char *)stage + offset));
     }
 }
 
 static void stage_runs(const struct status *status, FILE *out)
 {
-    print_stages(&status->now, false, out);
+    print_stages(&status->now, offsetof(struct stage_figures, runs), out);
 }
 
 static void stage_finds(const struct status *status, FILE *out)
 {
-    print_stages(&status->now, true, out);
+    print_stages(&status->now, offsetof(struct stage_figures, finds), out);
+}
+
+static void stage_times(const struct status *status, FILE *out)
+{
+    print_stages(&status->now, offsetof(struct stage_figures, ms), out);
 }
 
 /* A row has a printer, a constant, or else the offset of a uint64_t in struct status. */
@@ -186,8 +192,10 @@ static const struct stat_row rows[] = {
     { "nic_runs", NUMBER(now.nic.starts) },
     { "nic_execs", NUMBER(now.nic.runs) },
     { "nic_finds", NUMBER(now.nic.finds) },
+    { "nic_front", NUMBER(now.nic.front_entries) },
     { "stage_execs", .print = stage_runs },
     { "stage_finds", .print = stage_finds },
+    { "stage_ms", .print = stage_times },
 };
 
 static void print_key(const char *key, FILE *out)

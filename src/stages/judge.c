@@ -40,6 +40,7 @@ void judge_keep(struct runner *runner, size_t index)
 
     runner->totals.stages[runner->stage.kind].finds++;
     count_operators(runner->yields.finds, runner->origins[index].operators);
+    runner->totals.front_entries += entry->verdict.reasons == 0;
     runner->stage.runs_at_last_find = runner->stage.runs;
     runner->totals.last_find_unix = clock_unix_seconds();
     runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;

@@ -79,13 +79,14 @@ static struct snapshot take_snapshot(const struct monitor *monitor)
         .hangs = { findings[FINDING_HANG].count, totals->timeouts, totals->last_hang_unix },
         .unconfirmed_crashes = findings[FINDING_UNCONFIRMED].count,
         .bandit = bandit_figures(runner),
-        .nic = { nic_is_enabled(runner->settings), nic->starts, nic->runs, nic->finds },
+        .nic = { nic_is_enabled(runner->settings), nic->starts, nic->runs, nic->finds,
+                 totals->front_entries },
         .target = target_figures(runner),
     };
     for (size_t kind = 0; kind < STAGE_KIND_COUNT; kind++) {
         const struct stage_totals *stage = &totals->stages[kind];
-        snapshot.stages[kind] =
-            (struct stage_figures){ stage_names[kind], stage->runs, stage->finds };
+        snapshot.stages[kind] = (struct stage_figures){ stage_names[kind], stage->runs,
+                                                        stage->finds, stage->ns / NS_PER_MS };
     }
     return snapshot;
 }

@@ -129,6 +129,7 @@ void runner_begin_stage(struct runner *runner, enum stage_kind kind, struct entr
     uint64_t now_ns = runner->clock.now_ns;
     uint64_t round_ends_ns = mpmab_round_deadline_ns(runner->bandit);
     runner->spent_ns[runner->stage.kind] += now_ns - runner->stage.started_ns;
+    runner->totals.stages[runner->stage.kind].ns += now_ns - runner->stage.started_ns;
     runner->totals.stages[kind].starts++;
     runner->stage = (struct stage){ .kind = kind,
                                     .name = stage_names[kind],

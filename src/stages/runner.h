@@ -47,6 +47,7 @@ struct stage_totals {
     uint64_t starts;
     uint64_t runs;
     uint64_t finds; /* queue entries, crashes and hangs */
+    uint64_t ns;    /* by the campaign's clock, up to the last stage that has ended */
 };
 
 /* Holds no pointers, so that a resume can go on from its bytes. */
@@ -56,6 +57,7 @@ struct totals {
     uint64_t timeouts;
     uint64_t slowest_ns; /* of the runs that ended normally */
     uint64_t runs_at_last_crash;
+    uint64_t front_entries;  /* NIC's finds that did nothing new, but were on its front */
     uint64_t last_find_unix; /* seconds; 0 if there has been none */
     uint64_t last_crash_unix;
     uint64_t last_hang_unix;
