@@ -728,8 +728,9 @@
  * in a build with smaller frames. */
 #define TRIAGE_STACK_MARGIN_PERCENT 125u
 
-/* The frames shown for a bug. */
+/* The frames shown for a bug, and the files named of those that do not repeat. */
 #define TRIAGE_SHOWN_FRAMES 12u
+#define TRIAGE_SHOWN_FILES  10u
 
 /* afl-report calls a campaign stalled if it found nothing in the last half of at least this long.
  */

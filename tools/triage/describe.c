@@ -169,10 +169,12 @@ void describe_as_text(const struct triage *triage, FILE *out)
     }
     if (triage->not_repeated.count > 0)
         fputs("\nDid not crash again:\n", out);
-    for (size_t i = 0; i < triage->not_repeated.count; i++)
+    for (size_t i = 0; i < MIN(triage->not_repeated.count, TRIAGE_SHOWN_FILES); i++)
         print_lines(
             out, "  ",
             text_format("%s (%s)", triage->not_repeated.names[i], triage->reasons.names[i]));
+    if (triage->not_repeated.count > TRIAGE_SHOWN_FILES)
+        fputs("  and others, which --json lists\n", out);
     fputs(triage->file_count > 0 ? "\n" : "", out);
     print_lines(out, "", describe_totals(triage));
 }
