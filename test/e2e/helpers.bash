@@ -19,7 +19,7 @@ export AFL_NO_UI=1 AFL_NO_AFFINITY=1
 # AFL++ has commands of the same names. Had one of ours not been built, a test would silently get
 # theirs, so a folder of refusals stands between ours and the system's.
 REFUSALS=$BATS_RUN_TMPDIR/refusals
-SYSTEM_PATH=${SYSTEM_PATH:-$PATH}
+SYSTEM_PATH=${SYSTEM_PATH:-$(tr : '\n' <<<"$PATH" | grep -vFx -e "$ROOT" -e "$ROOT/" | paste -sd :)}
 export SYSTEM_PATH PATH=$BIN:$ROOT:$REFUSALS:$SYSTEM_PATH
 
 refuse_other_afl_commands() {

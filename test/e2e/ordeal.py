@@ -57,18 +57,25 @@ def check_nothing_lost(before):
     return now
 
 
-def is_left_by(fuzzer, process):
-    """The fuzzer's descendants work in our folder, and are younger than it."""
+def works_here(process):
     try:
-        return int(process.name) > fuzzer.pid and (process / "cwd").readlink() == Path.cwd()
-    except (OSError, ValueError):
+        return process.name.isdigit() and (process / "cwd").readlink() == Path.cwd()
+    except OSError:
         return False
+
+
+def processes_here():
+    return set(filter(works_here, Path("/proc").iterdir()))
+
+
+# Whatever else comes to work in our folder descends from the fuzzer.
+BYSTANDERS = processes_here()
 
 
 def leftovers(fuzzer):
     segments = Path("/proc/sysvipc/shm").read_text().splitlines()
     return [
-        *(process for process in Path("/proc").iterdir() if is_left_by(fuzzer, process)),
+        *(processes_here() - BYSTANDERS),
         *(line for line in segments if line.split()[4] == str(fuzzer.pid)),
         *SCRATCH.iterdir(),
     ]
