@@ -28,20 +28,25 @@ static bool make_folder(const char *path)
     return exists;
 }
 
-bool folder_create(const char *path, struct error *err)
+/* On failure, errno is that of the first parent that cannot be made. */
+static bool make_parents(const char *path)
 {
-    if (make_folder(path))
-        return true;
-
-    /* If a parent cannot be made, the last attempt gives the reason. */
     char *parent = text_copy(path);
-    for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
+    bool ok = true;
+    for (char *slash = strchr(parent, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        make_folder(parent);
+        ok = slash == parent || make_folder(parent);
         *slash = '/';
     }
+    int reason = errno;
     free(parent);
-    if (make_folder(path))
+    errno = reason;
+    return ok;
+}
+
+bool folder_create(const char *path, struct error *err)
+{
+    if (make_folder(path) || (make_parents(path) && make_folder(path)))
         return true;
     bool is_taken = errno == EEXIST || errno == ENOTDIR;
     error_from_errno(err, "Unable to create a directory", "create %s", path);
