@@ -347,8 +347,8 @@
 
 /* They may have the first share of the campaign's time while queue entries wait for them, and fill
  * the second with other mutants. Either way the fast build keeps over four fifths of its speed. */
-#define SANITIZER_ENTRIES_PERCENT 15u
-#define SANITIZER_SAMPLE_PERCENT  8u
+#define SANITIZER_ENTRIES_PERCENT 10u
+#define SANITIZER_SAMPLE_PERCENT  7u
 
 /* Few enough that the share is not overdrawn by much. */
 #define SANITIZER_BATCH_RUNS 32u

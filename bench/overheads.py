@@ -46,22 +46,34 @@ def _compare(target: Target, plain: Sequence[float], other: Sequence[float], opt
     }
 
 
+def _jobs_trial(target: Target, trial: int, request: Request, option: str) -> dict[str, float]:
+    """Campaigns that know nothing of each other show what the machine's cores can give at all."""
+
+    def speed(options: Command) -> float:
+        return _campaign(target, trial, request.seconds, options, pins_itself=True)[0]
+
+    build(target, VARIANTS["mobfuzz"])
+    apart: list[float] = []
+    cores.share_out(request.cores, request.cores, lambda _: apart.append(speed([])))
+    return {"alone": speed([]), "team": speed([option]), "apart": sum(apart)}
+
+
 def jobs(request: Request) -> None:
     """Compare the runs of -j on all --cores with those of one instance on an idle machine."""
     option = f"-j{len(request.cores)}"
-    variants: list[Command] = [[], [option]]
     raw: list[Row] = []
     summary: list[Row] = []
     for target in request.targets("readelf"):
-        pairs = [
-            [
-                _campaign(target, trial, request.seconds, each, pins_itself=True)[0]
-                for each in variants
-            ]
-            for trial in range(1, request.trials + 1)
-        ]
-        raw += [{"target": target.name, "alone": alone, "team": team} for alone, team in pairs]
-        summary.append(_compare(target, [p[0] for p in pairs], [p[1] for p in pairs], option))
+        trials = [_jobs_trial(target, n, request, option) for n in range(1, request.trials + 1)]
+        raw += [{"target": target.name, **trial} for trial in trials]
+        alone, team, apart = ([t[key] for t in trials] for key in ("alone", "team", "apart"))
+        summary.append(
+            {
+                **_compare(target, alone, team, option),
+                "A campaign on each core": median_and_range(apart),
+                "Their ratio": f"{median(apart) / median(alone):.2f}",
+            }
+        )
     publish(request.results, "jobs", raw, summary)
 
 

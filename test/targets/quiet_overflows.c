@@ -21,7 +21,7 @@ __attribute__((noinline)) static void copy_name(const uint8_t *record)
 /* With the same trace as a harmless run: only the value differs. */
 __attribute__((noinline)) static void look_up(uint8_t index)
 {
-    uint8_t *table = calloc(250, 1);
+    uint8_t *volatile table = calloc(250, 1); /* or the optimiser knows what it holds */
     sink = table[index] == 1 && index == 0;
     free(table);
 }
