@@ -57,7 +57,7 @@ is_png() {
 
 @test "afl-whatsup and afl-plot read the folder of a real campaign" {
     make_seeds in abc
-    afl-fuzz -i in -o out -s 1 -E 20000 --round 1 -- "$(compile_target tools_letters -O0)" @@
+    afl-fuzz -i in -o out -s 1 -E 1000 -t 20 --round 0.05 -- "$(compile_target tools_letters -O0)" @@
     run -0 afl-whatsup -d out
     [[ $output == *"($(stat_of out execs_done))"* && $output == *'executor '* ]]
     afl-plot out page
