@@ -15,7 +15,8 @@ from bench.results import Row, publish
 from bench.targets import ALL_PROGRAMS, Target
 from bench.variants import VARIANTS
 
-# A program may read a clock that the preloaded library leaves alone,  so fork's repeats are spread out.
+# A program may read a clock that the preloaded library leaves alone. So fork's repeats are spread
+# out in time.
 _FORK_REPEATS = 5
 _PAUSE_SECONDS = 1
 

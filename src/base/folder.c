@@ -28,7 +28,7 @@ static bool make_folder(const char *path)
     return exists;
 }
 
-/* On failure, errno is that of the first parent that cannot be made. */
+/* On failure, errno says why the first parent that is missing cannot be made. */
 static bool make_parents(const char *path)
 {
     char *parent = text_copy(path);
@@ -38,7 +38,7 @@ static bool make_parents(const char *path)
         ok = slash == parent || make_folder(parent);
         *slash = '/';
     }
-    int reason = errno;
+    int reason = errno == EEXIST ? ENOTDIR : errno;
     free(parent);
     errno = reason;
     return ok;

@@ -33,7 +33,7 @@ static struct status typical_status(void)
         .runs_per_second = 12345.678,
         .now = { .runs = 1000000,
                  .stage = "havoc",
-                 .stages = { { "trim", 50, 0 }, { "havoc", 9000, 7 } },
+                 .stages = { { "trim", 50, 0, 0 }, { "havoc", 9000, 7, 0 } },
                  .stage_count = 2,
                  .queue = { .total = 20, .found = 7, .pending = 3, .max_depth = 4 },
                  .coverage = { .edges = 200, .variable_edges = 1, .map_edges = 800 },
