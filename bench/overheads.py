@@ -21,7 +21,7 @@ from bench.variants import VARIANTS
 def _campaign(
     target: Target, trial: int, seconds: int, options: Command, pins_itself: bool = False
 ) -> tuple[float, int]:
-    """Returns the runs per second, and the number of bugs if there is a sanitizer build."""
+    """Returns the runs per second, and the number of bugs that triage finds."""
     program = build(target, VARIANTS["mobfuzz"])
     with tempfile.TemporaryDirectory() as scratch:
         out, summary = Path(scratch) / "out", Path(scratch) / "summary.json"

@@ -78,15 +78,20 @@ count_entries() {
     find "$1" -maxdepth 1 -name 'id:*' -printf . | wc -c
 }
 
-# make_seeds FOLDER TEXT...: writes each text to a file of its own.
-make_seeds() {
-    local folder=$1 text number=0
-    shift
+# write_numbered FOLDER NAME TEXT...: writes each text to a file, whose number replaces NAME's #.
+write_numbered() {
+    local folder=$1 name=$2 text number=0
+    shift 2
     mkdir -p "$folder"
     for text in "$@"; do
-        printf '%s' "$text" >"$folder/seed$number"
+        printf '%s' "$text" >"$folder/${name/\#/$number}"
         number=$((number + 1))
     done
+}
+
+# make_seeds FOLDER TEXT...
+make_seeds() {
+    write_numbered "$1" 'seed#' "${@:2}"
 }
 
 # Skips the test unless AFL++ is installed.

@@ -11,13 +11,7 @@ setup() {
 
 # crashes FOLDER TEXT...
 crashes() {
-    local folder=$1/crashes text number=0
-    shift
-    mkdir -p "$folder"
-    for text in "$@"; do
-        printf '%s' "$text" >"$folder/id:00000$number,sig:11"
-        number=$((number + 1))
-    done
+    write_numbered "$1/crashes" 'id:00000#,sig:11' "${@:2}"
 }
 
 repeated() {

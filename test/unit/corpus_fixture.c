@@ -1,6 +1,5 @@
 #include "test/unit/corpus_fixture.h"
 
-#include <ftw.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -31,20 +30,14 @@ int scratch_enter(void **state)
     return chdir("here");
 }
 
-static int remove_item(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
 int scratch_leave(void **state)
 {
     limit_file_size(SIZE_MAX);
     fclose(log_stream());
     log_use_stream(stderr);
-    int result = chdir("/") | nftw(*state, remove_item, 16, FTW_DEPTH | FTW_PHYS);
+    int result = chdir("/");
+    folder_empty(*state);
+    result |= rmdir(*state);
     free(*state);
     return result;
 }
