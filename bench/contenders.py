@@ -20,6 +20,7 @@ class Contender:
     options: tuple[str, ...] = ()
     cmplog: Variant | None = None
     peers: tuple[str, ...] = ()  # those that the report compares it with
+    runs_of: str | None = None  # it stops after as many runs as this one made in the same trial
 
     @property
     def variants(self) -> list[Variant]:
@@ -67,6 +68,13 @@ CONTENDERS = {
             Engine.MOBFUZZ,
             VARIANTS["mobfuzz"],
             ("--objectives", "speed", "--policy", "off", "--no-nic"),
+        ),
+        Contender(
+            "mobfuzz-equal-runs",
+            Engine.MOBFUZZ,
+            VARIANTS["mobfuzz"],
+            peers=("aflpp-cmplog",),
+            runs_of="aflpp-cmplog",
         ),
         *(
             Contender(

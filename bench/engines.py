@@ -23,6 +23,7 @@ def read_stats(out: Path) -> dict[str, str]:
 class Campaign:
     trial: Trial
     folder: Path
+    run_limit: int | None = None  # in place of the time limit
 
     @property
     def engine(self) -> Engine:
@@ -55,18 +56,12 @@ class Campaign:
                 self.out / "queue",
                 target.seeds,
             ]
+        # With -E, a random seed would put MobFuzz on its virtual clock.
+        timed = ("-V", str(seconds), "-s", str(self.trial.number))
         return [
             (AFLPP if self.engine is Engine.AFLPP else ROOT) / "afl-fuzz",
-            *(
-                "-i",
-                str(target.seeds),
-                "-o",
-                "out",
-                "-V",
-                str(seconds),
-                "-s",
-                str(self.trial.number),
-            ),
+            *("-i", str(target.seeds), "-o", "out"),
+            *(("-E", str(self.run_limit)) if self.run_limit else timed),
             *contender.options,
             *(("-c", str(program_path(target, contender.cmplog))) if contender.cmplog else ()),
             "--",

@@ -22,6 +22,8 @@ PLANS: dict[str, list[tuple[str, str]]] = {
         *product(PROGRAMS, ["mobfuzz", "aflpp-cmplog"]),
         *product(_LIBRARIES, ["mobfuzz", "aflpp-cmplog", "libfuzzer"]),
     ],
+    "equal-runs": [*product(PROGRAMS, ["mobfuzz-equal-runs"])],
+    "held-out": [*product(["xmlwf", "luac"], ["mobfuzz", "aflpp-cmplog"])],
     "ablation": [*product(["readelf", "xmllint", "nm"], ABLATIONS)],
     "records": [*product(["nm", "xmllint"], ["mobfuzz", "mobfuzz-plain"])],
     "crash": [*product(["rapidjson"], _ENGINES)],

@@ -15,7 +15,7 @@ from bench.contenders import Engine
 from bench.engines import Campaign
 from bench.places import ROOT
 from bench.plans import Trial
-from bench.results import Result
+from bench.results import Result, load_all
 
 # When the queue is noted, as shares of the trial. It is noted once more after the fuzzer ends.
 _CHECKPOINTS = (0.1, 0.25, 0.5)
@@ -63,6 +63,12 @@ class _Watcher:
         return fuzzer.wait()
 
 
+def _reached_limit(campaign: Campaign, watcher: _Watcher) -> bool:
+    if campaign.run_limit:
+        return campaign.runs() >= campaign.run_limit
+    return watcher.elapsed() > watcher.seconds - 1
+
+
 def _fuzz(campaign: Campaign, watcher: _Watcher) -> None:
     restarts = 0
     with tempfile.TemporaryDirectory(dir="/dev/shm") as memory_folder:
@@ -72,7 +78,7 @@ def _fuzz(campaign: Campaign, watcher: _Watcher) -> None:
                 commands.start(command, campaign.log, campaign.variables(memory_folder))
             )
             # An interrupted fuzzer also exits with 0.
-            if status == 0 and watcher.elapsed() > watcher.seconds - 1:
+            if status == 0 and _reached_limit(campaign, watcher):
                 return
             if campaign.engine is not Engine.LIBFUZZER or status not in _LIBFUZZER_FINDINGS:
                 raise commands.failure(
@@ -97,8 +103,18 @@ def is_done(trial: Trial, results: Path) -> bool:
     return (trial_folder(trial, results) / "result.json").exists()
 
 
+def _run_limit(trial: Trial, results: Path) -> int | None:
+    peer = trial.contender.runs_of
+    if not peer:
+        return None
+    for result in load_all(results):
+        if (result.target, result.contender, result.trial) == (trial.target.name, peer, trial.number):
+            return result.runs
+    raise BenchError(f"{trial.name} needs the same trial of {peer}; run the coverage plan first")
+
+
 def run_trial(trial: Trial, seconds: int, results: Path) -> Result:
-    campaign = Campaign(trial, trial_folder(trial, results))
+    campaign = Campaign(trial, trial_folder(trial, results), _run_limit(trial, results))
     shutil.rmtree(campaign.folder, ignore_errors=True)
     campaign.prepare()
     began = time.time()
