@@ -62,8 +62,9 @@
 #define ENERGY_AFL_MAX_SCORE 16
 
 /* A visit lasts at most this part of a full round, so that a round's values come from many seeds.
- */
+ * A short --round does not push that below the second figure, which a stage needs for its work. */
 #define VISITS_PER_ROUND_MIN 60
+#define VISIT_LIMIT_MIN_MS   200
 
 /* ---- Records ---- */
 
@@ -85,6 +86,15 @@
 
 /* The part of a full round that one start of NIC may take. In the paper it has 5.7% of all runs. */
 #define NIC_TIME_PERCENT 5
+
+/* Under the tuned policies the population is this many of the newest entries, and NIC ends after so
+ * many generations without a find or a record. A random tenth, bred for 100 generations, is soon
+ * all alike and finds less than havoc. */
+#define NIC_NEWEST_PARENTS       32u
+#define NIC_PATIENCE_GENERATIONS 6u
+
+/* The changes that are made near a parent's focus, if it has one. */
+#define NIC_FOCUS_PERCENT 80
 
 /* Crossover breaks most structured inputs, so half of the pairs are only mutated. */
 #define NIC_CROSSOVER_PERCENT 50
@@ -113,6 +123,11 @@
  * together, such as a tag and its length, are usually neighbours. */
 #define HAVOC_NEARBY_PERCENT 25
 #define HAVOC_NEARBY_BYTES   16
+
+/* How often a stack begins at the entry's focus, and the furthest from it. Such mutants find new
+ * edges about twice as often as the others, and the more often the nearer they are. */
+#define HAVOC_FOCUS_PERCENT 65
+#define HAVOC_FOCUS_BYTES   63
 
 /* The greatest step of an arithmetic operator: counts and offsets are mostly wrong by a little. */
 #define MUTATE_STEP_MAX 32
@@ -169,11 +184,25 @@
  * runs. An entry that is slower still gets fewer runs, and cannot take over the campaign. */
 #define SLOW_ENTRY_SLACK 3.0
 
-/* The least that a visit is cut to while favourites wait: one full batch. */
-#define HURRIED_VISIT_MIN_RUNS 256u
+/* An entry's first mutants are the likeliest to find something, so its first visit is this short,
+ * and each later one about doubles what it has had. */
+#define FIRST_VISIT_RUNS 96u
 
 /* The weight of each visit in the typical time of a run, which is a running geometric mean. */
 #define TYPICAL_RUN_WEIGHT 0.02
+
+/* ---- Choosing an entry by its promise ---- */
+
+/* One visit in so many follows AFL's order instead, which in the end reaches every entry. */
+#define VISITS_PER_ORDERED_VISIT 5u
+
+/* The effort, in full visits, that a new entry counts as having had. About one first visit. */
+#define FIRST_EFFORT 0.25
+
+/* Climbers that are remembered, and the worth of one that is level with the record. A favourite is
+ * worth 1 and the root of the number of edges that it brought. */
+#define CLIMBERS_MAX  256u
+#define CLIMBER_WORTH 5.0
 
 /* ---- Timeouts ---- */
 
@@ -265,7 +294,7 @@
 
 /* Without -D: its share of the time, and the most runs for one entry. Havoc finds more per run, so
  * the stage is there only for the few exact edits that chance is slow to make. */
-#define DETERMINISTIC_TIME_PERCENT 4u
+#define DETERMINISTIC_TIME_PERCENT 1u
 #define DETERMINISTIC_SHORT_RUNS   8192u
 
 /* Without -D a walk ends after this many runs without a find. On an entry much like one that has
@@ -300,11 +329,11 @@
 
 /* ---- Solving comparisons ---- */
 
-/* The stage takes an entry that is favoured or brought an edge while it has had at most the first
- * share of the campaign's time, and any other while it has had at most the second. It finds more
- * per run than havoc does, and uses up its share only while such entries keep coming. */
-#define COMPARE_FAVOURED_PERCENT 50u
-#define COMPARE_OTHERS_PERCENT   10u
+/* The stage finds more per run than havoc does, so it may have most of the time. It uses that up
+ * only while entries with new edges keep coming. Colouring costs many runs and finds little that
+ * guessing has missed, so the thorough attempts get only the second share. */
+#define COMPARE_TIME_PERCENT  75u
+#define THOROUGH_TIME_PERCENT 8u
 
 /* The most runs for one entry: to colour it, and to try replacements. */
 #define COLOUR_MAX_RUNS  256u
@@ -313,16 +342,22 @@
 /* So few replacements are cheaper to try than to sift by colouring. */
 #define REPLACE_WITHOUT_COLOUR 64u
 
-/* The most places tried for one operand. A value that is in more is probably in none. */
+/* The most places tried for one operand, in a thorough attempt and in a guess. A value that is in
+ * more is probably in none. */
 #define OPERAND_MAX_PLACES 8u
+#define GUESS_MAX_PLACES   3u
 
 /* Each search for an operand reads the whole input. An entry gets as many as read this much, which
  * takes about as long as its runs, but a huge one still gets a few. */
 #define SEARCH_MAX_BYTES (4u << 20)
 #define SEARCH_MIN_COUNT 32u
 
-/* After this many tries, each from another value, a comparison is left to the cmp objective. */
-#define GOAL_MAX_ATTEMPTS 16u
+/* The first attempt at a comparison is the likeliest by far. After this many, each from another
+ * value, half of the further chances are taken, and that share falls with the square. */
+#define GOAL_EAGER_ATTEMPTS 2u
+
+/* After a wider change than this, there is no telling which byte a comparison wants next. */
+#define SWEEP_MAX_CHANGE_BYTES 4u
 
 /* Attempts are counted in a table of this size, by hash. */
 #define GOAL_SLOTS (1u << 20)
@@ -339,6 +374,9 @@
 
 /* Mutants that begin as a splice of two entries. */
 #define SPLICE_PERCENT 12u
+
+/* Mutants that are a graft: the bytes that made another entry new, put where this one is new. */
+#define GRAFT_PERCENT 20u
 
 /* Mutants that share one donor. Choosing a donor may mean reading a file. */
 #define MUTANTS_PER_DONOR 16u

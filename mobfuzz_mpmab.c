@@ -442,7 +442,7 @@ unsigned mpmab_energy(struct mpmab *bandit, const struct mpmab_visit *visit, uin
 
 uint64_t mpmab_visit_limit_ns(const struct mpmab *bandit)
 {
-    return MAX(bandit->config.round_ns / VISITS_PER_ROUND_MIN, 1);
+    return MAX(bandit->config.round_ns / VISITS_PER_ROUND_MIN, VISIT_LIMIT_MIN_MS * NS_PER_MS);
 }
 
 /* Restoring */

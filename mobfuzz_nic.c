@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/pareto.h"
+#include "mutate/havoc.h"
 
 /* Parents and children. */
 #define POOL_MAX (2 * NIC_POPULATION_MAX)
@@ -223,21 +224,31 @@ static void cross(struct nic *nic, const struct nic_individual *other, size_t cu
     nic->child.size = size;
 }
 
-static void mutate(struct nic *nic, struct pedigree *pedigree)
+static size_t draw_position(struct nic *nic, struct focus focus)
+{
+    struct rng *rng = nic->mutator.rng;
+    if (focus.is_known && rng_chance(rng, NIC_FOCUS_PERCENT))
+        return havoc_draw_near_focus(rng, focus, nic->child.size);
+    size_t positions = nic->child.size + 1;
+    size_t part = lottery_draw(&nic->positions, rng);
+    return (part * positions + rng_below(rng, positions)) / NIC_POSITION_PARTS;
+}
+
+static void mutate(struct nic *nic, struct focus focus, struct pedigree *pedigree)
 {
     struct rng *rng = nic->mutator.rng;
     unsigned wanted = 1 + (unsigned)rng_below(rng, NIC_STACK_MAX);
     for (unsigned tries = 0; pedigree->change_count < wanted && tries < MUTATION_TRIES; tries++) {
-        struct change change = { .row = lottery_draw(&nic->operators, rng) };
-        change.part = lottery_draw(&nic->positions, rng);
-        size_t positions = nic->child.size + 1;
-        size_t at = (change.part * positions + rng_below(rng, positions)) / NIC_POSITION_PARTS;
+        size_t at = draw_position(nic, focus);
+        struct change change = { .row = lottery_draw(&nic->operators, rng),
+                                 .part =
+                                     (uint8_t)(at * NIC_POSITION_PARTS / (nic->child.size + 1)) };
         if (mutations[change.row].apply(&nic->child, at, &nic->mutator))
             pedigree->changes[pedigree->change_count++] = change;
     }
 }
 
-/* A cut of 0 means no crossover. */
+/* A cut of 0 means no crossover. Where the focus is known, a graft takes its place. */
 static void add_child(struct nic *nic, size_t parent_place, size_t other_place, size_t cut)
 {
     const struct nic_individual *parent = &nic->pool.individuals[parent_place];
@@ -246,15 +257,20 @@ static void add_child(struct nic *nic, size_t parent_place, size_t other_place, 
                                  .parent = parent_place };
 
     input_load(&nic->child, parent->bytes, parent->size, &nic->mutator);
-    if (cut > 0)
-        cross(nic, other, cut);
     nic->mutator.donor = other->bytes;
     nic->mutator.donor_size = other->size;
-    mutate(nic, &pedigree);
+    nic->mutator.donor_focus = other->focus;
+    if (cut > 0 && parent->focus.is_known)
+        havoc_graft(&nic->mutator, &nic->child, parent->focus);
+    else if (cut > 0)
+        cross(nic, other, cut);
+    mutate(nic, parent->focus, &pedigree);
 
     struct nic_individual child = { .bytes = memory_copy(nic->child.bytes, nic->child.size),
                                     .size = nic->child.size,
                                     .origin = parent->origin };
+    if (parent->focus.is_known)
+        child.focus = focus_of_change(parent->bytes, parent->size, child.bytes, child.size);
     pool_add(&nic->pool, &child, &pedigree);
 }
 
@@ -295,7 +311,17 @@ static void reject_withered(struct pool *pool, size_t first_child)
     }
 }
 
-/* Leaves the best of the viable individuals in the pool, in order. */
+static void keep_if_room(struct nic *nic, size_t candidate)
+{
+    struct nic_individual individual = nic->candidates.individuals[candidate];
+    individual.is_new = false;
+    if (has_room(&nic->pool, generation_size(nic), individual.size))
+        pool_add(&nic->pool, &individual, &nic->candidates.pedigrees[candidate]);
+    else
+        release(&individual);
+}
+
+/* Leaves the best of the viable individuals in the pool, in order, after any that are new. */
 static void select_survivors(struct nic *nic)
 {
     struct pool *pool = &nic->pool;
@@ -312,13 +338,12 @@ static void select_survivors(struct nic *nic)
     pareto_sort(nic->values, viable->count, nic->chosen, nic->places);
 
     pool->count = pool->bytes = 0;
-    for (size_t i = 0; i < viable->count; i++) {
-        size_t index = nic->places[i].index;
-        if (has_room(pool, generation_size(nic), viable->individuals[index].size))
-            pool_add(pool, &viable->individuals[index], &viable->pedigrees[index]);
-        else
-            release(&viable->individuals[index]);
-    }
+    for (size_t i = 0; i < viable->count; i++)
+        if (viable->individuals[nic->places[i].index].is_new)
+            keep_if_room(nic, nic->places[i].index);
+    for (size_t i = 0; i < viable->count; i++)
+        if (!viable->individuals[nic->places[i].index].is_new)
+            keep_if_room(nic, nic->places[i].index);
 }
 
 void nic_evolve(struct nic *nic, unsigned generations, nic_evaluate *evaluate, void *context)
@@ -334,6 +359,7 @@ void nic_evolve(struct nic *nic, unsigned generations, nic_evaluate *evaluate, v
         learn(nic, first_child);
         select_survivors(nic);
     }
+    select_survivors(nic); /* none is new any more, so this orders them by their values alone */
 }
 
 /* The front */

@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/focus.h"
 #include "base/objective_set.h"
 #include "base/rng.h"
 #include "config.h"
@@ -36,6 +37,10 @@ struct nic_individual {
     size_t origin; /* the caller's number for the parent that it descends from */
     struct objective_values values;
     bool viable; /* it ran to a normal end, and values is set */
+
+    /* A caller that leaves these at zero gets the paper's NIC. */
+    struct focus focus; /* if known, most changes are made near it, and children have theirs */
+    bool is_new; /* it did something new, so for one generation it leads whatever its values */
 };
 
 /* Runs one generation of at most NIC_POPULATION_MAX children, and sets values and viable in each

@@ -27,8 +27,8 @@ class Contender:
         return [self.variant, self.cmplog] if self.cmplog else [self.variant]
 
 
-# With rounds this short, a trial of 30 s has about ten decisions of the bandit.
-_SHORT_ROUNDS = ("--round", "3")
+# With rounds this short, even a trial of 12 s goes beyond the pioneer stage of every policy.
+_SHORT_ROUNDS = ("--round", "1")
 _ABLATIONS = {
     "default": (),
     "paper": ("--policy", "paper"),

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/focus.h"
 #include "base/objective_set.h"
 #include "feedback/feedback.h"
 
@@ -13,9 +14,12 @@ struct entry {
     bool trimmed;
     bool deterministic_done;
     bool calibrated;
-    bool compared;
+    bool guessed;         /* by the compare stage */
+    bool compared;        /* thoroughly */
     uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
     unsigned cycles_late; /* for AFL's energy rule */
+    float effort;         /* the time that havoc has spent on it, in visits of full energy */
+    struct focus focus;
 
     /* The rest is changed only through queue.h. */
     char *name;  /* of its file in queue/ */

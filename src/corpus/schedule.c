@@ -28,6 +28,18 @@ static void end_cycle(struct schedule *schedule, const struct queue *queue)
     schedule->next = 0;
 }
 
+static struct entry *next_in_order(struct schedule *schedule, const struct queue *queue,
+                                   struct rng *rng)
+{
+    for (;;) {
+        if (schedule->next >= queue->count)
+            end_cycle(schedule, queue);
+        struct entry *entry = queue->entries[schedule->next++];
+        if (entry_is_usable(entry) && !rng_chance(rng, skip_percent(schedule, queue, entry)))
+            return entry;
+    }
+}
+
 struct entry *schedule_next(struct schedule *schedule, struct queue *queue, uint64_t runs,
                             struct rng *rng)
 {
@@ -42,11 +54,7 @@ struct entry *schedule_next(struct schedule *schedule, struct queue *queue, uint
         schedule->runs_at_last_walk = runs;
     }
 
-    for (;;) {
-        if (schedule->next >= queue->count)
-            end_cycle(schedule, queue);
-        struct entry *entry = queue->entries[schedule->next++];
-        if (entry_is_usable(entry) && !rng_chance(rng, skip_percent(schedule, queue, entry)))
-            return entry;
-    }
+    bool in_order = !schedule->by_promise || schedule->visits++ % VISITS_PER_ORDERED_VISIT == 0;
+    struct entry *entry = in_order ? NULL : most_promising(&schedule->climbers, queue);
+    return entry ? entry : next_in_order(schedule, queue, rng);
 }

@@ -1,23 +1,29 @@
-/* AFL's choice of the next entry: round and round in order of id, mostly skipping those that are
- * not favoured. No entry is skipped more than 99 times in 100, so a choice looks at about 100
- * entries at most, however long the queue is. */
+/* The choice of the next entry. AFL goes round and round in order of id, mostly skipping those that
+ * are not favoured. No entry is skipped more than 99 times in 100, so that looks at about 100
+ * entries at most, however long the queue is. With by_promise, most visits go to the entry that
+ * promise.h names instead. */
 #ifndef MOBFUZZ_CORPUS_SCHEDULE_H
 #define MOBFUZZ_CORPUS_SCHEDULE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "base/rng.h"
+#include "corpus/promise.h"
 #include "corpus/queue.h"
 
-/* All zero starts at the first entry. A resumed campaign may set the first two. */
+/* All zero starts at the first entry. The caller may set the first three. */
 struct schedule {
+    bool by_promise;
     uint64_t cycles_done;
     uint64_t cycles_without_finds;
 
     size_t next;
     size_t count_at_cycle_start;
     uint64_t runs_at_last_walk;
+    uint64_t visits;
+    struct climbers climbers;
 };
 
 /* Goes on from the entry with this id, or from the one after it. */

@@ -52,6 +52,7 @@ static void judge_edges(struct feedback *feedback, struct trace edges, struct ve
         if (edge >= MAP_MAX_EDGES || (bucket & ~feedback->seen->edges[edge]) == 0)
             continue;
         verdict->reasons |= feedback->seen->edges[edge] == 0 ? KEEP_EDGE : KEEP_BUCKET;
+        verdict->new_edges += feedback->seen->edges[edge] == 0;
         verdict->edge_gains++;
         log_gain(feedback, edges.cells[i]);
         see_buckets(feedback, edge, bucket);

@@ -32,6 +32,7 @@ struct verdict {
     uint32_t stack_slot;
     uint8_t stack_step;
     combination records; /* for KEEP_RECORD */
+    uint32_t new_edges;  /* for KEEP_EDGE */
 };
 
 /* Read it freely; change it only by the functions. */

@@ -4,9 +4,15 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "mutate/operators.h"
 
 /* Operators that may decline in one stack. It ends a stack for an input that none can change. */
 #define REFUSALS_MAX 256
+
+/* The most that a graft takes on either side of the donor's focus, and the places after the input's
+ * where it may land. */
+#define GRAFT_REACH_BYTES 31
+#define GRAFT_SHIFTS      4
 
 void havoc_init(struct havoc *havoc, const struct mutator *mutator)
 {
@@ -30,14 +36,33 @@ static unsigned draw_stack_size(struct rng *rng, size_t input_size)
     return 1u << MIN(one, other);
 }
 
-static size_t draw_nearby(struct rng *rng, size_t at, size_t input_size)
+static size_t draw_nearby(struct rng *rng, size_t at, size_t reach, size_t input_size)
 {
-    size_t high = MIN(at + HAVOC_NEARBY_BYTES, input_size);
-    size_t low = high > 2 * HAVOC_NEARBY_BYTES ? high - 2 * HAVOC_NEARBY_BYTES : 0;
+    size_t high = MIN(at + reach, input_size);
+    size_t low = high > 2 * reach ? high - 2 * reach : 0;
     return low + rng_below(rng, high - low + 1);
 }
 
-unsigned havoc_mutate(struct havoc *havoc, struct input *input)
+size_t havoc_draw_near_focus(struct rng *rng, struct focus focus, size_t input_size)
+{
+    size_t reach = 1 + draw_magnitude(rng, HAVOC_FOCUS_BYTES);
+    return draw_nearby(rng, focus_draw_end(focus, input_size, rng), reach, input_size);
+}
+
+static size_t draw_first_position(struct rng *rng, struct focus focus, size_t input_size)
+{
+    return rng_chance(rng, HAVOC_FOCUS_PERCENT) ? havoc_draw_near_focus(rng, focus, input_size)
+                                                : rng_below(rng, input_size + 1);
+}
+
+static size_t draw_later_position(struct rng *rng, size_t last_at, size_t input_size)
+{
+    return rng_chance(rng, HAVOC_NEARBY_PERCENT)
+               ? draw_nearby(rng, last_at, HAVOC_NEARBY_BYTES, input_size)
+               : rng_below(rng, input_size + 1);
+}
+
+unsigned havoc_mutate(struct havoc *havoc, struct input *input, struct focus focus)
 {
     struct rng *rng = havoc->mutator.rng;
     unsigned wanted = draw_stack_size(rng, input->size);
@@ -45,9 +70,8 @@ unsigned havoc_mutate(struct havoc *havoc, struct input *input)
     size_t last_at = 0;
     havoc->last_operators = 0;
     for (unsigned refusals = 0; applied < wanted && refusals < REFUSALS_MAX;) {
-        size_t at = applied > 0 && rng_chance(rng, HAVOC_NEARBY_PERCENT)
-                        ? draw_nearby(rng, last_at, input->size)
-                        : rng_below(rng, input->size + 1);
+        size_t at = applied == 0 ? draw_first_position(rng, focus, input->size)
+                                 : draw_later_position(rng, last_at, input->size);
         unsigned row = havoc->tickets[rng_below(rng, havoc->ticket_count)];
         if (mutations[row].apply(input, at, &havoc->mutator)) {
             applied++;
@@ -75,5 +99,26 @@ bool havoc_splice(const struct mutator *mutator, struct input *input)
     size_t cut = first + 1 + rng_below(mutator->rng, end - first - 1);
     memcpy(input->bytes + cut, mutator->donor + cut, donor_size - cut);
     input->size = donor_size;
+    return true;
+}
+
+bool havoc_graft(const struct mutator *mutator, struct input *input, struct focus focus)
+{
+    struct rng *rng = mutator->rng;
+    if (mutator->donor_size == 0)
+        return false;
+    size_t centre = focus_draw_end(mutator->donor_focus, mutator->donor_size - 1, rng);
+    size_t before = draw_magnitude(rng, MIN(centre + 1, GRAFT_REACH_BYTES)) - 1;
+    size_t length =
+        before + draw_magnitude(rng, MIN(mutator->donor_size - centre, GRAFT_REACH_BYTES));
+
+    /* Overwriting puts one focus on the other, for records that have the same layout. */
+    size_t at = focus_draw_end(focus, input->size, rng) + rng_below(rng, GRAFT_SHIFTS);
+    bool overwrites = rng_below(rng, 2);
+    at = MIN(overwrites ? at - MIN(at, before) : at, input->size);
+    size_t replaced = overwrites ? MIN(length, input->size - at) : 0;
+    if (length - replaced > room_to_grow(input, mutator))
+        return false;
+    memcpy(resize_block(input, at, replaced, length), mutator->donor + centre - before, length);
     return true;
 }

@@ -1,7 +1,7 @@
-/* Random stacks of operators, and splicing. For each mutant:
+/* Random stacks of operators, splicing and grafting. For each mutant:
  *
  *     input_load(&input, seed, seed_size, &havoc.mutator);
- *     havoc_mutate(&havoc, &input);
+ *     havoc_mutate(&havoc, &input, seed_focus);
  */
 #ifndef MOBFUZZ_MUTATE_HAVOC_H
 #define MOBFUZZ_MUTATE_HAVOC_H
@@ -22,12 +22,19 @@ struct havoc {
 
 void havoc_init(struct havoc *havoc, const struct mutator *mutator);
 
+/* A position from 0 to the input's size, more often the nearer it is to an end of the focus. */
+size_t havoc_draw_near_focus(struct rng *rng, struct focus focus, size_t input_size);
+
 /* Applies a stack of operators, and returns how many. Stacks are mostly small, and larger for
- * larger inputs. */
-unsigned havoc_mutate(struct havoc *havoc, struct input *input);
+ * larger inputs. Most begin near the focus. */
+unsigned havoc_mutate(struct havoc *havoc, struct input *input, struct focus focus);
 
 /* Replaces the input's tail with the donor's, from a point between their first and last difference,
  * so that the result is neither. Returns false, leaving the input as it was, if there is none. */
 bool havoc_splice(const struct mutator *mutator, struct input *input);
+
+/* Takes a block from around the donor's focus, and inserts it or writes it at the input's. Returns
+ * false, leaving the input as it was, if there is no donor or no room. */
+bool havoc_graft(const struct mutator *mutator, struct input *input, struct focus focus);
 
 #endif

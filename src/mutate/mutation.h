@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/focus.h"
 #include "base/rng.h"
 #include "mutate/dictionary.h"
 
@@ -25,6 +26,7 @@ struct mutator {
     /* Another queue entry to take blocks from, if donor_size is not 0. Change it often. */
     const uint8_t *donor;
     size_t donor_size;
+    struct focus donor_focus;
 };
 
 struct mutation {
@@ -37,7 +39,7 @@ struct mutation {
     bool (*apply)(struct input *input, size_t at, const struct mutator *mutator);
 };
 
-#define MUTATION_COUNT 28
+#define MUTATION_COUNT 31
 extern const struct mutation mutations[MUTATION_COUNT];
 
 /* Bit i stands for row i. */

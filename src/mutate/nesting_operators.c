@@ -1,10 +1,19 @@
 /* Operators that multiply nesting. A stack overflow needs tens of thousands of levels, which single
  * insertions would never add up to. */
+#include <ctype.h>
+
+#include "mutate/offsets.h"
 #include "mutate/operators.h"
 
 /* The longest block that is repeated: one level of nesting may take a keyword and several tokens.
  */
 #define UNIT_MAX_BYTES 64
+
+/* Copies are added this many at a time where the alignment of what follows matters. */
+#define ALIGNMENT 8
+
+/* Enough to tell 17,576 copies apart. */
+#define LABEL_LETTERS 3
 
 /* The most that one operator may add this time. */
 static size_t draw_budget(const struct input *input, const struct mutator *mutator)
@@ -22,22 +31,28 @@ static size_t draw_copies(struct rng *rng, size_t limit)
 }
 
 /* The length of a block that starts at the position, which is inside the input. A level often ends
- * just before its first byte comes again, as in "<a><a>" or {"a":{"a":. */
+ * just before its first byte comes again, as in "<a><a>" or {"a":{"a":. Otherwise it is mostly
+ * very short. */
 static size_t draw_unit(const struct input *input, size_t at, struct rng *rng)
 {
     size_t limit = MIN(input->size - at, UNIT_MAX_BYTES);
     const uint8_t *unit = input->bytes + at;
     const uint8_t *again = rng_below(rng, 2) ? memchr(unit + 1, *unit, limit - 1) : NULL;
-    return again ? (size_t)(again - unit) : draw_magnitude(rng, limit);
+    return again ? (size_t)(again - unit) : draw_magnitude(rng, draw_magnitude(rng, limit));
+}
+
+/* Fills the stretch with copies of its first bytes. */
+static void tile(uint8_t *stretch, size_t length, size_t total)
+{
+    for (size_t filled = length; filled < total; filled *= 2)
+        memcpy(stretch + filled, stretch, MIN(filled, total - filled));
 }
 
 /* Follows the block with that many copies of itself. */
 static void multiply(struct input *input, size_t at, size_t length, size_t copies)
 {
     size_t total = length * (copies + 1);
-    uint8_t *block = resize_block(input, at, length, total);
-    for (size_t filled = length; filled < total; filled *= 2)
-        memcpy(block + filled, block, MIN(filled, total - filled));
+    tile(resize_block(input, at, length, total), length, total);
 }
 
 bool repeat_block(struct input *input, size_t at, const struct mutator *mutator)
@@ -50,6 +65,67 @@ bool repeat_block(struct input *input, size_t at, const struct mutator *mutator)
     if (limit == 0)
         return false;
     multiply(input, at, length, draw_copies(mutator->rng, limit));
+    return true;
+}
+
+/* Writes the copies over what follows. An insertion would move all that a format's offsets point
+ * to.
+ */
+bool repeat_in_place(struct input *input, size_t at, const struct mutator *mutator)
+{
+    if (input->size == 0)
+        return false;
+    at = fit(input, at, 1);
+    size_t length = draw_unit(input, at, mutator->rng);
+    size_t limit = (input->size - at) / length - 1;
+    if (limit == 0)
+        return false;
+    tile(input->bytes + at, length, length * (1 + draw_magnitude(mutator->rng, limit)));
+    return true;
+}
+
+/* Lets one part of a binary format grow, while the rest can still be found. */
+bool repeat_and_relocate(struct input *input, size_t at, const struct mutator *mutator)
+{
+    if (input->size == 0)
+        return false;
+    at = fit(input, at, 1);
+    size_t length = draw_unit(input, at, mutator->rng);
+    size_t limit = draw_budget(input, mutator) / (ALIGNMENT * length);
+    if (limit == 0)
+        return false;
+    size_t copies = ALIGNMENT * draw_magnitude(mutator->rng, limit);
+    if (!offsets_make_room(input, at, copies * length, rng_below(mutator->rng, 4) == 0))
+        return false;
+    multiply(input, at, length, copies);
+    return true;
+}
+
+/* Gives the last word of each copy an ending of its own, for the lists and scopes that refuse a
+ * name twice. */
+bool repeat_numbered(struct input *input, size_t at, const struct mutator *mutator)
+{
+    if (input->size == 0)
+        return false;
+    at = fit(input, at, 1);
+    size_t length = draw_unit(input, at, mutator->rng);
+    size_t label_at = length;
+    while (label_at > 0 && !isalpha(input->bytes[at + label_at - 1]))
+        label_at--;
+    size_t stride = length + LABEL_LETTERS;
+    size_t limit = draw_budget(input, mutator) / stride;
+    if (label_at == 0 || limit == 0)
+        return false;
+
+    size_t copies = draw_copies(mutator->rng, limit);
+    const uint8_t *unit = input->bytes + at;
+    uint8_t *copy = resize_block(input, at + length, 0, copies * stride);
+    for (size_t number = 0; number < copies; number++, copy += stride) {
+        memcpy(copy, unit, label_at);
+        for (size_t i = 0, rest = number; i < LABEL_LETTERS; i++, rest /= 26)
+            copy[label_at + i] = (uint8_t)('a' + rest % 26);
+        memcpy(copy + label_at + LABEL_LETTERS, unit + label_at, length - label_at);
+    }
     return true;
 }
 

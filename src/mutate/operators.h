@@ -23,7 +23,7 @@ mutation_operator insert_token, copy_token;
 mutation_operator change_number, replace_word, set_character;
 
 /* nesting_operators.c */
-mutation_operator repeat_block, nest_blocks;
+mutation_operator repeat_block, repeat_in_place, repeat_and_relocate, repeat_numbered, nest_blocks;
 
 /* From 1 to limit, which is not 0. Each doubling is about as likely as the next. */
 static inline size_t draw_magnitude(struct rng *rng, size_t limit)

@@ -9,6 +9,12 @@
 #define RARE_BYTE_EVIDENCE     4
 #define COLOURED_BYTE_EVIDENCE 16
 
+/* And this many for each halving of the distance to the focus, from the first figure to the last.
+ */
+#define NEARNESS_EVIDENCE 2
+#define FAR_BYTES         128
+#define NEAR_BYTES        4
+
 /* A buffer may go on with bytes from elsewhere, so this much of a longer operand is a match. */
 #define PREFIX_MIN_BYTES 4
 
@@ -35,18 +41,30 @@ static unsigned evidence_at(const struct search *search, size_t at, size_t size)
     return evidence;
 }
 
+static unsigned nearness_of(struct focus focus, size_t at)
+{
+    size_t distance = at > focus.end ? at - focus.end : focus.end - at;
+    unsigned evidence = 0;
+    for (size_t reach = FAR_BYTES; focus.is_known && reach >= NEAR_BYTES && distance < reach;
+         reach /= 2)
+        evidence += NEARNESS_EVIDENCE;
+    return evidence;
+}
+
 static void offer(struct finder *finder, struct place place)
 {
     struct places *places = &finder->places;
-    place.evidence = evidence_at(finder->search, place.at, place.size) / (place.excess ? 2 : 1);
+    const struct search *search = finder->search;
+    place.evidence = evidence_at(search, place.at, place.size) / (place.excess ? 2 : 1) +
+                     nearness_of(search->focus, place.at);
     uint64_t rank = (uint64_t)place.evidence << 32 | (uint32_t)rng_next(finder->rng);
     places->found++;
 
     size_t slot = 0;
-    if (places->count < OPERAND_MAX_PLACES) {
+    if (places->count < search->max_places) {
         slot = places->count++;
     } else {
-        for (size_t i = 1; i < OPERAND_MAX_PLACES; i++)
+        for (size_t i = 1; i < places->count; i++)
             slot = finder->ranks[i] < finder->ranks[slot] ? i : slot;
         if (rank < finder->ranks[slot])
             return;

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/comparison.h"
+#include "base/focus.h"
 #include "base/rng.h"
 #include "config.h"
 #include "mutate/mutation.h"
@@ -27,6 +28,8 @@ struct search {
     size_t input_size;
     struct sighting original;
     struct sighting coloured;
+    struct focus focus; /* a place near it is likelier */
+    size_t max_places;  /* from 1 to OPERAND_MAX_PLACES */
 };
 
 enum encoding {

@@ -16,8 +16,8 @@
 #define TOTALS_SECTION  "totals.1"
 #define CYCLES_SECTION  "cycles.1"
 #define BANDIT_SECTION  "bandit.1"
-#define NIC_SECTION     "nic.1"
-#define YIELDS_SECTION  "yields.1"
+#define NIC_SECTION     "nic.2"
+#define YIELDS_SECTION  "yields.2"
 #define RECORDS_SECTION "records.1"
 
 struct saved_records {

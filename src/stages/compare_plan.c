@@ -10,6 +10,7 @@ struct planner {
     struct plan *plan;
     const struct logged_input *original;
     const struct logged_input *coloured; /* may be NULL */
+    bool guesses;
     struct goals *goals;
     struct rng *rng;
     size_t searches_left;
@@ -61,6 +62,8 @@ static void search_for(struct planner *planner, const struct operand_pair *pair,
     const struct input *input = &planner->original->input;
     struct search search = { .kind = pair->kind,
                              .input_size = input->size,
+                             .focus = planner->original->focus,
+                             .max_places = planner->guesses ? GUESS_MAX_PLACES : OPERAND_MAX_PLACES,
                              .original = { input->bytes, is_left ? &pair->left : &pair->right } };
     search.coloured = search.original;
     const struct operand_pair *twin = twin_of(pair, planner->coloured);
@@ -131,13 +134,20 @@ static bool make_plan(struct planner planner)
     planner.searches_left = MAX(SEARCH_MAX_BYTES / (original->input.size + 1), SEARCH_MIN_COUNT);
     for (uint32_t i = original->count; i-- > 0;) {
         plan_pair(&planner, &original->pairs[i]);
-        if (!planner.coloured &&
+        if (!planner.coloured && !planner.guesses &&
             (plan->count > REPLACE_WITHOUT_COLOUR || planner.places.found > OPERAND_MAX_PLACES))
             return false;
     }
     if (plan->count > 0)
         qsort(plan->candidates, plan->count, sizeof *plan->candidates, likeliest_first);
     return true;
+}
+
+void plan_guesses(struct plan *plan, const struct logged_input *original, struct goals *goals,
+                  struct rng *rng)
+{
+    make_plan((struct planner){
+        .plan = plan, .original = original, .guesses = true, .goals = goals, .rng = rng });
 }
 
 bool plan_without_colour(struct plan *plan, const struct logged_input *original,

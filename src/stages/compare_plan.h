@@ -11,6 +11,7 @@
 /* An input and a copy of the comparisons that it led to. */
 struct logged_input {
     struct input input;
+    struct focus focus;
     struct operand_pair *pairs;
     uint32_t count;
 };
@@ -29,8 +30,13 @@ struct plan {
     size_t capacity;
 };
 
-/* Plans from the original alone. Gives up, and returns false, as soon as it is clear that there are
- * too many possibilities. Either function notes as tried the operands that are not in the input. */
+/* Plans from the original alone, with only the likeliest places of each operand. This function and
+ * the next two note as tried the operands that are not in the input. */
+void plan_guesses(struct plan *plan, const struct logged_input *original, struct goals *goals,
+                  struct rng *rng);
+
+/* The same with all places. Gives up, and returns false, as soon as it is clear that there are too
+ * many possibilities. */
 bool plan_without_colour(struct plan *plan, const struct logged_input *original,
                          struct goals *goals, struct rng *rng);
 

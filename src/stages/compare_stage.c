@@ -9,6 +9,7 @@
 #include "mutate/operand_tokens.h"
 #include "stages/colouring.h"
 #include "stages/compare_plan.h"
+#include "stages/sweep.h"
 
 /* Runs the batch, and copies the log of its last input. Returns that run, or NULL. */
 static const struct run_result *take_log(struct runner *runner, struct logged_input *logged)
@@ -92,29 +93,56 @@ static void try_plan(struct runner *runner, struct goals *goals, const struct pl
     hash_set_free(&made);
 }
 
-static void solve(struct runner *runner, struct solver *solver, struct entry *entry)
+/* Begins the stage, and learns from the entry's log. Returns the run, or NULL if it gave no log. */
+static const struct run_result *log_entry(struct runner *runner, struct solver *solver,
+                                          struct entry *entry, struct logged_input *original)
 {
-    if (entry->compared || !runner_load(runner, entry))
-        return;
-    entry->compared = true;
+    if (!runner_load(runner, entry))
+        return NULL;
     const uint64_t most_runs = COLOUR_MAX_RUNS + REPLACE_MAX_RUNS;
     runner_begin_stage(runner, STAGE_COMPARE, entry, most_runs,
                        runner_budget_for(runner, most_runs));
 
-    struct logged_input original = { .input = runner->mutators->original };
-    const struct run_result *result = log_original(runner, &original);
+    *original = (struct logged_input){ .input = runner->mutators->original, .focus = entry->focus };
+    const struct run_result *result = log_original(runner, original);
     if (!result)
-        return;
-    goals_note_met(&solver->goals, result->comparisons);
+        return NULL;
+    goals_note_met(&solver->guess_goals, result->comparisons);
+    goals_note_met(&solver->thorough_goals, result->comparisons);
     dictionary_learn_operands(&runner->mutators->dictionary, &solver->known_tokens,
-                              result->comparisons, &original.input);
+                              result->comparisons, &original->input);
+    return result;
+}
 
+static void guess(struct runner *runner, struct solver *solver, struct entry *entry)
+{
+    entry->guessed = true;
+    struct logged_input original;
+    if (!log_entry(runner, solver, entry, &original))
+        return;
     struct plan plan = { 0 };
-    if (!plan_without_colour(&plan, &original, &solver->goals, runner->rng))
-        colour_and_plan(runner, &solver->goals, &plan, &original, trace_hash(result->edges));
-    try_plan(runner, &solver->goals, &plan);
+    plan_guesses(&plan, &original, &solver->guess_goals, runner->rng);
+    try_plan(runner, &solver->guess_goals, &plan);
     plan_free(&plan);
     free(original.pairs);
+}
+
+static void solve_thoroughly(struct runner *runner, struct solver *solver, struct entry *entry)
+{
+    entry->guessed = entry->compared = true;
+    struct logged_input original;
+    const struct run_result *result = log_entry(runner, solver, entry, &original);
+    if (!result)
+        return;
+    struct goals *goals = &solver->thorough_goals;
+    struct plan plan = { 0 };
+    if (!plan_without_colour(&plan, &original, goals, runner->rng))
+        colour_and_plan(runner, goals, &plan, &original, trace_hash(result->edges));
+    try_plan(runner, goals, &plan);
+    plan_free(&plan);
+    free(original.pairs);
+    sweep_next_byte(runner);
+    solver->thorough_ns += runner->clock.now_ns - runner->stage.started_ns;
 }
 
 /* Returns the newest entry that brought an edge and has not been taken yet, or NULL. */
@@ -130,10 +158,10 @@ static struct entry *take_waiting(struct solver *solver, const struct queue *que
     return solver->waiting_count ? queue->entries[solver->waiting[--solver->waiting_count]] : NULL;
 }
 
-static bool may_go_on(const struct runner *runner, unsigned percent, uint64_t deadline_ns)
+static bool may_go_on(const struct runner *runner, uint64_t deadline_ns)
 {
     return !runner_is_finished(runner) && !skip_requested() && runner->clock.now_ns < deadline_ns &&
-           runner_within_share(runner, STAGE_COMPARE, percent);
+           runner_within_share(runner, STAGE_COMPARE, COMPARE_TIME_PERCENT);
 }
 
 void stage_compare(struct runner *runner, struct solver *solver, struct entry *entry)
@@ -142,25 +170,30 @@ void stage_compare(struct runner *runner, struct solver *solver, struct entry *e
         return;
     uint64_t deadline_ns = MIN(runner->clock.now_ns + mpmab_visit_limit_ns(runner->bandit),
                                mpmab_round_deadline_ns(runner->bandit));
-    unsigned percent = entry->favoured ? COMPARE_FAVOURED_PERCENT : COMPARE_OTHERS_PERCENT;
-    if (may_go_on(runner, percent, deadline_ns))
-        solve(runner, solver, entry);
+    if (!may_go_on(runner, deadline_ns))
+        return;
+    if (!entry->compared &&
+        solver->thorough_ns <= runner->clock.now_ns / 100 * THOROUGH_TIME_PERCENT)
+        solve_thoroughly(runner, solver, entry);
+    else if (!entry->guessed)
+        guess(runner, solver, entry);
 
     /* One solved comparison mostly leads to the next, which need not wait for a visit. */
     const struct queue *queue = &runner->store->queue;
-    while (may_go_on(runner, COMPARE_FAVOURED_PERCENT, deadline_ns)) {
+    while (may_go_on(runner, deadline_ns)) {
         struct entry *waiting = take_waiting(solver, queue);
         if (!waiting)
             return;
-        if (!waiting->compared && entry_is_usable(waiting) &&
+        if (!waiting->guessed && entry_is_usable(waiting) &&
             mutators_accept(runner->mutators, queue, waiting))
-            solve(runner, solver, waiting);
+            guess(runner, solver, waiting);
     }
 }
 
 void solver_free(struct solver *solver)
 {
     free(solver->waiting);
-    goals_free(&solver->goals);
+    goals_free(&solver->guess_goals);
+    goals_free(&solver->thorough_goals);
     hash_set_free(&solver->known_tokens);
 }

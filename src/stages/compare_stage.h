@@ -1,6 +1,7 @@
-/* Solves comparisons, once for each entry: logs their operands, colours the entry if that is needed
- * to tell where they came from, and tries the replacements of mutate/replacement.h. The logs also
- * fill the automatic dictionary. */
+/* Solves comparisons: logs an entry's operands, and tries the replacements of mutate/replacement.h.
+ * A guess tries the likeliest places only. A thorough attempt colours the entry if that is needed
+ * to tell where an operand came from. An entry gets each at most once. The logs also fill the
+ * automatic dictionary. */
 #ifndef MOBFUZZ_STAGES_COMPARE_STAGE_H
 #define MOBFUZZ_STAGES_COMPARE_STAGE_H
 
@@ -9,7 +10,9 @@
 
 /* What the stage remembers between entries. All zero is a fresh start. */
 struct solver {
-    struct goals goals;
+    struct goals guess_goals;
+    struct goals thorough_goals; /* apart, since failed guesses say little about these */
+    uint64_t thorough_ns;
     struct hash_set known_tokens;
 
     size_t *waiting; /* places in the queue, oldest first */

@@ -39,10 +39,18 @@ void goals_note_met(struct goals *goals, struct comparisons log)
             hash_set_add(&goals->met, attempt_key_of(pair, &pair->right).goal);
 }
 
+/* The hash stands in for chance, so that asking twice gives the same answer. */
+static bool is_worth_another_attempt(const struct goals *goals, struct attempt_key key)
+{
+    unsigned attempts = goals->attempts ? goals->attempts[key.goal % GOAL_SLOTS] : 0;
+    unsigned odds = 1 + attempts * attempts / (GOAL_EAGER_ATTEMPTS * GOAL_EAGER_ATTEMPTS);
+    return attempts < UINT8_MAX && key.operands % odds == 0;
+}
+
 bool goals_want(const struct goals *goals, struct attempt_key key)
 {
-    return !hash_set_has(&goals->met, key.goal) && !hash_set_has(&goals->tried, key.operands) &&
-           (!goals->attempts || goals->attempts[key.goal % GOAL_SLOTS] < GOAL_MAX_ATTEMPTS);
+    return is_worth_another_attempt(goals, key) && !hash_set_has(&goals->met, key.goal) &&
+           !hash_set_has(&goals->tried, key.operands);
 }
 
 void goals_note_tried(struct goals *goals, struct attempt_key key, bool cost_runs)

@@ -1,5 +1,6 @@
 /* Which comparisons are still worth solving. A goal is a site and an operand that is wanted there.
- * It closes when a log shows it met, or after enough attempts. All zero is a fresh start. */
+ * It closes when a log shows it met, and is wanted less with each attempt. All zero is a fresh
+ * start. */
 #ifndef MOBFUZZ_STAGES_GOALS_H
 #define MOBFUZZ_STAGES_GOALS_H
 

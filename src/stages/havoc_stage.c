@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/numbers.h"
+
 /* A custom mutator's own name for a mutation, which must last until the batch has been judged. */
 struct description {
     char text[64];
@@ -18,6 +20,7 @@ static const struct entry *choose_donor(struct queue *queue, struct mutator *mut
     struct error unreadable;
     mutator->donor = donor->disabled ? NULL : queue_input(queue, donor, &unreadable);
     mutator->donor_size = mutator->donor ? donor->size : 0;
+    mutator->donor_focus = donor->focus;
     return donor;
 }
 
@@ -26,15 +29,18 @@ static void add_own_mutant(struct runner *runner, const struct entry *donor)
     struct mutators *mutators = runner->mutators;
     const struct mutator *mutator = &mutators->havoc.mutator;
     struct input *mutant = &mutators->mutant;
-    struct origin origin = { .op = "havoc", .source = runner->stage.entry->id };
-    if (rng_chance(mutator->rng, SPLICE_PERCENT) && havoc_splice(mutator, mutant)) {
-        origin.op = "splice";
+    const struct entry *entry = runner->stage.entry;
+    struct origin origin = { .op = "graft", .source = entry->id, .partner = donor->id };
+    if (rng_chance(mutator->rng, GRAFT_PERCENT) && havoc_graft(mutator, mutant, entry->focus)) {
         origin.has_partner = true;
-        origin.partner = donor->id;
+    } else {
+        origin.has_partner =
+            rng_chance(mutator->rng, SPLICE_PERCENT) && havoc_splice(mutator, mutant);
+        origin.op = origin.has_partner ? "splice" : "havoc";
+        origin.stacked = havoc_mutate(&mutators->havoc, mutant, entry->focus);
+        origin.operators = mutators->havoc.last_operators;
+        count_operators(runner->yields.runs, origin.operators);
     }
-    origin.stacked = havoc_mutate(&mutators->havoc, mutant);
-    origin.operators = mutators->havoc.last_operators;
-    count_operators(runner->yields.runs, origin.operators);
     custom_mutators_havoc(&mutators->custom, mutant, mutator);
     runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
 }
@@ -88,19 +94,35 @@ static void update_typical_run(struct runner *runner)
     runner->typical_run_ns *= pow(run_ns / runner->typical_run_ns, TYPICAL_RUN_WEIGHT);
 }
 
+/* An entry's first visits are short, so that the next new entry need not wait for them. */
+static unsigned runs_to_spend(const struct runner *runner, const struct entry *entry,
+                              unsigned energy)
+{
+    if (!runner->store->schedule.by_promise)
+        return energy;
+    double runs_so_far = (double)entry->effort * energy;
+    return (unsigned)MIN(energy, MAX(FIRST_VISIT_RUNS, runs_so_far));
+}
+
 void stage_havoc(struct runner *runner, struct entry *entry, unsigned energy)
 {
     if (!runner_load(runner, entry))
         return;
+    uint64_t started_ns = runner->clock.now_ns;
+    unsigned runs = runs_to_spend(runner, entry, energy);
     const struct input *original = &runner->mutators->original;
     const struct custom_mutators *custom = &runner->mutators->custom;
     for (size_t i = 0; i < custom->count; i++) {
         struct custom_mutator *library = custom->libraries[i];
-        unsigned count =
-            custom_mutator_fuzz_count(library, original->bytes, original->size, energy);
+        unsigned count = custom_mutator_fuzz_count(library, original->bytes, original->size, runs);
         run_mutants(runner, entry, count, library);
     }
     if (!runner->settings->mutation.custom_only)
-        run_mutants(runner, entry, energy, NULL);
+        run_mutants(runner, entry, runs, NULL);
+
+    /* By the time and not the runs, so that an entry whose mutants are slow or hang is chosen less.
+     */
+    double spent_ns = (double)(runner->clock.now_ns - started_ns);
+    entry->effort += (float)(spent_ns / (energy * runner->typical_run_ns));
     update_typical_run(runner);
 }

@@ -24,6 +24,15 @@ void judge_measure(struct runner *runner, struct entry *entry, const struct run 
     }
 }
 
+/* A seed or a peer's entry has no parent here. One that has left the cache is not worth reading. */
+static void find_focus(const struct queue *queue, struct entry *entry, const struct run *run,
+                       const struct origin *origin)
+{
+    const struct entry *parent = origin->op ? queue_find(queue, origin->source) : NULL;
+    if (parent && parent->cached)
+        entry->focus = focus_of_change(parent->cached, parent->size, run->input, run->size);
+}
+
 void judge_keep(struct runner *runner, size_t index)
 {
     struct store *store = runner->store;
@@ -35,6 +44,7 @@ void judge_keep(struct runner *runner, size_t index)
     if (!runner_check(runner, ok) || !entry)
         return;
     judge_measure(runner, entry, run);
+    find_focus(&store->queue, entry, kept, &runner->origins[index]);
     entry->cycles_late = (unsigned)store->schedule.cycles_done;
     mutators_announce(runner->mutators, &store->queue, entry, runner->stage.entry);
 

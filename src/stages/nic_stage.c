@@ -1,29 +1,64 @@
 #include "stages/nic_stage.h"
 
+#include "base/numbers.h"
+#include "base/pareto.h"
 #include "feedback/objectives.h"
 #include "stages/judge.h"
 
 _Static_assert(NIC_POPULATION_MAX <= BATCH_RUNS, "a generation is run as one batch");
+
+struct evolution {
+    struct runner *runner;
+    combination chosen;
+    unsigned idle_generations;
+
+    /* As the last generation left them. */
+    uint64_t finds;
+    struct objective_values records;
+};
 
 bool nic_is_enabled(const struct settings *settings)
 {
     return !settings->no_nic && !settings->target.uninstrumented && !settings->mutation.custom_only;
 }
 
-static void add_parents(struct runner *runner, struct nic *nic)
+static bool is_tuned(const struct runner *runner)
+{
+    return policy_is_tuned(runner->bandit->config.policy);
+}
+
+static void add_parent(struct runner *runner, struct nic *nic, struct entry *entry)
+{
+    const struct input *original = &runner->mutators->original;
+    if (!entry || !entry_is_usable(entry) || !runner_load(runner, entry))
+        return;
+    struct nic_individual parent = { .bytes = original->bytes,
+                                     .size = original->size,
+                                     .origin = entry->id,
+                                     .values = entry->values };
+    if (is_tuned(runner))
+        parent.focus = entry->focus;
+    nic_add_parent(nic, &parent);
+}
+
+static void add_random_parents(struct runner *runner, struct nic *nic)
 {
     const struct queue *queue = &runner->store->queue;
-    const struct input *original = &runner->mutators->original;
     size_t picked[NIC_POPULATION_MAX];
     size_t count = nic_pick_parents(queue->count, runner->rng, picked);
-    for (size_t i = 0; i < count; i++) {
-        struct entry *entry = queue->entries[picked[i]];
-        if (entry_is_usable(entry) && runner_load(runner, entry))
-            nic_add_parent(nic, &(struct nic_individual){ .bytes = original->bytes,
-                                                          .size = original->size,
-                                                          .origin = entry->id,
-                                                          .values = entry->values });
-    }
+    for (size_t i = 0; i < count; i++)
+        add_parent(runner, nic, queue->entries[picked[i]]);
+}
+
+static void add_newest_parents(struct runner *runner, struct nic *nic, combination chosen)
+{
+    const struct queue *queue = &runner->store->queue;
+    size_t first = queue->count - MIN(queue->count, NIC_NEWEST_PARENTS);
+    for (size_t i = first; i < queue->count; i++)
+        add_parent(runner, nic, queue->entries[i]);
+    for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
+        if (combination_has(chosen, objective))
+            add_parent(runner, nic, queue->favoured.holders[objective]);
 }
 
 static bool add_individual(struct runner *runner, const struct nic_individual *individual,
@@ -36,9 +71,22 @@ static bool add_individual(struct runner *runner, const struct nic_individual *i
     return runner_add_mutant(runner, individual->bytes, individual->size, &origin, flags);
 }
 
+/* Notes whether the generation that has just run made a find or set a record. */
+static void note_progress(struct evolution *evolution)
+{
+    const struct runner *runner = evolution->runner;
+    uint64_t finds = runner->totals.stages[STAGE_NIC].finds;
+    bool is_idle = finds == evolution->finds &&
+                   pareto_covers(&evolution->records, &runner->feedback.records, evolution->chosen);
+    evolution->idle_generations = is_idle ? evolution->idle_generations + 1 : 0;
+    evolution->finds = finds;
+    evolution->records = runner->feedback.records;
+}
+
 static bool evaluate(void *context, struct nic_individual *children, size_t count)
 {
-    struct runner *runner = context;
+    struct evolution *evolution = context;
+    struct runner *runner = evolution->runner;
     size_t child_of_run[NIC_POPULATION_MAX] = { 0 };
     runner_begin_batch(runner);
     for (size_t i = 0; i < count; i++)
@@ -51,8 +99,11 @@ static bool evaluate(void *context, struct nic_individual *children, size_t coun
         struct nic_individual *child = &children[child_of_run[i]];
         child->viable = judge_wants_outcome(runner, result);
         child->values = objectives_of_run(result);
+        child->is_new = is_tuned(runner) && runner->verdicts[i].reasons;
     }
-    return runner_has_time(runner);
+    note_progress(evolution);
+    return runner_has_time(runner) &&
+           (!is_tuned(runner) || evolution->idle_generations < NIC_PATIENCE_GENERATIONS);
 }
 
 /* The front is run once more, because an entry needs a trace. */
@@ -76,8 +127,12 @@ void stage_nic(struct runner *runner, struct nic_learning *learning, combination
     runner_begin_stage(runner, STAGE_NIC, NULL, 0, round_left_ns / 100 * NIC_TIME_PERCENT);
 
     struct nic *nic = nic_create(chosen, &runner->mutators->havoc.mutator, learning);
-    add_parents(runner, nic);
-    nic_evolve(nic, NIC_GENERATIONS, evaluate, runner);
+    if (is_tuned(runner))
+        add_newest_parents(runner, nic, chosen);
+    else
+        add_random_parents(runner, nic);
+    struct evolution evolution = { .runner = runner, .chosen = chosen };
+    nic_evolve(nic, NIC_GENERATIONS, evaluate, &evolution);
     queue_front(runner, nic);
     nic_destroy(nic);
 }

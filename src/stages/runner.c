@@ -43,6 +43,9 @@ void runner_init(struct runner *runner, const struct settings *settings, struct 
         .runs_left = settings->stop.after_runs ? settings->stop.after_runs : UINT64_MAX,
         .err = err,
     };
+    /* Without coverage, no entry promises more than another. */
+    store->schedule.by_promise =
+        policy_is_tuned(bandit->config.policy) && !settings->target.uninstrumented;
     feedback_init(&runner->feedback, executor_seen(executor), bandit->config.objectives);
 }
 

@@ -89,6 +89,8 @@ static void make_cuts(struct runner *runner, const struct cuts *cuts)
                 cut_blocks(runner->mutators, cuts->block_bytes, &cuts->offsets[firsts[i]],
                            cuts->count - firsts[i]);
             adopt(runner, shorter->bytes, shorter->size, i);
+            for (size_t cut = cuts->count; cut-- > firsts[i];)
+                focus_note_cut(&runner->stage.entry->focus, cuts->offsets[cut], cuts->block_bytes);
             return;
         }
     }

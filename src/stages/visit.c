@@ -20,21 +20,9 @@ struct entry *visit_begin(struct runner *runner)
         mutators_accept(runner->mutators, &store->queue, entry))
         return entry;
     queue_mark_fuzzed(&store->queue, entry);
+    entry->effort += 1; /* or it would be chosen again at once */
     runner_idle(runner);
     return NULL;
-}
-
-/* Early on, favourites arrive faster than full visits can serve them, and an entry's first mutants
- * are the likeliest to find something. So those that wait share as many runs as there have been so
- * far. The policies that reproduce the paper and AFL are left as they are. */
-static unsigned share_with_waiting(const struct runner *runner, unsigned energy)
-{
-    enum policy policy = runner->bandit->config.policy;
-    size_t waiting = runner->store->queue.favoured.pending;
-    if (waiting == 0 || policy == POLICY_PAPER || policy == POLICY_OFF)
-        return energy;
-    uint64_t share = MAX(runner->totals.runs / waiting, HURRIED_VISIT_MIN_RUNS);
-    return (unsigned)MIN(energy, share);
 }
 
 unsigned visit_energy(struct runner *runner, const struct entry *entry)
@@ -52,7 +40,7 @@ unsigned visit_energy(struct runner *runner, const struct entry *entry)
         .depth = entry->depth,
         .cycles_late = entry->cycles_late,
     };
-    return share_with_waiting(runner, mpmab_energy(runner->bandit, &visit, runner->clock.now_ns));
+    return mpmab_energy(runner->bandit, &visit, runner->clock.now_ns);
 }
 
 void visit_end(struct runner *runner, struct entry *entry)

@@ -28,16 +28,24 @@ load fuzzing
     done
 }
 
+@test "a seed that is a hundred times as slow does not take over the campaign" {
+    make_seeds in "hello, world" "Slow, world"
+    fuzz tar-pit 20000
+    # A slow run takes a virtual millisecond, so an even split would take 10,000.
+    virtual_ms=$(stat_of out stage_ms | tr ' =' '\n' | awk '{ sum += $1 } END { print sum }')
+    ((virtual_ms > 200 && virtual_ms < 1500))
+}
+
 @test "a real drop in speed starts NIC, unless --no-nic" {
     compile_bugs_without_cmp
     make_seeds in BUF
-    fuzz slow-down 3000 -d --round 0.005 --objectives speed
+    fuzz slow-down 10000 -d --round 0.005 --objectives speed
     column_of nic | grep -q 1
     [[ $(stat_of out nic_runs) -gt 0 && $(stat_of out nic_execs) -gt 0 ]]
     paste <(column_of speed) <(column_of nic) |
         awk '$2 == 1 && $1 >= 0.85 * before { exit 1 } { before = $1 }'
 
-    OUT=without fuzz slow-down 3000 -d --round 0.005 --objectives speed --no-nic
+    OUT=without fuzz slow-down 10000 -d --round 0.005 --objectives speed --no-nic
     [[ $(stat_of without nic_execs) == 0 ]]
 }
 

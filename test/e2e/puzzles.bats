@@ -70,6 +70,13 @@ solve() {
     FOUND_BY=havoc RUNS=50000 solve token xxxxxxxxxxxx --objectives speed
 }
 
+@test "the cmp objective climbs a comparison of transformed bytes, which coverage alone does not" {
+    FOUND_BY=sweep RUNS=100000 solve scrambled "$FILLER"
+    afl-fuzz -i in -o without -s 1 -E 100000 --objectives speed \
+        -- "$(compile_target puzzles -O2)" scrambled
+    [ "$(count_entries without/crashes)" -eq 0 ]
+}
+
 @test "a long loop leaves room in the log for what follows it" {
     RUNS=500 solve after-a-loop "$FILLER"
 }

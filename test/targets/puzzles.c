@@ -121,6 +121,15 @@ static bool token(void)
     return strcmp(word, "incantatio") == 0;
 }
 
+/* No operand is in the input, and the constant is of no use as a token. */
+static bool scrambled(void)
+{
+    char plain[6];
+    for (size_t i = 0; i < sizeof plain; i++)
+        plain[i] = (char)(input[i] * 37 + 11);
+    return memcmp(plain, "secret", sizeof plain) == 0;
+}
+
 static bool after_a_loop(void)
 {
     for (size_t turn = 0; turn < 20000; turn++)
@@ -166,6 +175,7 @@ static const struct puzzle {
     { "checksum", checksum },
     { "chain", chain },
     { "token", token },
+    { "scrambled", scrambled },
     { "after-a-loop", after_a_loop },
     { "unterminated", unterminated },
 };

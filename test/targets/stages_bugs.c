@@ -96,6 +96,14 @@ static void slow_down(void)
     branch();
 }
 
+/* One first letter makes a run a hundred times as slow. */
+static void be_slow_after_s(void)
+{
+    for (unsigned turn = 0; size > 0 && input[0] == 'S' && turn < 200000; turn++)
+        sink += turn;
+    sink += (unsigned)begins_with('B', 'U', 'G');
+}
+
 /* Nothing leads the way to this word: only a hash of it is compared. */
 static void want_password(void)
 {
@@ -137,17 +145,10 @@ static const struct {
     const char *name;
     void (*run)(void);
 } modes[] = {
-    { "abort", abort_on_bug },
-    { "heap", overflow_heap },
-    { "hang", hang },
-    { "slow", be_slow },
-    { "late", crash_late },
-    { "recurse", recurse },
-    { "branch", branch },
-    { "slow-down", slow_down },
-    { "password", want_password },
-    { "explore", branch_and_abort },
-    { "vary", vary },
+    { "abort", abort_on_bug },     { "heap", overflow_heap },       { "hang", hang },
+    { "slow", be_slow },           { "late", crash_late },          { "recurse", recurse },
+    { "branch", branch },          { "slow-down", slow_down },      { "tar-pit", be_slow_after_s },
+    { "password", want_password }, { "explore", branch_and_abort }, { "vary", vary },
     { "broken", always_abort },
 };
 

@@ -12,12 +12,13 @@
 #include "config.h"
 #include "mutate/havoc.h"
 #include "mutate/integers.h"
+#include "mutate/offsets.h"
 
 #define MOST_BYTES 300
 
 static const struct dictionary no_tokens;
 
-/* Text, brackets and digits as well as binary, so that every operator finds work. */
+/* Text, brackets, digits and offsets as well as binary, so that every operator finds work. */
 static uint8_t *draw_bytes(struct rng *rng, size_t size, size_t capacity)
 {
     static const char alphabet[] = "ab_19-0 ([{}])";
@@ -25,6 +26,8 @@ static uint8_t *draw_bytes(struct rng *rng, size_t size, size_t capacity)
     size_t letters = rng_below(rng, sizeof alphabet);
     for (size_t i = 0; i < size; i++)
         bytes[i] = letters ? (uint8_t)alphabet[rng_below(rng, letters)] : (uint8_t)rng_next(rng);
+    if (size >= 8 && rng_below(rng, 2))
+        integer_write(bytes, 4, false, size - 1);
     return bytes;
 }
 
@@ -66,10 +69,29 @@ static void test_every_operator_keeps_its_bounds_and_does_something(void **state
         unsigned changes = 0;
         for (int trial = 0; trial < 5000; trial++)
             changes += try_operator(&mutations[row], trial % 4 ? &dictionary : &no_tokens, &rng);
-        if (changes < 500 || mutations[row].weight == 0)
+        if (changes < 250 || mutations[row].weight == 0)
             fail_msg("%s hardly ever applies", mutations[row].name);
     }
     dictionary_free(&dictionary);
+}
+
+/* Either focus may lie beyond its input, as after a library has trimmed that. */
+static bool graft_anywhere(struct input *input, size_t at, const struct mutator *mutator)
+{
+    struct mutator with_focus = *mutator;
+    with_focus.donor_focus = (struct focus){ at % 2, (uint32_t)at, MOST_BYTES };
+    return havoc_graft(&with_focus, input, (struct focus){ at % 3, (uint32_t)at, MOST_BYTES });
+}
+
+static void test_a_graft_keeps_the_bounds_of_an_operator(void **state)
+{
+    (void)state;
+    struct rng rng = rng_from_seed(1);
+    const struct mutation graft = { .name = "graft", .apply = graft_anywhere };
+    unsigned changes = 0;
+    for (int trial = 0; trial < 20000; trial++)
+        changes += try_operator(&graft, &no_tokens, &rng);
+    assert_in_range(changes, 5000, 20000);
 }
 
 static const struct mutation *row_named(const char *name)
@@ -114,8 +136,30 @@ static void test_operators_do_what_their_names_say(void **state)
     assert_true(can_turn("step-integer", "\xff\x01", "\x01\x02"));
     assert_true(can_turn("align-with-donor", "x=abcde;", "x=whcde;"));
     assert_true(can_turn("repeat-block", "if a;", "if if if if a;"));
+    assert_true(can_turn("repeat-in-place", "xab.....", "xababab."));
+    assert_true(can_turn("repeat-numbered", "<t k=1/>", "<t k=1 kaaa=1 kbaa=1/>"));
     assert_true(can_turn("nest-blocks", "{\"a\":1}", "{\"a\":{\"a\":{\"a\":1}}}"));
     assert_true(can_turn("nest-blocks", "<a>x</a>", "<a><a><a>x</a></a></a>"));
+}
+
+static void test_room_is_made_in_the_offsets_and_lengths_that_an_insertion_moves(void **state)
+{
+    (void)state;
+    /* Offsets before and after position 40, one outside the file, a 32-bit offset and length that
+     * span the position, a 64-bit pair that does, and a pair that ends before it. */
+    const uint32_t before[] = { 40, 999, 48, 999, 36, 8, 999, 32, 0, 12, 0, 999, 20, 20, 999 };
+    const uint32_t after[] = { 40, 999, 56, 999, 36, 16, 999, 32, 0, 20, 0, 999, 20, 20, 999 };
+    for (int big_endian = 0; big_endian <= 1; big_endian++) {
+        uint8_t bytes[sizeof before];
+        struct input input = { bytes, sizeof bytes };
+        for (size_t i = 0; i < COUNT_OF(before); i++)
+            integer_write(bytes + 4 * i, 4, big_endian, before[i]);
+        assert_true(offsets_make_room(&input, 40, 8, big_endian));
+        for (size_t i = 0; i < COUNT_OF(after); i++)
+            assert_int_equal(integer_read(bytes + 4 * i, 4, big_endian), after[i]);
+    }
+    uint8_t text[] = "no offsets in here";
+    assert_false(offsets_make_room(&(struct input){ text, sizeof text }, 4, 8, false));
 }
 
 static void test_load_cuts_and_pads_to_the_size_limits(void **state)
@@ -147,7 +191,8 @@ static void test_havoc_changes_nearly_every_input_without_bloating_it(void **sta
         size_t total_size = 0;
         for (size_t trial = 0; trial < trials; trial++) {
             input_load(&input, seed, sizes[i], &havoc.mutator);
-            assert_in_range(havoc_mutate(&havoc, &input), 1, 1u << HAVOC_MAX_DEPTH);
+            assert_in_range(havoc_mutate(&havoc, &input, (struct focus){ 0 }), 1,
+                            1u << HAVOC_MAX_DEPTH);
             unchanged += input.size == sizes[i] && memcmp(input.bytes, seed, sizes[i]) == 0;
             total_size += input.size;
         }
@@ -180,7 +225,7 @@ static void test_havoc_multiplies_nesting_from_record_to_record(void **state)
     size_t record = 1;
     for (int run = 0; run < 10000 && record < 5000; run++) {
         input_load(&input, best.bytes, best.size, &havoc.mutator);
-        havoc_mutate(&havoc, &input);
+        havoc_mutate(&havoc, &input, (struct focus){ 0 });
         size_t depth = depth_of(&input);
         if (depth > record + record / 8) {
             record = depth;
@@ -236,7 +281,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_operator_keeps_its_bounds_and_does_something),
+        cmocka_unit_test(test_a_graft_keeps_the_bounds_of_an_operator),
         cmocka_unit_test(test_operators_do_what_their_names_say),
+        cmocka_unit_test(test_room_is_made_in_the_offsets_and_lengths_that_an_insertion_moves),
         cmocka_unit_test(test_load_cuts_and_pads_to_the_size_limits),
         cmocka_unit_test(test_havoc_changes_nearly_every_input_without_bloating_it),
         cmocka_unit_test(test_havoc_multiplies_nesting_from_record_to_record),

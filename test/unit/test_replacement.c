@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,8 +37,9 @@ static bool leads_to(const struct operand_pair *pair, struct input input, struct
 {
     struct rng rng = rng_from_seed(1);
     struct sighting sighting = { input.bytes, &pair->left };
-    struct places places =
-        places_find(&(struct search){ pair->kind, input.size, sighting, sighting }, &rng);
+    struct places places = places_find(&(struct search){ pair->kind, input.size, sighting, sighting,
+                                                         .max_places = OPERAND_MAX_PLACES },
+                                       &rng);
     struct input mutant = { memory_alloc(MAX_SIZE, 1), 0 };
     bool found = false;
     for (size_t i = 0; i < places.count; i++) {
@@ -136,12 +138,29 @@ static void test_colour_singles_out_one_of_many_equal_fields(void **state)
         colours[i] = (uint8_t)(128 + i);
     struct operand zero = number(0, 4);
     struct operand coloured = number(integer_read(colours + 21, 4, true), 4);
-    struct places places = places_find(
-        &(struct search){ COMPARISON_CONSTANT, MAX_SIZE, { zeros, &zero }, { colours, &coloured } },
-        &rng);
+    struct places places = places_find(&(struct search){ COMPARISON_CONSTANT,
+                                                         MAX_SIZE,
+                                                         { zeros, &zero },
+                                                         { colours, &coloured },
+                                                         .max_places = OPERAND_MAX_PLACES },
+                                       &rng);
     assert_int_equal(places.found, 1);
     assert_int_equal(places.items[0].at, 21);
     assert_int_equal(places.items[0].encoding, ENCODING_BIG_ENDIAN);
+}
+
+static void test_without_colour_the_fields_nearest_to_the_focus_are_taken(void **state)
+{
+    (void)state;
+    struct rng rng = rng_from_seed(3);
+    const uint8_t zeros[1000] = { 0 };
+    struct operand zero = number(0, 1);
+    const struct search search = { COMPARISON_CONSTANT, sizeof zeros,       { zeros, &zero },
+                                   { zeros, &zero },    { true, 700, 701 }, GUESS_MAX_PLACES };
+    struct places places = places_find(&search, &rng);
+    assert_int_equal(places.count, GUESS_MAX_PLACES);
+    for (size_t i = 0; i < places.count; i++)
+        assert_in_range(places.items[i].at, 698, 704);
 }
 
 static void fill(uint8_t *bytes, size_t size, struct rng *rng)
@@ -180,8 +199,9 @@ static size_t attempt(struct goals *goals, const char *input)
     };
     struct plan plan = { 0 };
     goals_note_met(goals, (struct comparisons){ &pair, 1 });
-    assert_true(plan_without_colour(&plan, &(struct logged_input){ input_of(input), &pair, 1 },
-                                    goals, &rng));
+    assert_true(plan_without_colour(
+        &plan, &(struct logged_input){ .input = input_of(input), .pairs = &pair, .count = 1 },
+        goals, &rng));
     size_t count = plan.count;
     for (size_t i = 0; i < count; i++)
         goals_note_tried(goals, plan.candidates[i].key, true);
@@ -201,14 +221,18 @@ static void test_nothing_is_planned_twice_or_for_a_goal_that_is_met(void **state
     goals_free(&goals);
 }
 
-static void test_a_goal_is_given_up_after_enough_attempts(void **state)
+static void test_a_goal_is_tried_ever_more_rarely(void **state)
 {
     (void)state;
     struct goals goals = { 0 };
-    size_t planned = 0;
-    for (char input[] = "Axyz"; input[0] <= 'Z'; input[0]++)
-        planned += attempt(&goals, input);
-    assert_int_equal(planned, GOAL_MAX_ATTEMPTS);
+    size_t attempts[4] = { 0 };
+    for (unsigned chance = 0; chance < 4000; chance++) {
+        char input[sizeof "9999"];
+        snprintf(input, sizeof input, "%04u", chance);
+        attempts[chance / 1000] += attempt(&goals, input) > 0;
+    }
+    assert_in_range(attempts[0], 15, 35);
+    assert_in_range(attempts[3], 1, attempts[0] / 2);
     goals_free(&goals);
 }
 
@@ -241,9 +265,10 @@ int main(void)
         cmocka_unit_test(test_a_number_in_text_keeps_its_notation),
         cmocka_unit_test(test_a_string_is_replaced_overwritten_and_inserted),
         cmocka_unit_test(test_colour_singles_out_one_of_many_equal_fields),
+        cmocka_unit_test(test_without_colour_the_fields_nearest_to_the_focus_are_taken),
         cmocka_unit_test(test_no_operands_lead_outside_the_input_or_back_to_it),
         cmocka_unit_test(test_nothing_is_planned_twice_or_for_a_goal_that_is_met),
-        cmocka_unit_test(test_a_goal_is_given_up_after_enough_attempts),
+        cmocka_unit_test(test_a_goal_is_tried_ever_more_rarely),
         cmocka_unit_test(test_the_dictionary_gets_strings_and_magic_but_not_the_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

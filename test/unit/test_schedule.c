@@ -7,6 +7,7 @@
 
 #include "config.h"
 #include "corpus/schedule.h"
+#include "feedback/objectives.h"
 #include "test/unit/corpus_fixture.h"
 
 /* Every entry hits the same edge, and the first is the cheapest. */
@@ -101,12 +102,85 @@ static void test_the_cover_is_redone_only_once_the_runs_have_paid_for_it(void **
     queue_free(&queue);
 }
 
+static struct entry *add_kept(struct queue *queue, struct verdict verdict, uint32_t edge,
+                              uint64_t stack_bytes)
+{
+    struct entry *entry = add_fileless(queue, 1);
+    struct run_result run = run_with(TRACE(CELL(edge, 1)), 1, stack_bytes, 0);
+    queue_set_verdict(entry, verdict);
+    queue_measure(queue, entry, &run, 1 + entry->id);
+    return entry;
+}
+
+static void test_promise_grows_with_new_edges_and_falls_with_effort(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct climbers climbers = { 0 };
+    queue_init(&queue, NULL);
+    assert_null(most_promising(&climbers, &queue));
+    struct entry *rich = add_kept(&queue, (struct verdict){ .new_edges = 25 }, 1, 0);
+    struct entry *older = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 2, 0);
+    struct entry *newer = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 3, 0);
+
+    assert_ptr_equal(most_promising(&climbers, &queue), rich);
+    rich->effort = 1;
+    assert_ptr_equal(most_promising(&climbers, &queue), newer);
+    queue_disable(&queue, newer);
+    assert_ptr_equal(most_promising(&climbers, &queue), older);
+    older->effort = 1;
+    assert_ptr_equal(most_promising(&climbers, &queue), rich);
+    queue_free(&queue);
+}
+
+static void test_an_entry_near_a_record_is_promising_while_its_objective_is_chosen(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct climbers climbers = { 0 };
+    const struct verdict deeper = { .reasons = KEEP_STACK };
+    queue_init(&queue, NULL);
+    struct entry *favourite = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 1, 0);
+    struct entry *holder = add_kept(&queue, deeper, 1, 10000);
+    struct entry *near = add_kept(&queue, deeper, 1, 9000);
+    add_kept(&queue, deeper, 1, 1000);
+
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
+    assert_ptr_equal(most_promising(&climbers, &queue), favourite);
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
+    assert_ptr_equal(most_promising(&climbers, &queue), holder);
+    holder->effort = 1;
+    assert_ptr_equal(most_promising(&climbers, &queue), near);
+    near->effort = 1;
+    assert_ptr_equal(most_promising(&climbers, &queue), favourite);
+    queue_free(&queue);
+}
+
+static void test_choosing_by_promise_still_reaches_every_entry(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct schedule schedule = { .by_promise = true };
+    struct rng rng = rng_from_seed(1);
+    queue_init(&queue, NULL);
+    fill(&queue, 50);
+    unsigned to_the_favourite = 0;
+    for (int i = 0; i < 1000; i++)
+        to_the_favourite += visit(&schedule, &queue, &rng) == 0;
+    assert_in_range(to_the_favourite, 800, 900);
+    assert_int_equal(queue.pending, 0);
+    queue_free(&queue);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_short_queue_is_visited_in_order_without_its_disabled_entries),
         cmocka_unit_test(test_entries_that_are_not_favoured_are_skipped_at_afls_rates),
         cmocka_unit_test(test_the_cover_is_redone_only_once_the_runs_have_paid_for_it),
+        cmocka_unit_test(test_promise_grows_with_new_edges_and_falls_with_effort),
+        cmocka_unit_test(test_an_entry_near_a_record_is_promising_while_its_objective_is_chosen),
+        cmocka_unit_test(test_choosing_by_promise_still_reaches_every_entry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

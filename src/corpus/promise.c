@@ -1,0 +1,73 @@
+#include "corpus/promise.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "feedback/objectives.h"
+
+struct choice {
+    struct entry *entry;
+    double promise;
+};
+
+static combination objectives_kept_for(const struct entry *entry)
+{
+    const struct verdict *verdict = &entry->verdict;
+    return verdict->records |
+           (verdict->reasons & KEEP_STACK ? combination_of(OBJECTIVE_STACK) : 0) |
+           (verdict->reasons & KEEP_SITE ? combination_of(OBJECTIVE_CMP) : 0);
+}
+
+static void take_in_climbers(struct climbers *climbers, const struct queue *queue)
+{
+    for (; climbers->entries_seen < queue->count; climbers->entries_seen++) {
+        struct entry *entry = queue->entries[climbers->entries_seen];
+        if (objectives_kept_for(entry))
+            climbers->entries[climbers->added++ % CLIMBERS_MAX] = entry;
+    }
+}
+
+static double worth_for_coverage(const struct entry *entry)
+{
+    return 1 + sqrt(entry->verdict.new_edges);
+}
+
+/* By how near the entry comes to the record of a chosen objective that it was kept for. */
+static double worth_as_climber(const struct entry *entry, const struct favoured *favoured)
+{
+    double nearest = 0;
+    for (combination rest = objectives_kept_for(entry) & favoured->chosen; rest; rest &= rest - 1) {
+        int objective = __builtin_ctz(rest);
+        const struct entry *holder = favoured->holders[objective];
+        if (holder)
+            nearest =
+                MAX(nearest, entry->values.value[objective] / holder->values.value[objective]);
+    }
+    return CLIMBER_WORTH * nearest;
+}
+
+static void consider(struct choice *best, struct entry *entry, double worth)
+{
+    double promise = worth / (FIRST_EFFORT + entry->effort);
+    if (promise <= 0 || promise < best->promise || !entry_is_usable(entry))
+        return;
+    if (!best->entry || promise > best->promise || entry->id > best->entry->id)
+        *best = (struct choice){ entry, promise };
+}
+
+struct entry *most_promising(struct climbers *climbers, const struct queue *queue)
+{
+    const struct favoured *favoured = &queue->favoured;
+    struct choice best = { 0 };
+    for (size_t i = 0; i < favoured->cover_count; i++)
+        consider(&best, favoured->cover[i], worth_for_coverage(favoured->cover[i]));
+
+    take_in_climbers(climbers, queue);
+    for (size_t i = 0; i < MIN(climbers->added, CLIMBERS_MAX); i++)
+        consider(&best, climbers->entries[i], worth_as_climber(climbers->entries[i], favoured));
+
+    for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
+        if (combination_has(favoured->chosen, objective) && favoured->holders[objective])
+            consider(&best, favoured->holders[objective], CLIMBER_WORTH);
+    return best.entry;
+}

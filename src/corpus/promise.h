@@ -1,0 +1,24 @@
+/* Which entry is likeliest to pay for a visit. Most finds come from the first few mutants of an
+ * entry that has just brought new edges, and records from the entries nearest to them. So an
+ * entry's promise is its worth, divided by the effort that it has had. */
+#ifndef MOBFUZZ_CORPUS_PROMISE_H
+#define MOBFUZZ_CORPUS_PROMISE_H
+
+#include <stddef.h>
+
+#include "config.h"
+#include "corpus/queue.h"
+
+/* The newest entries that were kept for an objective. They are the steps towards its next record,
+ * though few of them are favoured. All zero has none. */
+struct climbers {
+    struct entry *entries[CLIMBERS_MAX]; /* a ring */
+    size_t added;
+    size_t entries_seen;
+};
+
+/* The most promising of the favoured entries and the climbers, or NULL if there are none. A tie
+ * goes to the newest. The cost depends on the size of the program, and not on that of the queue. */
+struct entry *most_promising(struct climbers *climbers, const struct queue *queue);
+
+#endif
