@@ -93,6 +93,9 @@
 #define NIC_NEWEST_PARENTS       32u
 #define NIC_PATIENCE_GENERATIONS 6u
 
+/* There, a child that does nothing new may be only this many times as fast as its ancestor. */
+#define NIC_MAX_SPEEDUP 1.25
+
 /* The changes that are made near a parent's focus, if it has one. */
 #define NIC_FOCUS_PERCENT 80
 

@@ -71,6 +71,14 @@ static bool add_individual(struct runner *runner, const struct nic_individual *i
     return runner_add_mutant(runner, individual->bytes, individual->size, &origin, flags);
 }
 
+/* Speed is easiest to gain by being refused at once, and such an input leads nowhere. */
+static bool gives_up_early(const struct runner *runner, const struct nic_individual *child)
+{
+    const struct entry *ancestor = queue_find(&runner->store->queue, (uint32_t)child->origin);
+    return child->values.value[OBJECTIVE_SPEED] >
+           NIC_MAX_SPEEDUP * ancestor->values.value[OBJECTIVE_SPEED];
+}
+
 /* Notes whether the generation that has just run made a find or set a record. */
 static void note_progress(struct evolution *evolution)
 {
@@ -99,7 +107,10 @@ static bool evaluate(void *context, struct nic_individual *children, size_t coun
         struct nic_individual *child = &children[child_of_run[i]];
         child->viable = judge_wants_outcome(runner, result);
         child->values = objectives_of_run(result);
-        child->is_new = is_tuned(runner) && runner->verdicts[i].reasons;
+        if (is_tuned(runner)) {
+            child->is_new = runner->verdicts[i].reasons != 0;
+            child->viable &= child->is_new || !gives_up_early(runner, child);
+        }
     }
     note_progress(evolution);
     return runner_has_time(runner) &&

@@ -70,7 +70,7 @@ static void read_as_state(const uint8_t *data, size_t size)
     struct nic_learning learning;
     queue_init(&queue, &output);
     progress_restore(&queue, &state);
-    if (state_get(&state, "nic.1", &learning, sizeof learning))
+    if (state_get(&state, "nic.2", &learning, sizeof learning))
         nic_learning_is_valid(&learning);
     queue_free(&queue);
     state_free(&state);
