@@ -202,6 +202,12 @@
 /* The effort, in full visits, that a new entry counts as having had. About one first visit. */
 #define FIRST_EFFORT 0.25
 
+/* The least effort that a visit counts as, even if a user's library made no mutant. */
+#define VISIT_MIN_EFFORT 0.02
+
+/* New edges add to an entry's worth up to this many. The first seed's are its whole trace. */
+#define WORTH_MAX_EDGES 100u
+
 /* Climbers that are remembered, and the worth of one that is level with the record. A favourite is
  * worth 1 and the root of the number of edges that it brought. */
 #define CLIMBERS_MAX  256u

@@ -22,7 +22,7 @@ enum policy { POLICY_ADAPTIVE, POLICY_PAPER, POLICY_UNIFORM, POLICY_OFF, POLICY_
 /* By enum policy, and then NULL. */
 extern const char *const policy_names[POLICY_COUNT + 1];
 
-/* The other two reproduce the paper and AFL, and go without what was tuned by measurement. */
+/* The other two keep the energy, the order of entries and the NIC of the paper or of AFL. */
 static inline bool policy_is_tuned(enum policy policy)
 {
     return policy == POLICY_ADAPTIVE || policy == POLICY_UNIFORM;

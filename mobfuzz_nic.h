@@ -36,7 +36,7 @@ struct nic_individual {
     size_t size;
     size_t origin; /* the caller's number for the parent that it descends from */
     struct objective_values values;
-    bool viable; /* it ran to a normal end, and values is set */
+    bool viable; /* it ran to a normal end, may breed, and values is set */
 
     /* A caller that leaves these at zero gets the paper's NIC. */
     struct focus focus; /* if known, most changes are made near it, and children have theirs */

@@ -18,7 +18,7 @@ struct entry {
     bool compared;        /* thoroughly */
     uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
     unsigned cycles_late; /* for AFL's energy rule */
-    float effort;         /* the time that havoc has spent on it, in visits of full energy */
+    double effort;        /* the time that havoc has spent on it, in visits of full energy */
     struct focus focus;
 
     /* The rest is changed only through queue.h. */

@@ -29,7 +29,7 @@ static void take_in_climbers(struct climbers *climbers, const struct queue *queu
 
 static double worth_for_coverage(const struct entry *entry)
 {
-    return 1 + sqrt(entry->verdict.new_edges);
+    return 1 + sqrt(MIN(entry->verdict.new_edges, WORTH_MAX_EDGES));
 }
 
 /* By how near the entry comes to the record of a chosen objective that it was kept for. */

@@ -112,10 +112,14 @@ bool havoc_graft(const struct mutator *mutator, struct input *input, struct focu
     size_t length =
         before + draw_magnitude(rng, MIN(mutator->donor_size - centre, GRAFT_REACH_BYTES));
 
+    size_t at = focus_draw_end(focus, input->size, rng);
+    at += rng_below(rng, GRAFT_SHIFTS);
+
     /* Overwriting puts one focus on the other, for records that have the same layout. */
-    size_t at = focus_draw_end(focus, input->size, rng) + rng_below(rng, GRAFT_SHIFTS);
     bool overwrites = rng_below(rng, 2);
-    at = MIN(overwrites ? at - MIN(at, before) : at, input->size);
+    if (overwrites)
+        at = at > before ? at - before : 0;
+    at = MIN(at, input->size);
     size_t replaced = overwrites ? MIN(length, input->size - at) : 0;
     if (length - replaced > room_to_grow(input, mutator))
         return false;

@@ -9,7 +9,8 @@
 #define RARE_BYTE_EVIDENCE     4
 #define COLOURED_BYTE_EVIDENCE 16
 
-/* And this many for each halving of the distance to the focus, from the first figure to the last.
+/* And this many for each halving of the distance to the end of the focus, from the first figure to
+ * the last.
  */
 #define NEARNESS_EVIDENCE 2
 #define FAR_BYTES         128

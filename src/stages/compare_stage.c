@@ -142,7 +142,6 @@ static void solve_thoroughly(struct runner *runner, struct solver *solver, struc
     plan_free(&plan);
     free(original.pairs);
     sweep_next_byte(runner);
-    solver->thorough_ns += runner->clock.now_ns - runner->stage.started_ns;
 }
 
 /* Returns the newest entry that brought an edge and has not been taken yet, or NULL. */
@@ -172,11 +171,13 @@ void stage_compare(struct runner *runner, struct solver *solver, struct entry *e
                                mpmab_round_deadline_ns(runner->bandit));
     if (!may_go_on(runner, deadline_ns))
         return;
-    if (!entry->compared &&
-        solver->thorough_ns <= runner->clock.now_ns / 100 * THOROUGH_TIME_PERCENT)
+    uint64_t started_ns = runner->clock.now_ns;
+    if (!entry->compared && solver->thorough_ns <= started_ns / 100 * THOROUGH_TIME_PERCENT) {
         solve_thoroughly(runner, solver, entry);
-    else if (!entry->guessed)
+        solver->thorough_ns += runner->clock.now_ns - started_ns;
+    } else if (!entry->guessed) {
         guess(runner, solver, entry);
+    }
 
     /* One solved comparison mostly leads to the next, which need not wait for a visit. */
     const struct queue *queue = &runner->store->queue;

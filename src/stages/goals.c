@@ -55,12 +55,13 @@ bool goals_want(const struct goals *goals, struct attempt_key key)
 
 void goals_note_tried(struct goals *goals, struct attempt_key key, bool cost_runs)
 {
-    if (!goals_want(goals, key))
+    if (hash_set_has(&goals->tried, key.operands))
         return;
     hash_set_add(&goals->tried, key.operands);
     if (!goals->attempts)
         goals->attempts = memory_alloc(GOAL_SLOTS, sizeof *goals->attempts);
-    goals->attempts[key.goal % GOAL_SLOTS] += cost_runs;
+    uint8_t *attempts = &goals->attempts[key.goal % GOAL_SLOTS];
+    *attempts += cost_runs && *attempts < UINT8_MAX;
 }
 
 void goals_free(struct goals *goals)

@@ -24,23 +24,36 @@ static const struct entry *choose_donor(struct queue *queue, struct mutator *mut
     return donor;
 }
 
+/* Changes the mutant, which begins as a copy of the stage's entry, and says how. */
+static struct origin mutate(struct runner *runner, const struct entry *donor)
+{
+    struct havoc *havoc = &runner->mutators->havoc;
+    const struct mutator *mutator = &havoc->mutator;
+    struct input *mutant = &runner->mutators->mutant;
+    const struct entry *entry = runner->stage.entry;
+    if (rng_chance(mutator->rng, GRAFT_PERCENT) && havoc_graft(mutator, mutant, entry->focus))
+        return (struct origin){
+            .op = "graft", .source = entry->id, .has_partner = true, .partner = donor->id
+        };
+
+    struct origin origin = { .op = "havoc", .source = entry->id };
+    if (rng_chance(mutator->rng, SPLICE_PERCENT) && havoc_splice(mutator, mutant)) {
+        origin.op = "splice";
+        origin.has_partner = true;
+        origin.partner = donor->id;
+    }
+    origin.stacked = havoc_mutate(havoc, mutant, entry->focus);
+    origin.operators = havoc->last_operators;
+    return origin;
+}
+
 static void add_own_mutant(struct runner *runner, const struct entry *donor)
 {
     struct mutators *mutators = runner->mutators;
     const struct mutator *mutator = &mutators->havoc.mutator;
     struct input *mutant = &mutators->mutant;
-    const struct entry *entry = runner->stage.entry;
-    struct origin origin = { .op = "graft", .source = entry->id, .partner = donor->id };
-    if (rng_chance(mutator->rng, GRAFT_PERCENT) && havoc_graft(mutator, mutant, entry->focus)) {
-        origin.has_partner = true;
-    } else {
-        origin.has_partner =
-            rng_chance(mutator->rng, SPLICE_PERCENT) && havoc_splice(mutator, mutant);
-        origin.op = origin.has_partner ? "splice" : "havoc";
-        origin.stacked = havoc_mutate(&mutators->havoc, mutant, entry->focus);
-        origin.operators = mutators->havoc.last_operators;
-        count_operators(runner->yields.runs, origin.operators);
-    }
+    const struct origin origin = mutate(runner, donor);
+    count_operators(runner->yields.runs, origin.operators);
     custom_mutators_havoc(&mutators->custom, mutant, mutator);
     runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
 }
@@ -100,7 +113,7 @@ static unsigned runs_to_spend(const struct runner *runner, const struct entry *e
 {
     if (!runner->store->schedule.by_promise)
         return energy;
-    double runs_so_far = (double)entry->effort * energy;
+    double runs_so_far = entry->effort * energy;
     return (unsigned)MIN(energy, MAX(FIRST_VISIT_RUNS, runs_so_far));
 }
 
@@ -123,6 +136,6 @@ void stage_havoc(struct runner *runner, struct entry *entry, unsigned energy)
     /* By the time and not the runs, so that an entry whose mutants are slow or hang is chosen less.
      */
     double spent_ns = (double)(runner->clock.now_ns - started_ns);
-    entry->effort += (float)(spent_ns / (energy * runner->typical_run_ns));
+    entry->effort += MAX(spent_ns / (energy * runner->typical_run_ns), VISIT_MIN_EFFORT);
     update_typical_run(runner);
 }

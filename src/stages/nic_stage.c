@@ -50,15 +50,16 @@ static void add_random_parents(struct runner *runner, struct nic *nic)
         add_parent(runner, nic, queue->entries[picked[i]]);
 }
 
+/* The most wanted come first, since large entries may fill the population. The fastest entry is
+ * left out: it is nearly always one that the program refuses at once. */
 static void add_newest_parents(struct runner *runner, struct nic *nic, combination chosen)
 {
     const struct queue *queue = &runner->store->queue;
-    size_t first = queue->count - MIN(queue->count, NIC_NEWEST_PARENTS);
-    for (size_t i = first; i < queue->count; i++)
-        add_parent(runner, nic, queue->entries[i]);
     for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
-        if (combination_has(chosen, objective))
+        if (objective != OBJECTIVE_SPEED && combination_has(chosen, objective))
             add_parent(runner, nic, queue->favoured.holders[objective]);
+    for (size_t age = 1; age <= MIN(queue->count, NIC_NEWEST_PARENTS); age++)
+        add_parent(runner, nic, queue->entries[queue->count - age]);
 }
 
 static bool add_individual(struct runner *runner, const struct nic_individual *individual,
@@ -66,7 +67,7 @@ static bool add_individual(struct runner *runner, const struct nic_individual *i
 {
     const struct origin origin = { .op = "nic", .source = (uint32_t)individual->origin };
     const struct entry *ancestor = queue_find(&runner->store->queue, origin.source);
-    if (ancestor && ancestor->timeout_ms > runner->batch.timeout_ms)
+    if (ancestor->timeout_ms > runner->batch.timeout_ms)
         runner->batch.timeout_ms = ancestor->timeout_ms;
     return runner_add_mutant(runner, individual->bytes, individual->size, &origin, flags);
 }

@@ -77,6 +77,10 @@ solve() {
     [ "$(count_entries without/crashes)" -eq 0 ]
 }
 
+@test "a sweep goes on beyond the end of the input" {
+    FOUND_BY=sweep RUNS=100000 solve scrambled x
+}
+
 @test "a long loop leaves room in the log for what follows it" {
     RUNS=500 solve after-a-loop "$FILLER"
 }
