@@ -89,7 +89,7 @@
 
 /* Under the tuned policies the population is this many of the newest entries, and NIC ends after so
  * many generations without a find or a record. A random tenth, bred for 100 generations, is soon
- * all alike and finds less than havoc. */
+ * all alike. */
 #define NIC_NEWEST_PARENTS       32u
 #define NIC_PATIENCE_GENERATIONS 6u
 

@@ -222,9 +222,11 @@ uint64_t mpmab_round_deadline_ns(const struct mpmab *bandit)
 void mpmab_count_run(struct mpmab *bandit, const struct objective_values *values)
 {
     bandit->tally.runs++;
+    /* Those that are not in use are reported too, so that campaigns can be compared. */
+    for (unsigned objective = 0; objective < OBJECTIVE_MAX; objective++)
+        bandit->tally.sum.value[objective] += values->value[objective];
     for (combination rest = bandit->config.objectives; rest; rest &= rest - 1) {
         int objective = __builtin_ctz(rest);
-        bandit->tally.sum.value[objective] += values->value[objective];
         bandit->tally.log_sum.value[objective] += rough_log2(values->value[objective]);
     }
 }

@@ -31,16 +31,15 @@ struct nic_learning {
 
 bool nic_learning_is_valid(const struct nic_learning *learning);
 
+/* A caller that sets neither focus nor is_new gets the paper's NIC. */
 struct nic_individual {
     const uint8_t *bytes;
     size_t size;
     size_t origin; /* the caller's number for the parent that it descends from */
     struct objective_values values;
-    bool viable; /* it ran to a normal end, may breed, and values is set */
-
-    /* A caller that leaves these at zero gets the paper's NIC. */
     struct focus focus; /* if known, most changes are made near it, and children have theirs */
-    bool is_new; /* it did something new, so for one generation it leads whatever its values */
+    bool viable;        /* it ran to a normal end, may breed, and values is set */
+    bool is_new;        /* it did something new, so it leads the next generation */
 };
 
 /* Runs one generation of at most NIC_POPULATION_MAX children, and sets values and viable in each

@@ -107,8 +107,9 @@ def _run_limit(trial: Trial, results: Path) -> int | None:
     peer = trial.contender.runs_of
     if not peer:
         return None
+    wanted = (trial.target.name, peer, trial.number)
     for result in load_all(results):
-        if (result.target, result.contender, result.trial) == (trial.target.name, peer, trial.number):
+        if (result.target, result.contender, result.trial) == wanted:
             return result.runs
     raise BenchError(f"{trial.name} needs the same trial of {peer}; run the coverage plan first")
 

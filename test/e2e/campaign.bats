@@ -49,6 +49,13 @@ load fuzzing
     [[ $(stat_of without nic_execs) == 0 ]]
 }
 
+@test "a round gives the mean of an objective that is not pursued" {
+    fuzz branch 1500 --round 0.005 --objectives speed
+    for objective in stack cmp; do
+        column_of "$objective" | grep -q '^[1-9]'
+    done
+}
+
 @test "NIC's finds join the queue" {
     fuzz branch 10000 --round 0.05 --nic-threshold -0.001
     has_file 'out/queue/*op:nic*'

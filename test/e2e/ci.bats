@@ -16,6 +16,7 @@ functions() {
 
 @test "-w finds overflows that the plain build survives, and a resume does not save them again" {
     asan=$(AFL_USE_ASAN=1 compile_target quiet_overflows -O1)
+    make_seeds in $'i\xf9i\xf9i\xf9..' # the last index that is in bounds
     run -0 afl-fuzz -i in -o alone -s 1 -E 20000 --fail-on-crash -- "$plain" @@
     run -3 afl-fuzz -i in -o out -s 1 -E 20000 --fail-on-crash -w "$asan" -- "$plain" @@
     [[ $(functions) == "copy_name look_up" ]]

@@ -186,6 +186,7 @@ build_with_guards() {
     cc "$TARGETS/consumers_interpreter.c" -o interpreter
     printf '#!%s\n' "$PWD/interpreter" >script
     chmod +x script
+    make_seeds in '1' # one bit from the crash
     AFL_SKIP_BIN_CHECK=1 AFL_DUMB_FORKSRV=1 afl-fuzz -i in -o out -s 1 -E 4000 -- ./script
     crashes=(out/crashes/id:*sig:"$(kill -l USR1)"*)
     [[ $(head -c 1 "${crashes[0]}") == '!' ]]

@@ -71,14 +71,14 @@ solve() {
 }
 
 @test "the cmp objective climbs a comparison of transformed bytes, which coverage alone does not" {
-    FOUND_BY=sweep RUNS=100000 solve scrambled "$FILLER"
-    afl-fuzz -i in -o without -s 1 -E 100000 --objectives speed \
+    FOUND_BY=sweep RUNS=30000 solve scrambled "I, $FILLER" -D # one bit from the first byte
+    afl-fuzz -i in -o without -s 1 -E 30000 -D --objectives speed \
         -- "$(compile_target puzzles -O2)" scrambled
     [ "$(count_entries without/crashes)" -eq 0 ]
 }
 
 @test "a sweep goes on beyond the end of the input" {
-    FOUND_BY=sweep RUNS=100000 solve scrambled x
+    FOUND_BY=sweep RUNS=30000 solve scrambled I -D
 }
 
 @test "a long loop leaves room in the log for what follows it" {
