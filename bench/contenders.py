@@ -51,7 +51,10 @@ CONTENDERS = {
             peers=("aflpp", "aflpp-cmplog", "libfuzzer", "mobfuzz-plain"),
         ),
         Contender("aflpp", Engine.AFLPP, VARIANTS["aflpp"]),
-        Contender("aflpp-cmplog", Engine.AFLPP, VARIANTS["aflpp"], cmplog=VARIANTS["aflpp-cmplog"]),
+        # AFL++ 4.04c solves no comparison, and says nothing, unless -c names the target itself.
+        Contender(
+            "aflpp-cmplog", Engine.AFLPP, VARIANTS["aflpp-cmplog"], cmplog=VARIANTS["aflpp-cmplog"]
+        ),
         Contender("libfuzzer", Engine.LIBFUZZER, VARIANTS["libfuzzer"]),
         Contender(
             "mobfuzz-fork",
