@@ -18,13 +18,9 @@ class Contender:
     engine: Engine
     variant: Variant
     options: tuple[str, ...] = ()
-    cmplog: Variant | None = None
     peers: tuple[str, ...] = ()  # those that the report compares it with
     runs_of: str | None = None  # it stops after as many runs as this one made in the same trial
-
-    @property
-    def variants(self) -> list[Variant]:
-        return [self.variant, self.cmplog] if self.cmplog else [self.variant]
+    cmplog: bool = False  # the target is also given to -c
 
 
 # With rounds this short, even a trial of 12 s goes beyond the pioneer stage of every policy.
@@ -52,9 +48,7 @@ CONTENDERS = {
         ),
         Contender("aflpp", Engine.AFLPP, VARIANTS["aflpp"]),
         # AFL++ 4.04c solves no comparison, and says nothing, unless -c names the target itself.
-        Contender(
-            "aflpp-cmplog", Engine.AFLPP, VARIANTS["aflpp-cmplog"], cmplog=VARIANTS["aflpp-cmplog"]
-        ),
+        Contender("aflpp-cmplog", Engine.AFLPP, VARIANTS["aflpp-cmplog"], cmplog=True),
         Contender("libfuzzer", Engine.LIBFUZZER, VARIANTS["libfuzzer"]),
         Contender(
             "mobfuzz-fork",

@@ -27,7 +27,7 @@ def build_all(request: Request) -> None:
     needed = {
         (variant.name, target.name): (target, variant)
         for target, contender in _pairs(request)
-        for variant in [*contender.variants, JUDGE]
+        for variant in [contender.variant, JUDGE]
     }
     cores.share_out(list(needed.values()), request.cores, lambda job: build(*job))
 

@@ -63,7 +63,7 @@ class Campaign:
             *("-i", str(target.seeds), "-o", "out"),
             *(("-E", str(self.run_limit)) if self.run_limit else timed),
             *contender.options,
-            *(("-c", str(program_path(target, contender.cmplog))) if contender.cmplog else ()),
+            *(("-c", str(program)) if contender.cmplog else ()),
             "--",
             program,
             *target.fuzzed_arguments,
