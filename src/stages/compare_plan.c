@@ -96,7 +96,7 @@ static void add_candidates(struct planner *planner, const struct place *place,
 static void plan_goal(struct planner *planner, const struct operand_pair *pair,
                       const struct operand *wanted)
 {
-    struct attempt_key key = attempt_key_of(pair, wanted);
+    struct attempt_key key = attempt_key_of(pair, wanted, planner->guesses);
     if (planner->searches_left == 0 || !goals_want(planner->goals, key))
         return;
     search_for(planner, pair, wanted == &pair->right);

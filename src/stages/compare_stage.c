@@ -107,8 +107,7 @@ static const struct run_result *log_entry(struct runner *runner, struct solver *
     const struct run_result *result = log_original(runner, original);
     if (!result)
         return NULL;
-    goals_note_met(&solver->guess_goals, result->comparisons);
-    goals_note_met(&solver->thorough_goals, result->comparisons);
+    goals_note_met(&solver->goals, result->comparisons);
     dictionary_learn_operands(&runner->mutators->dictionary, &solver->known_tokens,
                               result->comparisons, &original->input);
     return result;
@@ -121,8 +120,8 @@ static void guess(struct runner *runner, struct solver *solver, struct entry *en
     if (!log_entry(runner, solver, entry, &original))
         return;
     struct plan plan = { 0 };
-    plan_guesses(&plan, &original, &solver->guess_goals, runner->rng);
-    try_plan(runner, &solver->guess_goals, &plan);
+    plan_guesses(&plan, &original, &solver->goals, runner->rng);
+    try_plan(runner, &solver->goals, &plan);
     plan_free(&plan);
     free(original.pairs);
 }
@@ -134,7 +133,7 @@ static void solve_thoroughly(struct runner *runner, struct solver *solver, struc
     const struct run_result *result = log_entry(runner, solver, entry, &original);
     if (!result)
         return;
-    struct goals *goals = &solver->thorough_goals;
+    struct goals *goals = &solver->goals;
     struct plan plan = { 0 };
     if (!plan_without_colour(&plan, &original, goals, runner->rng))
         colour_and_plan(runner, goals, &plan, &original, trace_hash(result->edges));
@@ -194,7 +193,6 @@ void stage_compare(struct runner *runner, struct solver *solver, struct entry *e
 void solver_free(struct solver *solver)
 {
     free(solver->waiting);
-    goals_free(&solver->guess_goals);
-    goals_free(&solver->thorough_goals);
+    goals_free(&solver->goals);
     hash_set_free(&solver->known_tokens);
 }

@@ -10,8 +10,7 @@
 
 /* What the stage remembers between entries. All zero is a fresh start. */
 struct solver {
-    struct goals guess_goals;
-    struct goals thorough_goals; /* apart, since failed guesses say little about these */
+    struct goals goals;
     uint64_t thorough_ns;
     struct hash_set known_tokens;
 

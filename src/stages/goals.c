@@ -15,13 +15,20 @@ static uint64_t hash_with(uint64_t hash, const struct operand *operand)
     return hash_bytes(bytes, sizeof hash + operand->size);
 }
 
-struct attempt_key attempt_key_of(const struct operand_pair *pair, const struct operand *wanted)
+static uint64_t goal_of(const struct operand_pair *pair, const struct operand *wanted)
 {
     /* A loop that compares two variables may be going through a keyword, letter by letter. */
     uint64_t turn = pair->kind == COMPARISON_INTEGERS ? pair->turn : 0;
-    uint64_t goal = hash_with(turn << 32 | pair->site, wanted);
+    return hash_with(turn << 32 | pair->site, wanted);
+}
+
+struct attempt_key attempt_key_of(const struct operand_pair *pair, const struct operand *wanted,
+                                  bool is_guess)
+{
+    uint64_t goal = goal_of(pair, wanted);
+    uint64_t approach = goal + is_guess;
     const struct operand *seen = wanted == &pair->left ? &pair->right : &pair->left;
-    return (struct attempt_key){ .goal = goal, .operands = hash_with(goal, seen) };
+    return (struct attempt_key){ goal, approach, hash_with(approach, seen) };
 }
 
 static bool is_met(const struct operand_pair *pair)
@@ -36,13 +43,13 @@ void goals_note_met(struct goals *goals, struct comparisons log)
         goals_free(goals);
     for (const struct operand_pair *pair = log.items; pair < log.items + log.count; pair++)
         if (is_met(pair))
-            hash_set_add(&goals->met, attempt_key_of(pair, &pair->right).goal);
+            hash_set_add(&goals->met, goal_of(pair, &pair->right));
 }
 
 /* The hash stands in for chance, so that asking twice gives the same answer. */
 static bool is_worth_another_attempt(const struct goals *goals, struct attempt_key key)
 {
-    unsigned attempts = goals->attempts ? goals->attempts[key.goal % GOAL_SLOTS] : 0;
+    unsigned attempts = goals->attempts ? goals->attempts[key.approach % GOAL_SLOTS] : 0;
     unsigned odds = 1 + attempts * attempts / (GOAL_EAGER_ATTEMPTS * GOAL_EAGER_ATTEMPTS);
     return attempts < UINT8_MAX && key.operands % odds == 0;
 }
@@ -60,7 +67,7 @@ void goals_note_tried(struct goals *goals, struct attempt_key key, bool cost_run
     hash_set_add(&goals->tried, key.operands);
     if (!goals->attempts)
         goals->attempts = memory_alloc(GOAL_SLOTS, sizeof *goals->attempts);
-    uint8_t *attempts = &goals->attempts[key.goal % GOAL_SLOTS];
+    uint8_t *attempts = &goals->attempts[key.approach % GOAL_SLOTS];
     *attempts += cost_runs && *attempts < UINT8_MAX;
 }
 

@@ -19,11 +19,14 @@ struct goals {
 /* Hashes that stand for the wish to turn one operand of a comparison into the other. */
 struct attempt_key {
     uint64_t goal;
-    uint64_t operands; /* the goal, and the operand that the run had instead */
+    uint64_t approach; /* the goal, and whether the attempt is a guess */
+    uint64_t operands; /* the approach, and the operand that the run had instead */
 };
 
-/* Wanted is the pair's left or right. */
-struct attempt_key attempt_key_of(const struct operand_pair *pair, const struct operand *wanted);
+/* Wanted is the pair's left or right. Guesses are counted apart, since a failed one says little
+ * about a thorough attempt. */
+struct attempt_key attempt_key_of(const struct operand_pair *pair, const struct operand *wanted,
+                                  bool is_guess);
 
 /* Closes the goals of those comparisons whose operands were equal. */
 void goals_note_met(struct goals *goals, struct comparisons log);
