@@ -74,6 +74,10 @@
 #define RECORD_STEP     12u
 #define OWN_RECORD_STEP 256u
 
+/* The same for the sum of matched bytes, which stays in the hundreds and rises by a few at a time.
+ */
+#define CMP_RECORD_STEP 128u
+
 /* ---- NIC ---- */
 
 /* The paper's population and generations. The floor gives a tiny queue enough children to select
@@ -212,6 +216,16 @@
  * worth 1 and the root of the number of edges that it brought. */
 #define CLIMBERS_MAX  256u
 #define CLIMBER_WORTH 5.0
+
+/* A record holder is worth one more for every so many favourites. That keeps its share of the time
+ * near 2% however large the program is. */
+#define FAVOURITES_PER_HOLDER_WORTH 16.0
+
+/* Functions whose stack records are followed. The deepest entry of one gains the second figure each
+ * time that it has risen through known code, up to the third. */
+#define RECURSIONS_MAX      256u
+#define WORTH_PER_RISE      4u
+#define RECURSION_MAX_WORTH 16u
 
 /* ---- Timeouts ---- */
 
@@ -386,6 +400,14 @@
 
 /* Mutants that are a graft: the bytes that made another entry new, put where this one is new. */
 #define GRAFT_PERCENT 20u
+
+/* Mutants of an entry with a stack record that get one nesting operator and nothing else. */
+#define DEEPEN_PERCENT 50u
+
+/* How often that operator goes where the input repeats itself, and the places that are looked at to
+ * find such a one. */
+#define DEEPEN_REPETITION_PERCENT 75u
+#define DEEPEN_REPETITION_TRIES   32u
 
 /* Mutants that share one donor. Choosing a donor may mean reading a file. */
 #define MUTANTS_PER_DONOR 16u

@@ -18,12 +18,35 @@ static combination objectives_kept_for(const struct entry *entry)
            (verdict->reasons & KEEP_SITE ? combination_of(OBJECTIVE_CMP) : 0);
 }
 
+/* The place of the function in this slot. Failing that a free one, or one that has risen least. */
+static struct recursion *place_for(struct recursion recursions[RECURSIONS_MAX], uint32_t slot)
+{
+    struct recursion *least = recursions;
+    for (struct recursion *place = recursions; place < recursions + RECURSIONS_MAX; place++) {
+        if (!place->deepest || place->deepest->verdict.stack_slot == slot)
+            return place;
+        if (place->rises < least->rises)
+            least = place;
+    }
+    *least = (struct recursion){ 0 };
+    return least;
+}
+
+static void follow_recursion(struct climbers *climbers, struct entry *entry)
+{
+    struct recursion *recursion = place_for(climbers->recursions, entry->verdict.stack_slot);
+    recursion->rises += recursion->deepest && !(entry->verdict.reasons & KEEP_EDGE);
+    recursion->deepest = entry;
+}
+
 static void take_in_climbers(struct climbers *climbers, const struct queue *queue)
 {
     for (; climbers->entries_seen < queue->count; climbers->entries_seen++) {
         struct entry *entry = queue->entries[climbers->entries_seen];
         if (objectives_kept_for(entry))
             climbers->entries[climbers->added++ % CLIMBERS_MAX] = entry;
+        if (entry->verdict.reasons & KEEP_STACK)
+            follow_recursion(climbers, entry);
     }
 }
 
@@ -43,7 +66,15 @@ static double worth_as_climber(const struct entry *entry, const struct favoured 
             nearest =
                 MAX(nearest, entry->values.value[objective] / holder->values.value[objective]);
     }
-    return CLIMBER_WORTH * nearest;
+    return CLIMBER_WORTH * sqrt(nearest);
+}
+
+/* The fastest entry is nearly always one that the program refuses at once. */
+static double worth_as_holder(unsigned objective, const struct favoured *favoured)
+{
+    if (objective == OBJECTIVE_SPEED)
+        return CLIMBER_WORTH;
+    return CLIMBER_WORTH + (double)favoured->cover_count / FAVOURITES_PER_HOLDER_WORTH;
 }
 
 static void consider(struct choice *best, struct entry *entry, double worth)
@@ -53,6 +84,13 @@ static void consider(struct choice *best, struct entry *entry, double worth)
         return;
     if (!best->entry || promise > best->promise || entry->id > best->entry->id)
         *best = (struct choice){ entry, promise };
+}
+
+static void consider_recursions(struct choice *best, const struct recursion *recursions)
+{
+    for (size_t i = 0; i < RECURSIONS_MAX && recursions[i].deepest; i++)
+        consider(best, recursions[i].deepest,
+                 MIN(WORTH_PER_RISE * recursions[i].rises, RECURSION_MAX_WORTH));
 }
 
 struct entry *most_promising(struct climbers *climbers, const struct queue *queue)
@@ -65,9 +103,11 @@ struct entry *most_promising(struct climbers *climbers, const struct queue *queu
     take_in_climbers(climbers, queue);
     for (size_t i = 0; i < MIN(climbers->added, CLIMBERS_MAX); i++)
         consider(&best, climbers->entries[i], worth_as_climber(climbers->entries[i], favoured));
+    if (combination_has(favoured->chosen, OBJECTIVE_STACK))
+        consider_recursions(&best, climbers->recursions);
 
     for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
         if (combination_has(favoured->chosen, objective) && favoured->holders[objective])
-            consider(&best, favoured->holders[objective], CLIMBER_WORTH);
+            consider(&best, favoured->holders[objective], worth_as_holder(objective, favoured));
     return best.entry;
 }

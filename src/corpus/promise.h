@@ -9,12 +9,20 @@
 #include "config.h"
 #include "corpus/queue.h"
 
+/* A function that has been the deepest. If its record rises without new edges, it probably
+ * recurses, and may yet overtake one that is deeper now but has met a limit. */
+struct recursion {
+    struct entry *deepest; /* NULL in a free place */
+    unsigned rises;
+};
+
 /* The newest entries that were kept for an objective. They are the steps towards its next record,
  * though few of them are favoured. All zero has none. */
 struct climbers {
     struct entry *entries[CLIMBERS_MAX]; /* a ring */
     size_t added;
     size_t entries_seen;
+    struct recursion recursions[RECURSIONS_MAX];
 };
 
 /* The most promising of the favoured entries and the climbers, or NULL if there are none. A tie

@@ -17,9 +17,14 @@ void feedback_init(struct feedback *feedback, struct seen *seen, combination obj
                                    .unstable = memory_alloc(MAP_MAX_EDGES, 1) };
     seen->watch_sites = combination_has(objectives, OBJECTIVE_CMP);
     seen->watch_stack = combination_has(objectives, OBJECTIVE_STACK);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
-        if (combination_has(objectives, i) && objective_table[i].record_step)
-            seen->bars[objective_table[i].counter] = 1;
+    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < OBJECTIVE_COUNT; i++)
+        feedback_watch_record(feedback, i);
+}
+
+void feedback_watch_record(struct feedback *feedback, unsigned objective)
+{
+    if (combination_has(feedback->objectives, objective))
+        feedback->seen->bars[objective_table[objective].counter] = 1;
 }
 
 void feedback_free(struct feedback *feedback)

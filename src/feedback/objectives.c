@@ -16,7 +16,7 @@ _Static_assert(OBJECTIVE_COUNT <= OBJECTIVE_MAX, "every objective needs a place 
 struct objective objective_table[OBJECTIVE_COUNT] = {
     [OBJECTIVE_SPEED] = { "speed", "1/work", "min_work", COUNTER_WORK, 0 },
     [OBJECTIVE_STACK] = { "stack", "bytes", "max_stack_bytes", COUNTER_STACK_BYTES, 0 },
-    [OBJECTIVE_CMP] = { "cmp", "bytes", "max_cmp_bytes", COUNTER_CMP_BYTES, 0 },
+    [OBJECTIVE_CMP] = { "cmp", "bytes", "max_cmp_bytes", COUNTER_CMP_BYTES, CMP_RECORD_STEP },
     [OBJECTIVE_HEAP] = { "heap", "bytes", "max_heap_bytes", COUNTER_HEAP_BYTES, RECORD_STEP },
     [OBJECTIVE_WORK] = { "work", "steps", "max_work", COUNTER_WORK, RECORD_STEP },
     { "", "", "record_", COUNTER_FIRST_OWN, OWN_RECORD_STEP },

@@ -29,8 +29,8 @@ struct objective {
     const char *record_key; /* in the statistics; the name of a program's own is added to it */
     enum counter counter;   /* the value, but for speed */
 
-    /* A run is kept if it beats the last one that was by more than one part in this many. 0 for an
-     * objective with a rule of its own. */
+    /* While its record is watched, a run is kept if it beats the last one that was by more than one
+     * part in this many. 0 for an objective that has only a rule of its own. */
     unsigned record_step;
 };
 

@@ -24,6 +24,11 @@ void havoc_init(struct havoc *havoc, const struct mutator *mutator)
     }
 }
 
+static unsigned draw_row(const struct havoc *havoc)
+{
+    return havoc->tickets[rng_below(havoc->mutator.rng, havoc->ticket_count)];
+}
+
 /* A power of two. The lesser of two draws makes each depth rarer than the one before. */
 static unsigned draw_stack_size(struct rng *rng, size_t input_size)
 {
@@ -72,7 +77,7 @@ unsigned havoc_mutate(struct havoc *havoc, struct input *input, struct focus foc
     for (unsigned refusals = 0; applied < wanted && refusals < REFUSALS_MAX;) {
         size_t at = applied == 0 ? draw_first_position(rng, focus, input->size)
                                  : draw_later_position(rng, last_at, input->size);
-        unsigned row = havoc->tickets[rng_below(rng, havoc->ticket_count)];
+        unsigned row = draw_row(havoc);
         if (mutations[row].apply(input, at, &havoc->mutator)) {
             applied++;
             havoc->last_operators |= (operator_set)1 << row;
@@ -125,4 +130,26 @@ bool havoc_graft(const struct mutator *mutator, struct input *input, struct focu
         return false;
     memcpy(resize_block(input, at, replaced, length), mutator->donor + centre - before, length);
     return true;
+}
+
+/* The focus is only second best: a change that moved offsets has its ends far from the nesting. */
+static size_t draw_nested_position(struct rng *rng, const struct input *input, struct focus focus)
+{
+    unsigned tries = rng_chance(rng, DEEPEN_REPETITION_PERCENT) ? DEEPEN_REPETITION_TRIES : 0;
+    while (tries-- > 0) {
+        size_t at = rng_below(rng, input->size + 1);
+        if (is_repeated_at(input, at))
+            return at;
+    }
+    return draw_first_position(rng, focus, input->size);
+}
+
+bool havoc_deepen(struct havoc *havoc, struct input *input, struct focus focus)
+{
+    size_t at = draw_nested_position(havoc->mutator.rng, input, focus);
+    unsigned row = draw_row(havoc);
+    while (!mutations[row].nests)
+        row = draw_row(havoc);
+    havoc->last_operators = (operator_set)1 << row;
+    return mutations[row].apply(input, at, &havoc->mutator);
 }

@@ -1,4 +1,4 @@
-/* Random stacks of operators, splicing and grafting. For each mutant:
+/* Random stacks of operators, splicing, grafting and deepening. For each mutant:
  *
  *     input_load(&input, seed, seed_size, &havoc.mutator);
  *     havoc_mutate(&havoc, &input, seed_focus);
@@ -36,5 +36,9 @@ bool havoc_splice(const struct mutator *mutator, struct input *input);
 /* Takes a block from around the donor's focus, and inserts it or writes it at the input's. Returns
  * false, leaving the input as it was, if there is no donor or no room. */
 bool havoc_graft(const struct mutator *mutator, struct input *input, struct focus focus);
+
+/* Applies one nesting operator, mostly where the input already repeats itself. Returns false,
+ * leaving the input as it was, if the operator declines. */
+bool havoc_deepen(struct havoc *havoc, struct input *input, struct focus focus);
 
 #endif

@@ -34,11 +34,11 @@ const struct mutation mutations[MUTATION_COUNT] = {
     { .name = "replace-word", .weight = 6, .apply = replace_word },
     { .name = "set-character", .weight = 8, .apply = set_character },
 
-    { .name = "repeat-block", .weight = 5, .apply = repeat_block },
-    { .name = "repeat-in-place", .weight = 3, .apply = repeat_in_place },
-    { .name = "repeat-and-relocate", .weight = 6, .apply = repeat_and_relocate },
-    { .name = "repeat-numbered", .weight = 2, .apply = repeat_numbered },
-    { .name = "nest-blocks", .weight = 4, .apply = nest_blocks },
+    { .name = "repeat-block", .weight = 5, .apply = repeat_block, .nests = true },
+    { .name = "repeat-in-place", .weight = 3, .apply = repeat_in_place, .nests = true },
+    { .name = "repeat-and-relocate", .weight = 6, .apply = repeat_and_relocate, .nests = true },
+    { .name = "repeat-numbered", .weight = 2, .apply = repeat_numbered, .nests = true },
+    { .name = "nest-blocks", .weight = 4, .apply = nest_blocks, .nests = true },
 };
 
 void input_load(struct input *input, const uint8_t *bytes, size_t size,

@@ -32,6 +32,7 @@ struct mutator {
 struct mutation {
     const char *name;
     unsigned weight; /* its share of havoc's draws */
+    bool nests;      /* it may multiply the input's nesting */
 
     /* Works at or near the position, which is from 0 to the input's size. Never grows the input
      * past max_size, nor shrinks it below min_size or to nothing. Returns false, leaving the input

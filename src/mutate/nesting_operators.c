@@ -15,6 +15,17 @@
 /* Enough to tell 17,576 copies apart. */
 #define LABEL_LETTERS 3
 
+/* Fewer bytes than these often come again by chance. */
+#define REPEATED_BYTES 8
+
+bool is_repeated_at(const struct input *input, size_t at)
+{
+    const uint8_t *here = input->bytes + at;
+    size_t reach = MIN(input->size - at, UNIT_MAX_BYTES + REPEATED_BYTES);
+    return reach > REPEATED_BYTES && *here != 0 &&
+           memmem(here + 1, reach - 1, here, REPEATED_BYTES);
+}
+
 /* The most that one operator may add this time. */
 static size_t draw_budget(const struct input *input, const struct mutator *mutator)
 {

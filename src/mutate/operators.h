@@ -25,6 +25,10 @@ mutation_operator change_number, replace_word, set_character;
 /* nesting_operators.c */
 mutation_operator repeat_block, repeat_in_place, repeat_and_relocate, repeat_numbered, nest_blocks;
 
+/* Whether the bytes at the position, which is from 0 to the input's size, come again within one
+ * level of nesting, as in "((((" or "<a><a>". Zeros do not count, being mostly padding. */
+bool is_repeated_at(const struct input *input, size_t at);
+
 /* From 1 to limit, which is not 0. Each doubling is about as likely as the next. */
 static inline size_t draw_magnitude(struct rng *rng, size_t limit)
 {

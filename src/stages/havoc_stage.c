@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
+#include "feedback/objectives.h"
 
 /* A custom mutator's own name for a mutation, which must last until the batch has been judged. */
 struct description {
@@ -24,6 +25,14 @@ static const struct entry *choose_donor(struct queue *queue, struct mutator *mut
     return donor;
 }
 
+static bool is_worth_deepening(const struct runner *runner, const struct entry *entry)
+{
+    const struct favoured *favoured = &runner->store->queue.favoured;
+    return policy_is_tuned(runner->bandit->config.policy) &&
+           combination_has(favoured->chosen, OBJECTIVE_STACK) &&
+           ((entry->verdict.reasons & KEEP_STACK) || favoured->holders[OBJECTIVE_STACK] == entry);
+}
+
 /* Changes the mutant, which begins as a copy of the stage's entry, and says how. */
 static struct origin mutate(struct runner *runner, const struct entry *donor)
 {
@@ -31,6 +40,11 @@ static struct origin mutate(struct runner *runner, const struct entry *donor)
     const struct mutator *mutator = &havoc->mutator;
     struct input *mutant = &runner->mutators->mutant;
     const struct entry *entry = runner->stage.entry;
+    if (is_worth_deepening(runner, entry) && rng_chance(mutator->rng, DEEPEN_PERCENT) &&
+        havoc_deepen(havoc, mutant, entry->focus))
+        return (struct origin){ .op = "deepen",
+                                .source = entry->id,
+                                .operators = havoc->last_operators };
     if (rng_chance(mutator->rng, GRAFT_PERCENT) && havoc_graft(mutator, mutant, entry->focus))
         return (struct origin){
             .op = "graft", .source = entry->id, .has_partner = true, .partner = donor->id

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/stop.h"
+#include "feedback/objectives.h"
 #include "stages/judge.h"
 
 const char *const stage_names[STAGE_KIND_COUNT] = {
@@ -47,6 +48,8 @@ void runner_init(struct runner *runner, const struct settings *settings, struct 
     store->schedule.by_promise =
         policy_is_tuned(bandit->config.policy) && !settings->target.uninstrumented;
     feedback_init(&runner->feedback, executor_seen(executor), bandit->config.objectives);
+    if (policy_is_tuned(bandit->config.policy))
+        feedback_watch_record(&runner->feedback, OBJECTIVE_CMP);
 }
 
 void runner_free(struct runner *runner)

@@ -18,11 +18,14 @@ load fuzzing
     [[ $output == *heap-buffer-overflow* ]]
 }
 
-@test "a stack overflow is found from a seed with one level" {
+@test "a stack overflow is found from a seed with one level, though the last steps are slow" {
     make_seeds in "(x)"
     ulimit -s 8192
-    fuzz_until_crash recurse 300000
-    run -139 "$bugs" recurse out/crashes/id:000000,sig:11,*
+    local seed
+    for seed in 1 2 3 4 5; do
+        SEED=$seed OUT=out$seed fuzz_until_crash recurse 4000
+        run -139 "$bugs" recurse "out$seed"/crashes/id:000000,sig:11,*
+    done
 }
 
 @test "a hang is saved" {

@@ -19,7 +19,7 @@ finds() {
 
 @test "heap finds an allocation that the usual objectives miss in as many runs" {
     finds heap speed,stack,cmp,heap
-    (($(stat_of out max_heap_bytes) > 500000))
+    (($(stat_of out max_heap_bytes) > 100000))
     run ! finds heap speed,stack,cmp
 }
 

@@ -78,7 +78,8 @@ solve() {
 }
 
 @test "a sweep goes on beyond the end of the input" {
-    FOUND_BY=sweep RUNS=30000 solve scrambled I -D
+    FOUND_BY='*' RUNS=30000 solve scrambled I -D
+    [ "$(cat out/queue/*,op:sweep,pos:1 | wc -c)" -eq 2 ]
 }
 
 @test "a long loop leaves room in the log for what follows it" {

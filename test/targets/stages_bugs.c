@@ -56,20 +56,20 @@ static void crash_late(void)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the fault to be found */
-__attribute__((noinline)) static size_t descend(size_t at)
+__attribute__((noinline)) static size_t descend(size_t at, size_t limit)
 {
     volatile char frame[256];
     frame[at % sizeof frame] = 1;
-    size_t end = at < size && input[at] == '(' ? descend(at + 1) : at;
+    size_t end = at < limit && input[at] == '(' ? descend(at + 1, limit) : at;
     return end + (size_t)frame[at % sizeof frame];
 }
 
 static void recurse(void)
 {
-    sink = (unsigned)descend(0);
+    sink = (unsigned)descend(0, size);
 }
 
-/* Many paths, and something for every objective. */
+/* Many paths, and something for every objective, but no fault. */
 static void branch(void)
 {
     for (size_t i = 0; i + 4 <= size && i < 64; i++) {
@@ -78,7 +78,7 @@ static void branch(void)
         if (word == 0x6b63616d)
             sink += 7;
         else if (input[i] == '(')
-            sink += (unsigned)descend(i) % 2;
+            sink += (unsigned)descend(i, size < 512 ? size : 512) % 2;
         else if (input[i] >= '0' && input[i] <= '9')
             sink *= 3;
         else if (input[i] > 0xf0)

@@ -97,12 +97,34 @@ static void test_each_function_earns_eight_stack_records_per_doubling(void **sta
     finish(&feedback);
 }
 
+static unsigned cmp_records_kept(struct feedback *feedback, uint64_t least, uint64_t most)
+{
+    unsigned kept = 0;
+    for (uint64_t bytes = least; bytes <= most; bytes++)
+        kept += reasons_for(feedback, run_with(NOTHING, 1, 0, bytes)) == KEEP_RECORD;
+    return kept;
+}
+
+static void test_the_sum_of_matched_bytes_earns_records_only_when_watched(void **state)
+{
+    (void)state;
+    struct feedback feedback = start(USUAL_OBJECTIVES);
+    assert_int_equal(cmp_records_kept(&feedback, 1, 100), 0);
+    feedback_watch_record(&feedback, OBJECTIVE_CMP);
+    assert_int_equal(cmp_records_kept(&feedback, 1, 100), 100);
+    assert_int_equal(cmp_records_kept(&feedback, 1, 100), 0);
+    assert_in_range(cmp_records_kept(&feedback, 10000, 20000), 80, 90);
+    finish(&feedback);
+}
+
 static void test_objectives_not_in_use_keep_nothing(void **state)
 {
     (void)state;
     struct feedback feedback = start(combination_of(OBJECTIVE_SPEED));
+    feedback_watch_record(&feedback, OBJECTIVE_CMP);
     assert_int_equal(judge_site(&feedback, CELL(3, 2)), 0);
     assert_int_equal(judge_stack(&feedback, 1, 1 << 20), 0);
+    assert_int_equal(cmp_records_kept(&feedback, 1, 100), 0);
     finish(&feedback);
 }
 
@@ -190,6 +212,7 @@ int main(void)
         cmocka_unit_test(test_an_edge_and_each_of_its_buckets_is_new_once),
         cmocka_unit_test(test_a_site_earns_only_until_it_has_matched_in_full),
         cmocka_unit_test(test_each_function_earns_eight_stack_records_per_doubling),
+        cmocka_unit_test(test_the_sum_of_matched_bytes_earns_records_only_when_watched),
         cmocka_unit_test(test_objectives_not_in_use_keep_nothing),
         cmocka_unit_test(test_a_timeout_earns_nothing_but_a_run_without_a_trace_may_set_a_record),
         cmocka_unit_test(test_a_verdict_holds_only_for_a_run_with_every_gain),

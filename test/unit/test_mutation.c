@@ -94,6 +94,24 @@ static void test_a_graft_keeps_the_bounds_of_an_operator(void **state)
     assert_in_range(changes, 5000, 20000);
 }
 
+static bool deepen_anywhere(struct input *input, size_t at, const struct mutator *mutator)
+{
+    struct havoc havoc;
+    havoc_init(&havoc, mutator);
+    return havoc_deepen(&havoc, input, (struct focus){ at % 3, (uint32_t)at, MOST_BYTES });
+}
+
+static void test_deepening_keeps_the_bounds_of_an_operator(void **state)
+{
+    (void)state;
+    struct rng rng = rng_from_seed(1);
+    const struct mutation deepen = { .name = "deepen", .apply = deepen_anywhere };
+    unsigned changes = 0;
+    for (int trial = 0; trial < 20000; trial++)
+        changes += try_operator(&deepen, &no_tokens, &rng);
+    assert_in_range(changes, 2000, 20000);
+}
+
 static const struct mutation *row_named(const char *name)
 {
     size_t row = 0;
@@ -237,6 +255,30 @@ static void test_havoc_multiplies_nesting_from_record_to_record(void **state)
     free(best.bytes);
 }
 
+/* The nesting is a twentieth of the input. The rest is noise and padding, and has the focus. */
+static void test_deepening_finds_where_an_input_repeats_itself(void **state)
+{
+    (void)state;
+    enum { LEVELS = 25, SEED_BYTES = 2000, TRIALS = 2000 };
+    struct rng rng = rng_from_seed(6);
+    uint8_t seed[SEED_BYTES] = { 0 };
+    for (size_t i = 0; i < SEED_BYTES / 2; i++)
+        seed[i] = i / 4 < LEVELS ? (uint8_t) "not("[i % 4] : (uint8_t)rng_next(&rng);
+
+    struct havoc havoc;
+    havoc_init(&havoc, &(struct mutator){
+                           .rng = &rng, .dictionary = &no_tokens, .max_size = INPUT_MAX_BYTES });
+    struct input input = { memory_alloc(INPUT_MAX_BYTES, 1), 0 };
+    unsigned deeper = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        input_load(&input, seed, sizeof seed, &havoc.mutator);
+        havoc_deepen(&havoc, &input, (struct focus){ true, SEED_BYTES / 2, SEED_BYTES });
+        deeper += depth_of(&input) > LEVELS;
+    }
+    assert_in_range(deeper, TRIALS / 10, TRIALS);
+    free(input.bytes);
+}
+
 static void test_a_splice_differs_from_both_parents(void **state)
 {
     (void)state;
@@ -282,11 +324,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_operator_keeps_its_bounds_and_does_something),
         cmocka_unit_test(test_a_graft_keeps_the_bounds_of_an_operator),
+        cmocka_unit_test(test_deepening_keeps_the_bounds_of_an_operator),
         cmocka_unit_test(test_operators_do_what_their_names_say),
         cmocka_unit_test(test_room_is_made_in_the_offsets_and_lengths_that_an_insertion_moves),
         cmocka_unit_test(test_load_cuts_and_pads_to_the_size_limits),
         cmocka_unit_test(test_havoc_changes_nearly_every_input_without_bloating_it),
         cmocka_unit_test(test_havoc_multiplies_nesting_from_record_to_record),
+        cmocka_unit_test(test_deepening_finds_where_an_input_repeats_itself),
         cmocka_unit_test(test_a_splice_differs_from_both_parents),
         cmocka_unit_test(test_boundary_values_fit_their_width_and_are_distinct),
         cmocka_unit_test(test_integers_are_read_and_written_in_both_byte_orders),

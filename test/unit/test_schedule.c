@@ -133,17 +133,21 @@ static void test_promise_grows_with_new_edges_and_falls_with_effort(void **state
     queue_free(&queue);
 }
 
+static struct verdict deeper_in(uint32_t slot, unsigned other_reasons)
+{
+    return (struct verdict){ .reasons = KEEP_STACK | other_reasons, .stack_slot = slot };
+}
+
 static void test_an_entry_near_a_record_is_promising_while_its_objective_is_chosen(void **state)
 {
     (void)state;
     struct queue queue;
     struct climbers climbers = { 0 };
-    const struct verdict deeper = { .reasons = KEEP_STACK };
     queue_init(&queue, NULL);
     struct entry *favourite = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 1, 0);
-    struct entry *holder = add_kept(&queue, deeper, 1, 10000);
-    struct entry *near = add_kept(&queue, deeper, 1, 9000);
-    add_kept(&queue, deeper, 1, 1000);
+    struct entry *holder = add_kept(&queue, deeper_in(0, 0), 1, 10000);
+    struct entry *near = add_kept(&queue, deeper_in(1, 0), 1, 9000);
+    add_kept(&queue, deeper_in(2, 0), 1, 1000);
 
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
     assert_ptr_equal(most_promising(&climbers, &queue), favourite);
@@ -153,6 +157,33 @@ static void test_an_entry_near_a_record_is_promising_while_its_objective_is_chos
     assert_ptr_equal(most_promising(&climbers, &queue), near);
     near->effort = 1;
     assert_ptr_equal(most_promising(&climbers, &queue), favourite);
+    queue_free(&queue);
+}
+
+static void test_a_rising_recursion_is_promising_however_far_from_the_record(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct climbers climbers = { 0 };
+    queue_init(&queue, NULL);
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
+    struct entry *holder = add_kept(&queue, deeper_in(0, 0), 1, 1000000);
+
+    /* New code makes a function deeper too, but that leads no further. */
+    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 1000);
+    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 2000);
+    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 3000);
+    assert_ptr_equal(most_promising(&climbers, &queue), holder);
+
+    add_kept(&queue, deeper_in(2, KEEP_EDGE), 1, 1000);
+    add_kept(&queue, deeper_in(2, 0), 1, 2000);
+    struct entry *rising = add_kept(&queue, deeper_in(2, 0), 1, 3000);
+    for (uint32_t slot = 3; slot < 4 * RECURSIONS_MAX; slot++)
+        add_kept(&queue, deeper_in(slot, 0), 1, 1000);
+    assert_ptr_equal(most_promising(&climbers, &queue), rising);
+
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
+    assert_ptr_equal(most_promising(&climbers, &queue), holder);
     queue_free(&queue);
 }
 
@@ -180,6 +211,7 @@ int main(void)
         cmocka_unit_test(test_the_cover_is_redone_only_once_the_runs_have_paid_for_it),
         cmocka_unit_test(test_promise_grows_with_new_edges_and_falls_with_effort),
         cmocka_unit_test(test_an_entry_near_a_record_is_promising_while_its_objective_is_chosen),
+        cmocka_unit_test(test_a_rising_recursion_is_promising_however_far_from_the_record),
         cmocka_unit_test(test_choosing_by_promise_still_reaches_every_entry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
