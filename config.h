@@ -74,8 +74,7 @@
 #define RECORD_STEP     12u
 #define OWN_RECORD_STEP 256u
 
-/* The same for the sum of matched bytes, which stays in the hundreds and rises by a few at a time.
- */
+/* The same for the sum of matched bytes, which rises by a few at a time. */
 #define CMP_RECORD_STEP 128u
 
 /* ---- NIC ---- */
@@ -226,6 +225,10 @@
 #define RECURSIONS_MAX      256u
 #define WORTH_PER_RISE      4u
 #define RECURSION_MAX_WORTH 16u
+
+/* All of them together are worth at most one such, and this much more for each favourite. That is
+ * about a seventh of what the favourites are worth. */
+#define RECURSION_WORTH_PER_FAVOURITE 0.5
 
 /* ---- Timeouts ---- */
 

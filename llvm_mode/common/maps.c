@@ -115,7 +115,7 @@ static void clear_gauges(struct gauges *gauges)
     memset(gauges->own, 0, sizeof gauges->own);
 }
 
-/* Returns whether the run set a record. */
+/* Completes the counters, and returns whether the run set a record. */
 static bool take_gauges(struct gauges *gauges, const struct seen *seen, struct record *record)
 {
     uint64_t *counters = record->counters;
@@ -141,7 +141,7 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
     find_touched(&edge_blocks, edges, maps->edge_count, kernels);
     find_touched(&site_blocks, sites, maps->site_count, kernels);
 
-    bool may_be_new = maps->gauges && take_gauges(maps->gauges, seen, record);
+    bool may_be_new = false;
     FOR_EACH_TOUCHED (offset, &edge_blocks)
         may_be_new |= kernels.has_new_bucket(edges + offset, seen->edges + offset);
     FOR_EACH_TOUCHED (offset, &site_blocks) {
@@ -149,6 +149,7 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
             seen->watch_sites && kernels.has_new_best(sites + offset, seen->sites + offset);
         record->counters[COUNTER_CMP_BYTES] += kernels.matched_bytes(sites + offset);
     }
+    may_be_new |= maps->gauges && take_gauges(maps->gauges, seen, record);
 
     if (may_be_new || record->has_trace) {
         uint32_t edge_cells = copy_cells(&edge_blocks, edges, true, cells, room);

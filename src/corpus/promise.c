@@ -18,14 +18,21 @@ static combination objectives_kept_for(const struct entry *entry)
            (verdict->reasons & KEEP_SITE ? combination_of(OBJECTIVE_CMP) : 0);
 }
 
-/* The place of the function in this slot. Failing that a free one, or one that has risen least. */
+static bool has_less_future(const struct recursion *one, const struct recursion *other)
+{
+    return one->rises != other->rises ? one->rises < other->rises
+                                      : one->deepest->id < other->deepest->id;
+}
+
+/* The place of the function in this slot. Failing that a free one, or the stalest of those that
+ * have risen least. */
 static struct recursion *place_for(struct recursion recursions[RECURSIONS_MAX], uint32_t slot)
 {
     struct recursion *least = recursions;
     for (struct recursion *place = recursions; place < recursions + RECURSIONS_MAX; place++) {
         if (!place->deepest || place->deepest->verdict.stack_slot == slot)
             return place;
-        if (place->rises < least->rises)
+        if (has_less_future(place, least))
             least = place;
     }
     *least = (struct recursion){ 0 };
@@ -86,11 +93,24 @@ static void consider(struct choice *best, struct entry *entry, double worth)
         *best = (struct choice){ entry, promise };
 }
 
-static void consider_recursions(struct choice *best, const struct recursion *recursions)
+static double worth_as_recursion(const struct recursion *recursion)
 {
-    for (size_t i = 0; i < RECURSIONS_MAX && recursions[i].deepest; i++)
-        consider(best, recursions[i].deepest,
-                 MIN(WORTH_PER_RISE * recursions[i].rises, RECURSION_MAX_WORTH));
+    return MIN(WORTH_PER_RISE * recursion->rises, RECURSION_MAX_WORTH);
+}
+
+/* One recursion may end in many functions, so together they have a limit. */
+static void consider_recursions(struct choice *best, const struct recursion *recursions,
+                                const struct favoured *favoured)
+{
+    size_t count = 0;
+    double total = 0;
+    while (count < RECURSIONS_MAX && recursions[count].deepest)
+        total += worth_as_recursion(&recursions[count++]);
+    double limit =
+        RECURSION_MAX_WORTH + RECURSION_WORTH_PER_FAVOURITE * (double)favoured->cover_count;
+    double scale = limit / MAX(total, limit);
+    for (size_t i = 0; i < count; i++)
+        consider(best, recursions[i].deepest, scale * worth_as_recursion(&recursions[i]));
 }
 
 struct entry *most_promising(struct climbers *climbers, const struct queue *queue)
@@ -104,7 +124,7 @@ struct entry *most_promising(struct climbers *climbers, const struct queue *queu
     for (size_t i = 0; i < MIN(climbers->added, CLIMBERS_MAX); i++)
         consider(&best, climbers->entries[i], worth_as_climber(climbers->entries[i], favoured));
     if (combination_has(favoured->chosen, OBJECTIVE_STACK))
-        consider_recursions(&best, climbers->recursions);
+        consider_recursions(&best, climbers->recursions, favoured);
 
     for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
         if (combination_has(favoured->chosen, objective) && favoured->holders[objective])

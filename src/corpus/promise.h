@@ -25,8 +25,9 @@ struct climbers {
     struct recursion recursions[RECURSIONS_MAX];
 };
 
-/* The most promising of the favoured entries and the climbers, or NULL if there are none. A tie
- * goes to the newest. The cost depends on the size of the program, and not on that of the queue. */
+/* The most promising of the favoured entries, the climbers and the recursions, or NULL if there are
+ * none. A tie goes to the newest. The cost depends on the size of the program, and not on that of
+ * the queue. */
 struct entry *most_promising(struct climbers *climbers, const struct queue *queue);
 
 #endif

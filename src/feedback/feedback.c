@@ -1,5 +1,6 @@
 #include "feedback/feedback.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ void feedback_init(struct feedback *feedback, struct seen *seen, combination obj
 
 void feedback_watch_record(struct feedback *feedback, unsigned objective)
 {
+    assert(objective_table[objective].record_step > 0);
     if (combination_has(feedback->objectives, objective))
         feedback->seen->bars[objective_table[objective].counter] = 1;
 }

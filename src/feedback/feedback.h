@@ -57,8 +57,8 @@ struct feedback {
 void feedback_init(struct feedback *feedback, struct seen *seen, combination objectives);
 void feedback_free(struct feedback *feedback);
 
-/* Keeps the runs that raise this objective's record, if it is in use. That is so from the start for
- * all but the usual three. Call it before the first run. */
+/* If the objective is in use, the runs that raise its record will be kept. It needs a record_step.
+ * feedback_init does this for heap, work and the program's own. Call it before the first run. */
 void feedback_watch_record(struct feedback *feedback, unsigned objective);
 
 /* Adds the run to what has been seen and to the records. Give it every run that ended as the

@@ -60,7 +60,10 @@ static bool was_setting_record(struct faults *faults, const struct run_result *r
 {
     const struct seen *seen = executor_seen(faults->executor);
     uint64_t depth = result->counters[COUNTER_STACK_BYTES];
-    return reaches_a_bar(seen, result->counters) ||
+    uint64_t counters[COUNTER_COUNT];
+    memcpy(counters, result->counters, sizeof counters);
+    counters[COUNTER_CMP_BYTES] = 0; /* more matched bytes are no excuse for a slow run */
+    return reaches_a_bar(seen, counters) ||
            (seen->watch_stack && depth >= DEEP_STACK_BYTES &&
             stack_step(depth) > seen->stack_steps[stack_slot(result->deepest_function)] &&
             overflows_wants(&faults->overflows, result));

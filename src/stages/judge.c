@@ -18,7 +18,7 @@ void judge_measure(struct runner *runner, struct entry *entry, const struct run 
     uint64_t stack_bytes = result->counters[COUNTER_STACK_BYTES];
     uint64_t *shallowest = &runner->faults.overflows.shallowest_stack_bytes;
     *shallowest = MIN(*shallowest, stack_bytes);
-    if (stack_bytes >= DEEP_STACK_BYTES || entry->verdict.records) {
+    if (stack_bytes >= DEEP_STACK_BYTES || (entry->verdict.records & ~USUAL_OBJECTIVES)) {
         uint64_t roomy_ms = DEEP_TIMEOUT_FACTOR * result->duration_ns / NS_PER_MS;
         entry->timeout_ms = (uint32_t)MIN(roomy_ms, runner->faults.hang_timeout_ms);
     }

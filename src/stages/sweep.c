@@ -10,7 +10,7 @@ void sweep_next_byte(struct runner *runner)
     const struct entry *entry = runner->stage.entry;
     const struct input *original = &runner->mutators->original;
     struct focus focus = entry->focus;
-    /* A further matched byte may well raise the sum of them to a record too. */
+    /* A record is no sign of another change: the further matched byte may have set it. */
     if ((entry->verdict.reasons & ~(unsigned)KEEP_RECORD) != KEEP_SITE || !focus.is_known ||
         focus.end - focus.start > SWEEP_MAX_CHANGE_BYTES)
         return;

@@ -112,6 +112,25 @@ static void test_sites_and_stack_are_new_only_when_watched_and_better(void **sta
     }
 }
 
+static void test_every_counter_is_new_from_its_bar_on(void **state)
+{
+    (void)state;
+    enum { VALUE = 3 };
+    memset(&fixture.seen, 0, sizeof fixture.seen);
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
+        for (uint64_t bar = VALUE; bar <= VALUE + 1; bar++) {
+            fixture.sites[100] = VALUE;
+            fixture.gauges.work = fixture.gauges.stack_bytes = fixture.gauges.heap_bytes = VALUE;
+            for (size_t i = 0; i < COUNT_OF(fixture.gauges.own); i++)
+                fixture.gauges.own[i] = VALUE;
+            fixture.seen.bars[counter] = bar;
+            assert_int_equal(collect(256, cpu_has_avx2(), false, MAP_BYTES).has_trace,
+                             bar == VALUE);
+        }
+        fixture.seen.bars[counter] = 0;
+    }
+}
+
 static void test_a_trace_never_passes_its_room(void **state)
 {
     (void)state;
@@ -131,6 +150,7 @@ int main(void)
         cmocka_unit_test(test_a_hit_count_is_new_until_its_own_bucket_is_seen),
         cmocka_unit_test(test_a_trace_lists_every_counter_and_leaves_the_maps_clear),
         cmocka_unit_test(test_sites_and_stack_are_new_only_when_watched_and_better),
+        cmocka_unit_test(test_every_counter_is_new_from_its_bar_on),
         cmocka_unit_test(test_a_trace_never_passes_its_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -160,6 +160,12 @@ static void test_an_entry_near_a_record_is_promising_while_its_objective_is_chos
     queue_free(&queue);
 }
 
+static void add_shallow_functions(struct queue *queue, unsigned count)
+{
+    while (count-- > 0)
+        add_kept(queue, deeper_in((uint32_t)queue->count, 0), 1, 1000);
+}
+
 static void test_a_rising_recursion_is_promising_however_far_from_the_record(void **state)
 {
     (void)state;
@@ -175,15 +181,32 @@ static void test_a_rising_recursion_is_promising_however_far_from_the_record(voi
     add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 3000);
     assert_ptr_equal(most_promising(&climbers, &queue), holder);
 
+    /* Other functions come and go, before it has risen and after. */
+    add_shallow_functions(&queue, RECURSIONS_MAX);
     add_kept(&queue, deeper_in(2, KEEP_EDGE), 1, 1000);
+    add_shallow_functions(&queue, 10);
     add_kept(&queue, deeper_in(2, 0), 1, 2000);
     struct entry *rising = add_kept(&queue, deeper_in(2, 0), 1, 3000);
-    for (uint32_t slot = 3; slot < 4 * RECURSIONS_MAX; slot++)
-        add_kept(&queue, deeper_in(slot, 0), 1, 1000);
+    add_shallow_functions(&queue, 3 * RECURSIONS_MAX);
     assert_ptr_equal(most_promising(&climbers, &queue), rising);
 
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
     assert_ptr_equal(most_promising(&climbers, &queue), holder);
+    queue_free(&queue);
+}
+
+static void test_many_recursions_do_not_crowd_out_a_favourite(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct climbers climbers = { 0 };
+    queue_init(&queue, NULL);
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
+    struct entry *favourite = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 1, 0);
+    add_kept(&queue, deeper_in(0, 0), 1, 1000000)->effort = 1;
+    for (uint32_t i = 0; i < 200; i++)
+        add_kept(&queue, deeper_in(1 + i % 20, 0), 1, 1000 + i);
+    assert_ptr_equal(most_promising(&climbers, &queue), favourite);
     queue_free(&queue);
 }
 
@@ -212,6 +235,7 @@ int main(void)
         cmocka_unit_test(test_promise_grows_with_new_edges_and_falls_with_effort),
         cmocka_unit_test(test_an_entry_near_a_record_is_promising_while_its_objective_is_chosen),
         cmocka_unit_test(test_a_rising_recursion_is_promising_however_far_from_the_record),
+        cmocka_unit_test(test_many_recursions_do_not_crowd_out_a_favourite),
         cmocka_unit_test(test_choosing_by_promise_still_reaches_every_entry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
