@@ -10,8 +10,12 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "llvm_mode/afl_protocol.h"
+#include "llvm_mode/protocol.h"
 
 #define QEMU_NAME "afl-qemu-trace"
+
+/* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
+#define SANITIZER_EXIT_CODE 86
 
 static char *find_program(const char *name, struct error *err)
 {
@@ -74,6 +78,7 @@ static void read_signatures(struct program *program)
     program->is_instrumented = has_string(bytes, size, AFL_MAP_VARIABLE);
     program->is_persistent = has_string(bytes, size, "##SIG_AFL_PERSISTENT##");
     program->is_deferred = has_string(bytes, size, "##SIG_AFL_DEFER_FORKSRV##");
+    program->knows_channel = has_string(bytes, size, CHANNEL_VARIABLE);
     program->has_sized_map = has_string(bytes, size, "AFL_MAP_SIZE");
 
     /* Our runtime names some sanitizers' start-up functions, so those prove nothing. */
@@ -103,6 +108,11 @@ bool program_inspect(struct program *program, const struct target_config *config
     }
     program->qemu_path = find_qemu(err);
     return program->qemu_path != NULL;
+}
+
+void program_mark_crash_statuses(const struct program *program, bool is_crash[256])
+{
+    is_crash[SANITIZER_EXIT_CODE] = program->has_sanitizer;
 }
 
 void program_free(struct program *program)

@@ -17,6 +17,7 @@ struct program {
     bool is_persistent;
     bool is_deferred;
     bool has_sanitizer;
+    bool knows_channel; /* some version of our runtime is in it */
     bool has_sized_map; /* by AFL++, whose map can have any size */
 
     uint64_t file_hash;
@@ -26,5 +27,8 @@ struct program {
 bool program_inspect(struct program *program, const struct target_config *config,
                      struct error *err);
 void program_free(struct program *program);
+
+/* Marks the exit statuses by which the program's sanitizers report a finding. */
+void program_mark_crash_statuses(const struct program *program, bool is_crash[256]);
 
 #endif

@@ -14,9 +14,6 @@
 #include "config.h"
 #include "target/environment.h"
 
-/* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
-#define SANITIZER_EXIT_CODE 86
-
 /* A shorter operand may begin like the input file's name by chance. */
 #define PATH_OPERAND_MIN_BYTES 5
 
@@ -119,7 +116,7 @@ bool target_open(struct target *target, const struct target_config *config, stru
     orders->kill_signal = config->kill_signal;
     orders->counts_heap = config->counts_heap;
     orders->resident_limit_bytes = resident_limit_bytes(config);
-    orders->exit_code_is_crash[SANITIZER_EXIT_CODE] = program->has_sanitizer;
+    program_mark_crash_statuses(program, orders->exit_code_is_crash);
     if (config->has_crash_exit_code)
         orders->exit_code_is_crash[config->crash_exit_code & 0xff] = true;
 
