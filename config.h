@@ -493,8 +493,10 @@
 #define CRASHES_MAX 5000u
 #define HANGS_MAX   500u
 
-/* Crashes that do not repeat are clues, and a few are as good as many. */
-#define UNCONFIRMED_MAX 500u
+/* Crashes that do not repeat are clues, and some are as good as many. Once there are as many as the
+ * second figure, one must have a new trace too, so that a common one cannot crowd out the rest. */
+#define UNCONFIRMED_MAX       500u
+#define UNCONFIRMED_ALIKE_MAX 100u
 
 /* Of a seed's or peer's name within an entry's. Leaves room for the other fields in 255 bytes. */
 #define NAME_TEXT_MAX_BYTES 200u
@@ -631,15 +633,17 @@
  * long, however short the timeout. */
 #define HARNESS_SETUP_MS 5000
 
-/* Output to /dev/null costs a system call per buffer; stderr has none by default. */
-#define DISCARDED_OUTPUT_BUFFER_BYTES (64u << 10)
-
 /* ---- The reset worker ---- */
 
 /* A worker costs about as much as this many forks. After one that ran fewer inputs, the server
  * uses plain forks for a while, which doubles up to the second figure. */
 #define RESET_WORTHWHILE_RUNS 4
 #define RESET_MAX_REST_RUNS   64u
+
+/* A worker is replaced after this much processor time, which is under the least RLIMIT_CPU. One
+ * that is slow to start gets the second figure times its start and first run instead. */
+#define RESET_LIFETIME_MS     500
+#define RESET_LIFETIME_STARTS 50
 
 /* The pages written in this many first runs are the program's usual. A worker is replaced when it
  * restores twice as many, or more than the second figure (256 MiB). */
@@ -677,8 +681,9 @@
 /* From exec to the fork server's hello. A large sanitizer build on a busy machine needs seconds. */
 #define START_TIMEOUT_MS 10000
 
-/* Some sanitizers fail to start now and then, depending on where the kernel put things. */
-#define START_ATTEMPTS 3
+/* Some sanitizers fail to start now and then, depending on where the kernel put things. One
+ * that fails every other time outlasts this many once in 65,536 starts. */
+#define START_ATTEMPTS 16
 
 /* A server that makes no progress for this long beyond the timeout is taken for dead. */
 #define SERVER_PATIENCE_MS 10000

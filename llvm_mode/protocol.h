@@ -5,6 +5,8 @@
  * for each run and wakes the fuzzer once. Both sides sleep on futexes, so a target may close every
  * descriptor it has.
  *
+ * An order ends at its first crash, so that the fuzzer can read what that run wrote to stderr.
+ *
  * The target maps the orders read-only. It can overwrite the rest, so the fuzzer bounds whatever
  * it reads from there. */
 #ifndef MOBFUZZ_PROTOCOL_H
@@ -24,7 +26,7 @@
 /* Names this layout, and is the first word of the channel. A runtime that finds another there
  * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
  * the hello that the runtime writes to AFL's status descriptor. */
-#define CHANNEL_VERSION 0x4d4f4201u
+#define CHANNEL_VERSION 0x4d4f4202u
 
 /* Descriptors from the channel's upward, this many, belong to the runtime. They end no later than
  * the usual limit does, since higher ones would make every fork copy a larger table. */
@@ -55,6 +57,7 @@ enum order_mode {
     MODE_RESET,
     MODE_PERSISTENT,
     MODE_QUIT,
+    MODE_COUNT
 };
 
 enum input_flag {
@@ -73,6 +76,8 @@ struct orders {
     bool input_on_stdin;
     bool output_is_discarded;
     bool counts_heap;
+    bool serves_early;   /* before the program's constructors, which start threads */
+    uint64_t stderr_log; /* the inode of the file that is given as stderr; 0 if there is none */
     int kill_signal;
     uint64_t resident_limit_bytes; /* for a run, above the server's own size; 0 is none */
     bool exit_code_is_crash[256];
@@ -121,7 +126,7 @@ struct chunk_table {
     } places[CHUNK_TABLE_SLOTS];
 };
 
-/* Why a program cannot be reset at all. */
+/* Why a program cannot be run in the mode that was ordered. */
 enum obstacle {
     OBSTACLE_NONE,
     OBSTACLE_PLATFORM,
@@ -131,6 +136,7 @@ enum obstacle {
     OBSTACLE_MEMORY,
     OBSTACLE_PROC,
     OBSTACLE_SECCOMP,
+    OBSTACLE_DEAF_LOOP, /* of a persistent loop; the others are reset's */
     OBSTACLE_COUNT
 };
 
@@ -152,6 +158,8 @@ struct report {
     int32_t input_error; /* the error number, if the input file could not be written */
     uint32_t obstacle;
     uint32_t refused_call; /* the last system call that reset could not undo */
+    uint32_t has_threads;  /* the program had started some before the server, so runs lack them */
+    int32_t idle_signal;   /* the last one that killed a worker between runs */
 
     struct record records[ORDER_MAX_INPUTS];
     struct objective_names declared;

@@ -41,28 +41,27 @@ static bool run_to_the_end(struct replay *replay, struct batch *batch, struct er
     return true;
 }
 
-static struct trace copy_trace(struct batch *owner, struct trace trace)
-{
-    if (trace.count == 0)
-        return (struct trace){ 0 };
-    uint32_t *cells = batch_alloc_cells(owner, trace.count);
-    memcpy(cells, trace.cells, trace.count * sizeof *cells);
-    return (struct trace){ cells, trace.count };
-}
-
 static bool run_again_fresh(struct replay *replay, struct batch *owner, struct run *run,
                             struct error *err)
 {
     struct batch again = { .timeout_ms = replay->timeout_ms, .fresh = true };
     batch_add(&again, run->input, run->size, run->flags);
     bool ok = run_to_the_end(replay, &again, err);
-    if (ok) {
-        run->result = again.runs[0].result;
-        run->result.edges = copy_trace(owner, run->result.edges);
-        run->result.sites = copy_trace(owner, run->result.sites);
-    }
+    if (ok)
+        batch_set_result(owner, run, &again.runs[0].result);
     batch_free(&again);
     return ok;
+}
+
+/* An input that has died in one of the executor's checks is a crash, whatever its own run did. */
+static void adopt_deaths(struct batch *batch, struct batch *deaths)
+{
+    for (const struct run *death = deaths->runs; death < deaths->runs + deaths->count; death++)
+        for (struct run *run = batch->runs; run < batch->runs + batch->count; run++)
+            if (run->result.outcome == OUTCOME_OK && run->size == death->size &&
+                memcmp(run->input, death->input, run->size) == 0)
+                batch_set_result(batch, run, &death->result);
+    batch_clear(deaths);
 }
 
 bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
@@ -82,9 +81,13 @@ bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
     if (!run_to_the_end(replay, batch, err))
         return false;
 
+    adopt_deaths(batch, executor_deaths(replay->executor));
+    if (replay->trusts_crashes || executor_status(replay->executor)->kind == EXECUTOR_RESET)
+        return true;
+
     for (size_t i = 0; i < batch->count; i++) {
         struct run *run = &batch->runs[i];
-        if (run->result.outcome == OUTCOME_CRASH && !run->result.fresh && !replay->trusts_crashes &&
+        if (run->result.outcome == OUTCOME_CRASH && !run->result.fresh &&
             !run_again_fresh(replay, batch, run, err))
             return false;
     }

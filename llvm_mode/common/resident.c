@@ -3,15 +3,18 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 
 #include "llvm_mode/common/syscall.h"
 
+#define PATH_BYTES 32
+
 /* By hand, since this also runs inside programs that may have replaced snprintf. */
-static const char *statm_path(int pid, char *end)
+static const char *proc_path(int pid, const char *tail, char room[PATH_BYTES])
 {
     static const char head[] = "/proc/";
-    static const char tail[] = "/statm";
-    char *path = memcpy(end - sizeof tail, tail, sizeof tail);
+    size_t tail_bytes = strlen(tail) + 1;
+    char *path = memcpy(room + PATH_BYTES - tail_bytes, tail, tail_bytes);
     for (; pid > 0; pid /= 10)
         *--path = (char)('0' + pid % 10);
     return memcpy(path - (sizeof head - 1), head, sizeof head - 1);
@@ -19,9 +22,8 @@ static const char *statm_path(int pid, char *end)
 
 uint64_t resident_bytes(int pid)
 {
-    char room[32];
-    long fd =
-        sys_call(SYS_openat, AT_FDCWD, statm_path(pid, room + sizeof room), O_RDONLY | O_CLOEXEC);
+    char room[PATH_BYTES];
+    long fd = sys_call(SYS_openat, AT_FDCWD, proc_path(pid, "/statm", room), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return 0;
     char text[64] = "";
@@ -36,4 +38,13 @@ uint64_t resident_bytes(int pid)
     for (; *digit >= '0' && *digit <= '9'; digit++)
         pages = 10 * pages + (uint64_t)(*digit - '0');
     return pages * getauxval(AT_PAGESZ);
+}
+
+/* A folder has two links, and one more for each folder in it. */
+bool has_several_threads(int pid)
+{
+    char room[PATH_BYTES];
+    struct stat tasks = { 0 };
+    sys_call(SYS_newfstatat, AT_FDCWD, proc_path(pid, "/task", room), &tasks, 0);
+    return tasks.st_nlink > 3;
 }

@@ -2,15 +2,10 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
 #include "llvm_mode/common/syscall.h"
-
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
 
 static void add(struct descriptors *descriptors, int fd, bool is_inherited)
 {
@@ -47,7 +42,7 @@ void descriptors_list(struct descriptors *descriptors, const struct orders *orde
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             int fd = number_in(entry->d_name);
-            /* Higher ones need no restoring: a run that would change one ends its worker. */
+            /* Higher ones need no restoring: a run that would change one is released. */
             if (fd >= 0 && fd < private_fd && fd != folder)
                 add(descriptors, fd, orders->fd_is_inherited[fd]);
             at += entry->d_reclen;
@@ -76,9 +71,17 @@ bool descriptors_guard(struct descriptors *descriptors)
     }
     struct rlimit limit = { 0 };
     sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    descriptors->programs_limit = limit;
     limit.rlim_cur = MIN(limit.rlim_cur, (rlim_t)descriptors->private_fd);
     return sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL) == 0 &&
            descriptors_restore(descriptors);
+}
+
+void descriptors_release(const struct descriptors *descriptors)
+{
+    for (unsigned i = 0; i < descriptors->count; i++)
+        sys_call(SYS_close, descriptors->list[i].spare);
+    sys_call(SYS_prlimit64, 0, RLIMIT_NOFILE, &descriptors->programs_limit, NULL);
 }
 
 struct gap descriptors_first_gap(const struct descriptors *descriptors)

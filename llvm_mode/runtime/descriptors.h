@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 
 #include "llvm_mode/protocol.h"
 
@@ -21,7 +22,8 @@ struct descriptor {
 
 struct descriptors {
     int private_fd;
-    bool is_complete; /* false if there are too many, or /proc is missing */
+    bool is_complete;             /* false if there are too many, or /proc is missing */
+    struct rlimit programs_limit; /* which a worker lowers */
     unsigned count;
     struct descriptor list[DESCRIPTORS_MAX]; /* by ascending number, all below private_fd */
 };
@@ -35,6 +37,9 @@ void descriptors_rewind(const struct descriptors *descriptors);
 /* Prepares a worker: makes the spares, and lowers the limit so that no run can get a private
  * number. */
 bool descriptors_guard(struct descriptors *descriptors);
+
+/* Takes the guard away again, and leaves the run's descriptors as they are. */
+void descriptors_release(const struct descriptors *descriptors);
 
 /* The first stretch of free numbers, which is where a run's own descriptors go. */
 struct gap {

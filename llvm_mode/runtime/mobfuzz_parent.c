@@ -2,6 +2,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "config.h"
@@ -11,6 +13,7 @@
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/heap.h"
+#include "llvm_mode/runtime/loop_input.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/server.h"
 #include "llvm_mode/runtime/stack.h"
@@ -19,7 +22,6 @@
 static struct session session;
 static struct input_file input_file;
 static enum order_mode mode = MODE_EXEC;
-static bool is_first_input = true;
 
 static void begin_counting(uintptr_t stack_top)
 {
@@ -34,10 +36,19 @@ static void offer_input_in_memory(void)
     __afl_fuzz_len = __afl_fuzz_ptr ? &input_size : NULL;
 }
 
+static bool stderr_is_log(const struct orders *orders)
+{
+    struct stat status = { 0 };
+    sys_call(SYS_fstat, STDERR_FILENO, &status);
+    return orders->stderr_log && status.st_ino == orders->stderr_log;
+}
+
 static void serve(struct layout *layout, uintptr_t stack_top)
 {
     (void)layout;
     const struct orders *orders = &session.channel->orders;
+    if (mode != MODE_EXEC)
+        return; /* this is the child of a server that started early */
     declared_attach(session.channel);
     if (orders->counts_heap)
         heap_start_counting(&session.channel->live.gauges);
@@ -54,7 +65,8 @@ static void serve(struct layout *layout, uintptr_t stack_top)
     session.use_libc_clock = libc_has_true_clock();
     session.input_in_file = !__afl_fuzz_ptr || !orders->input_on_stdin;
     input_file = session_input_file(&session);
-    warm_up(orders->output_is_discarded);
+    session.stderr_is_log = stderr_is_log(orders);
+    warm_up();
     begin_counting(stack_top);
 
     mode = server_run(&session, &input_file, stack_top);
@@ -83,8 +95,8 @@ static bool continue_loop(bool wants_more, uintptr_t stack_top)
     if (mode == MODE_RESET)
         return false;
     if (mode == MODE_PERSISTENT) {
-        session_record(&session, (struct ending){ .fresh = is_first_input });
-        is_first_input = false;
+        loop_input_end_turn(&session);
+        session_finish_run(&session, mode, 0);
         if (wants_more && session_await_input(&session, mode)) {
             session_deliver(&session, &input_file, true);
             stack_begin_run(stack_top);
@@ -171,6 +183,8 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
         if (__afl_sharedmem_fuzzing)
             offer_input_in_memory();
         say_hello();
+        if (channel->orders.serves_early)
+            serve(layout, (uintptr_t)__builtin_frame_address(0));
     }
     return &fuzzer;
 }

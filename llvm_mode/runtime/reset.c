@@ -2,21 +2,24 @@
 
 #ifdef __x86_64__
 
-#include <fcntl.h>
+#include <linux/audit.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
-#include <sys/ucontext.h>
-#include <sys/wait.h>
 #include <xmmintrin.h>
 
+#include "base/clock.h"
+#include "base/numbers.h"
 #include "config.h"
 #include "llvm_mode/runtime/reset_calls.h"
 #include "llvm_mode/runtime/reset_filter.h"
 #include "llvm_mode/runtime/reset_pages.h"
+#include "llvm_mode/runtime/reset_standby.h"
+#include "llvm_mode/runtime/reset_streams.h"
 
 /* The si_code of a SIGSYS that the filter raised. */
 #define RAISED_BY_FILTER 1
+
+#define SYSCALL_INSTRUCTION_BYTES 2
 
 /* Mapped after the snapshot, so a reset leaves it alone. */
 struct worker {
@@ -29,18 +32,27 @@ struct worker {
     uint16_t x87_control;
 
     uint64_t runs;
+    bool is_running;
     size_t usual_page_count;
+    uint64_t lifetime_ns; /* of processor time */
+    uint64_t next_age_check_ns;
+
+    /* Where the run was interrupted, and by which signal unless that was the filter's. */
+    ucontext_t *context;
+    const siginfo_t *signal;
+
+    struct standby standby;
     struct changes changes;
     struct pages pages;
 };
 
-/* For the trap handler, which has no other way to it. */
+/* For the signal handler, which has no other way to it. */
 static struct worker *this_worker;
 
 extern void __msan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 
-/* The server then runs the current input, if there is one, in a plain fork. */
+/* Between runs only. The server starts another worker. */
 static _Noreturn void retire(void)
 {
     sys_exit(0);
@@ -57,35 +69,64 @@ static _Noreturn void start_run(struct worker *worker)
     /* Undoing a greedy run can take longer than the next one is allowed. */
     session_note_time(&worker->session);
     session_start_clock(&worker->session, 0);
+    worker->is_running = true;
     _mm_setcsr(worker->sse_control);
     __asm__ volatile("fldcw %0" : : "m"(worker->x87_control));
+    signals_block(0);
     __builtin_longjmp(worker->starting_point, 1);
 }
 
 /* The list of written pages only grows, so one greedy run would slow all later ones. */
 static bool has_grown_fat(struct worker *worker)
 {
+    worker->session.progress->kept_bytes = worker->pages.page_count * PAGE_BYTES;
     if (worker->runs <= RESET_SETTLING_RUNS)
         worker->usual_page_count = worker->pages.page_count;
     return worker->pages.page_count > 2 * worker->usual_page_count ||
            worker->pages.page_count > RESET_MAX_KEPT_PAGES;
 }
 
+/* The kernel charges a released run with all of its worker's processor time, as RLIMIT_CPU and
+ * getrusage show. */
+static bool has_grown_old(struct worker *worker)
+{
+    uint64_t now_ns = worker->session.progress->now_ns;
+    if (now_ns < worker->next_age_check_ns)
+        return false;
+    uint64_t age_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (worker->runs == 1)
+        worker->lifetime_ns = MAX(RESET_LIFETIME_MS * NS_PER_MS, RESET_LIFETIME_STARTS * age_ns);
+    worker->next_age_check_ns = now_ns + worker->lifetime_ns - age_ns;
+    return age_ns >= worker->lifetime_ns;
+}
+
+/* Sleeps while the server runs forks, which may change the input file and move shared offsets. */
+static void park(struct worker *worker)
+{
+    _Atomic uint32_t *is_parked = &worker->session.progress->is_parked;
+    *is_parked = true;
+    signal_process((int)sys_call(SYS_getppid), SIGCHLD);
+    while (*is_parked)
+        futex_wait(is_parked, true, NS_PER_SECOND);
+    descriptors_rewind(&worker->changes.descriptors);
+}
+
 static _Noreturn void end_run(struct worker *worker, int exit_code)
 {
     const struct session *session = &worker->session;
-    int status = W_EXITCODE(exit_code & 0xff, 0);
-    if (session_is_crash(session, status))
-        retire();
-    session_record(session, (struct ending){ .wait_status = status });
+    worker->is_running = false;
+    session_finish_run(session, MODE_RESET, exit_code);
 
     /* The run may have wrecked libc, which waiting for an order uses. So restore first. */
-    bool has_changed_files = worker->changes.has_changed_files;
+    bool distrusts_file = worker->changes.has_changed_files;
     if (!calls_undo(&worker->changes) || !pages_restore(&worker->pages) || has_grown_fat(worker) ||
-        !session_await_input(session, MODE_RESET))
+        has_grown_old(worker))
         retire();
+    for (; !session_await_input(session, MODE_RESET); distrusts_file = true)
+        park(worker);
     worker->runs++;
-    session_deliver(session, &worker->file, has_changed_files);
+    session_deliver(session, &worker->file, distrusts_file);
+    session_rewind_stderr(session);
     start_run(worker);
 }
 
@@ -99,41 +140,66 @@ static _Noreturn void begin(struct worker *worker)
     start_run(worker);
 }
 
-static void on_trap(int signal_number, siginfo_t *info, void *context)
+/* On the standby thread. */
+static ucontext_t *take_over(void)
 {
-    (void)signal_number;
     struct worker *worker = this_worker;
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    struct call call = { .number = info->si_syscall,
+    calls_release(&worker->changes, worker->context);
+    if (worker->signal)
+        signals_repeat(worker->signal, worker->context);
+    else
+        worker->context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
+    return worker->context;
+}
+
+static _Noreturn void release(struct worker *worker)
+{
+    worker->is_running = false;
+    standby_hand_over();
+}
+
+static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *context)
+{
+    greg_t *registers = context->uc_mcontext.gregs;
+    struct call call = { .number = info->si_arch == AUDIT_ARCH_X86_64 ? info->si_syscall : -1,
                          .args = { registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
                                    registers[REG_R10], registers[REG_R8], registers[REG_R9] } };
-    if (info->si_code != RAISED_BY_FILTER)
-        retire();
     if (worker->runs == 0)
         begin(worker);
     if (call.number == SYS_exit_group || call.number == SYS_exit)
         end_run(worker, (int)call.args[0]);
 
+    worker->context = context;
     if (!calls_serve(&worker->changes, &call, worker->session.progress->started_ns)) {
         worker->session.channel->report.refused_call = (uint32_t)call.number;
-        retire();
+        release(worker);
     }
+    worker->context = NULL;
     registers[REG_RAX] = call.result;
 }
 
-static bool has_other_threads(void)
+static void on_signal(int number, siginfo_t *info, void *context)
 {
-    struct stat tasks = { 0 };
-    sys_call(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0);
-    return tasks.st_nlink > 3;
+    struct worker *worker = this_worker;
+    if (number == SIGSYS && info->si_code == RAISED_BY_FILTER) {
+        on_call(worker, info, context);
+    } else if (!worker->is_running) {
+        signals_stop_catching(number);
+    } else if (worker->context) {
+        release(worker); /* the call that was being served has a bad pointer */
+    } else {
+        worker->context = context;
+        worker->signal = info;
+        release(worker);
+    }
 }
 
 struct snapshot *reset_prepare(const struct session *session, const struct descriptors *descriptors)
 {
-    enum obstacle obstacle = __msan_init || __tsan_init  ? OBSTACLE_SANITIZER
-                             : has_other_threads()       ? OBSTACLE_THREADS
-                             : !descriptors->is_complete ? OBSTACLE_DESCRIPTORS
-                                                         : OBSTACLE_NONE;
+    enum obstacle obstacle = __msan_init || __tsan_init             ? OBSTACLE_SANITIZER
+                             : session->channel->report.has_threads ? OBSTACLE_THREADS
+                             : !descriptors->is_complete            ? OBSTACLE_DESCRIPTORS
+                                                                    : OBSTACLE_NONE;
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);
     session->channel->report.obstacle = obstacle;
     return snapshot;
@@ -158,7 +224,10 @@ static void set_up(struct worker *worker)
     sys_call(SYS_prctl, PR_SET_THP_DISABLE, 1);
     if (!descriptors_guard(descriptors))
         give_up(&worker->session, OBSTACLE_DESCRIPTORS);
-    if (!signals_begin(&worker->changes.signals, on_trap) || !filter_install(descriptors))
+    streams_buffer(&worker->session);
+    signals_begin(&worker->changes.signals);
+    if (!standby_begin(&worker->standby) || !signals_catch(on_signal) ||
+        !filter_install(descriptors))
         give_up(&worker->session, OBSTACLE_SECCOMP);
 }
 
@@ -173,6 +242,8 @@ void reset_run(const struct session *session, const struct snapshot *snapshot,
     worker->file = *file;
     worker->snapshot = snapshot;
     worker->changes.descriptors = *descriptors;
+    worker->changes.process_id = sys_call(SYS_getpid);
+    worker->standby.take_over = take_over;
     claim_frames(stack_top);
     set_up(worker);
 

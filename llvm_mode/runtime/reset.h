@@ -1,14 +1,17 @@
 /* The reset executor: one worker runs the program again and again, from just before main.
  *
- * A seccomp filter lets harmless system calls through and traps the rest. A trapped call is either
- * one of a short list that the worker can undo, or the end of the worker: the call never happens,
- * and the server runs that input again in a plain fork. So does any signal, and so any crash. A
- * run ends at its trapped exit, where the worker records it, undoes it and jumps back.
+ * A seccomp filter lets harmless system calls through and traps the rest. A run ends at its trapped
+ * exit, where the worker records it, undoes it and jumps back. The worker can undo a short list of
+ * other calls too. At any call beyond those, and at any signal, the run is *released*: it goes on
+ * from that very point as an ordinary process, and the server starts another worker when it has
+ * ended. So no run is ever abandoned or made twice.
  *
  *   reset.c           the worker's loop
  *   reset_filter.c    which calls go straight through
  *   reset_calls.c     what becomes of the others
  *   reset_signals.c   signal state, which the kernel never sees
+ *   reset_standby.c   how a run gets out of the filter
+ *   reset_streams.c   buffers for output that nobody reads
  *   reset_mappings.c  mappings and the heap's end
  *   reset_snapshot.c  the server's memory, and what it held
  *   reset_pages.c     finding and restoring the pages that runs write

@@ -4,9 +4,11 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "llvm_mode/runtime/reset_streams.h"
 
 static bool is_private(const struct descriptors *descriptors, int fd)
 {
@@ -18,6 +20,8 @@ static bool change_descriptor(struct descriptors *descriptors, struct call *call
 {
     if (fd >= descriptors->private_fd || is_private(descriptors, (int)call->args[0]))
         return false;
+    if (fd == STDERR_FILENO)
+        streams_unbuffer_stderr();
     struct descriptor *original = descriptors_find(descriptors, fd);
     if (original)
         original->is_changed = true;
@@ -51,13 +55,37 @@ static bool change_files(struct changes *changes, struct call *call)
     return call_perform(call);
 }
 
+/* Not strstr, which a sanitizer would check, nor snprintf, which the program may have replaced. */
+static bool holds_number(const char *text, long number)
+{
+    for (; *text; text++) {
+        long value = 0;
+        for (const char *digit = text; *digit >= '0' && *digit <= '9' && value < number; digit++)
+            value = 10 * value + (*digit - '0');
+        if (value == number)
+            return true;
+    }
+    return false;
+}
+
+/* For a call that makes one name, removes one, or both. 0 stands for no name. */
+static bool change_names(struct changes *changes, struct call *call, long made, long removed)
+{
+    change_files(changes, call);
+    if (call->result >= 0)
+        changes->names_with_our_id +=
+            (made && holds_number((const char *)made, changes->process_id)) -
+            (removed && holds_number((const char *)removed, changes->process_id));
+    return true;
+}
+
 /* Writing under /proc changes the process, not a file. */
-static bool open_for_writing(struct changes *changes, struct call *call, long path)
+static bool open_for_writing(struct changes *changes, struct call *call, long path, long flags)
 {
     const char *prefix = "/proc/";
     for (const char *name = (const char *)path; *prefix && *name == *prefix; name++)
         prefix++;
-    return *prefix && change_files(changes, call);
+    return *prefix && change_names(changes, call, flags & O_CREAT ? path : 0, 0);
 }
 
 /* The processor clock starts from zero in every run, as it does in a fork. */
@@ -106,22 +134,31 @@ bool calls_serve(struct changes *changes, struct call *call, uint64_t started_ns
         return (args[1] == FIONREAD || args[1] == TIOCGPGRP) && call_perform(call);
 
     case SYS_open:
+        return open_for_writing(changes, call, args[0], args[1]);
     case SYS_creat:
-        return open_for_writing(changes, call, args[0]);
+        return open_for_writing(changes, call, args[0], O_CREAT);
     case SYS_openat:
-        return open_for_writing(changes, call, args[1]);
+        return open_for_writing(changes, call, args[1], args[2]);
+    case SYS_mkdir:
+        return change_names(changes, call, args[0], 0);
+    case SYS_mkdirat:
+    case SYS_link:
+    case SYS_symlink:
+        return change_names(changes, call, args[1], 0);
+    case SYS_symlinkat:
+        return change_names(changes, call, args[2], 0);
+    case SYS_linkat:
+        return change_names(changes, call, args[3], 0);
     case SYS_unlink:
+    case SYS_rmdir:
+        return change_names(changes, call, 0, args[0]);
     case SYS_unlinkat:
+        return change_names(changes, call, 0, args[1]);
     case SYS_rename:
+        return change_names(changes, call, args[1], args[0]);
     case SYS_renameat:
     case SYS_renameat2:
-    case SYS_link:
-    case SYS_linkat:
-    case SYS_symlink:
-    case SYS_symlinkat:
-    case SYS_mkdir:
-    case SYS_mkdirat:
-    case SYS_rmdir:
+        return change_names(changes, call, args[3], args[1]);
     case SYS_truncate:
     case SYS_chmod:
     case SYS_fchmod:
@@ -130,6 +167,9 @@ bool calls_serve(struct changes *changes, struct call *call, uint64_t started_ns
     case SYS_utimensat:
         return change_files(changes, call);
 
+    case SYS_gettid:
+        call->result = changes->process_id; /* that of the thread which a release moves to */
+        return true;
     case SYS_prlimit64:
         return !args[2] && call_perform(call);
     case SYS_clock_gettime:
@@ -144,7 +184,16 @@ bool calls_undo(struct changes *changes)
     signals_undo(&changes->signals);
     changes->has_changed_files = false;
     changes->earlier_cpu_ns = 0;
-    return mappings_undo(&changes->mappings) && descriptors_restore(&changes->descriptors);
+    return changes->names_with_our_id <= 0 && mappings_undo(&changes->mappings) &&
+           descriptors_restore(&changes->descriptors);
+}
+
+void calls_release(struct changes *changes, ucontext_t *context)
+{
+    mappings_release(&changes->mappings);
+    descriptors_release(&changes->descriptors);
+    signals_release(&changes->signals, context);
+    streams_unbuffer_stderr();
 }
 
 #endif

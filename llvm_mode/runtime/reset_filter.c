@@ -23,10 +23,10 @@ static const uint16_t always_allowed[] = {
     SYS_faccessat, SYS_faccessat2, SYS_readlink, SYS_readlinkat, SYS_getcwd, SYS_getxattr,
     SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     /* Asking about the process and the machine */
-    SYS_getpid, SYS_gettid, SYS_getppid, SYS_getpgrp, SYS_getuid, SYS_geteuid, SYS_getgid,
-    SYS_getegid, SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getrlimit, SYS_getpriority,
-    SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_gettimeofday,
-    SYS_time, SYS_clock_getres, SYS_rt_sigpending,
+    SYS_getpid, SYS_getppid, SYS_getpgrp, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
+    SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getrlimit, SYS_getpriority, SYS_uname,
+    SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_gettimeofday, SYS_time,
+    SYS_clock_getres, SYS_rt_sigpending,
     /* Waiting */
     SYS_futex, SYS_poll, SYS_select, SYS_pselect6, SYS_nanosleep, SYS_clock_nanosleep, SYS_pause,
     SYS_sched_yield, SYS_restart_syscall, SYS_fsync, SYS_fdatasync,
@@ -127,7 +127,7 @@ bool filter_install(const struct descriptors *descriptors)
     program.length = 0;
     load(&program, offsetof(struct seccomp_data, arch));
     branch(&program, BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0);
-    decide(&program, SECCOMP_RET_KILL_PROCESS);
+    decide(&program, SECCOMP_RET_TRAP);
     allow_listed_calls(&program);
     allow_own_calls(&program);
     for (size_t i = 0; i < COUNT_OF(rules); i++)

@@ -1,6 +1,6 @@
 /* The seccomp filter of a reset worker. It is an allow-list: a call goes straight through only if
  * it leaves nothing behind in the process but new descriptors, or if the runtime makes it. Every
- * other call raises SIGSYS instead of running. */
+ * other call raises SIGSYS instead of running. It binds only the thread that installs it. */
 #ifndef MOBFUZZ_RUNTIME_RESET_FILTER_H
 #define MOBFUZZ_RUNTIME_RESET_FILTER_H
 

@@ -191,6 +191,11 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
     return call->result == 0;
 }
 
+void mappings_release(const struct mappings *mappings)
+{
+    sys_call(SYS_brk, mappings->runs_break);
+}
+
 bool mappings_undo(struct mappings *mappings)
 {
     for (size_t i = 0; i < mappings->count; i++) {

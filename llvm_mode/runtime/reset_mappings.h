@@ -33,4 +33,7 @@ bool mappings_serve(struct mappings *mappings, struct call *call);
 
 bool mappings_undo(struct mappings *mappings);
 
+/* Tells the kernel where the run's heap ends. */
+void mappings_release(const struct mappings *mappings);
+
 #endif

@@ -8,6 +8,8 @@
 #define SA_RESTORER      0x04000000u
 #define LEAST_STACK      2048u /* the kernel's MINSIGSTKSZ */
 
+#define BREAKPOINT_OPCODE 0xcc
+
 /* Where a handler returns to. The filter lets rt_sigreturn through. */
 void return_from_trap(void);
 __asm__(".pushsection .text\n"
@@ -15,6 +17,8 @@ __asm__(".pushsection .text\n"
         "    mov $15, %eax\n"
         "    syscall\n"
         ".popsection\n");
+
+static const struct kernel_action default_action;
 
 static uint64_t bit_of(long number)
 {
@@ -26,39 +30,71 @@ static bool can_be_caught(long number)
     return number >= 1 && number <= SIGNAL_COUNT && number != SIGKILL && number != SIGSTOP;
 }
 
-bool signals_begin(struct signals *signals, void (*on_trap)(int, siginfo_t *, void *))
+static bool can_end_process(long number)
 {
-    static const struct kernel_action default_action;
+    const uint64_t harmless = bit_of(SIGCHLD) | bit_of(SIGCONT) | bit_of(SIGURG) |
+                              bit_of(SIGWINCH) | bit_of(SIGTSTP) | bit_of(SIGTTIN) |
+                              bit_of(SIGTTOU);
+    return !(harmless & bit_of(number));
+}
+
+static bool set_action(long number, const struct kernel_action *action)
+{
+    return sys_call(SYS_rt_sigaction, number, action, NULL, sizeof(uint64_t)) == 0;
+}
+
+static const struct kernel_action *runs_action(const struct signals *signals, long number)
+{
+    return signals->has_action & bit_of(number) ? &signals->actions[number - 1]
+                                                : &signals->first_actions[number - 1];
+}
+
+void signals_begin(struct signals *signals)
+{
+    const uint64_t all = UINT64_MAX;
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &signals->first_mask, sizeof all);
+    sys_call(SYS_sigaltstack, NULL, &signals->first_stack);
     for (int number = 1; number <= SIGNAL_COUNT; number++)
-        if (can_be_caught(number))
-            sys_call(SYS_rt_sigaction, number, &default_action, &signals->first_actions[number - 1],
-                     sizeof(uint64_t));
+        sys_call(SYS_rt_sigaction, number, NULL, &signals->first_actions[number - 1], sizeof all);
+    signals_undo(signals);
+}
 
-    uint64_t none = 0;
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &none, &signals->first_mask, sizeof none);
-
-    /* With SA_NODEFER the mask stays as it is, so the handler may leave by a plain jump. */
+bool signals_catch(void (*handler)(int, siginfo_t *, void *))
+{
     stack_t stack = { .ss_sp = sys_map(TRAP_STACK_BYTES, MAP_PRIVATE),
                       .ss_size = TRAP_STACK_BYTES };
-    struct kernel_action trap = { .handler = (uintptr_t)on_trap,
-                                  .flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTORER,
-                                  .restorer = (uintptr_t)return_from_trap };
-    bool is_set = stack.ss_sp && sys_call(SYS_sigaltstack, &stack, &signals->first_stack) == 0 &&
-                  sys_call(SYS_rt_sigaction, SIGSYS, &trap, NULL, sizeof(uint64_t)) == 0;
-    signals_undo(signals);
+    const struct kernel_action action = {
+        .handler = (uintptr_t)handler,
+        .flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART | SA_RESTORER,
+        .restorer = (uintptr_t)return_from_trap,
+        .mask = ~(bit_of(SIGSYS) | bit_of(SIGSEGV) | bit_of(SIGBUS)),
+    };
+    bool is_set = stack.ss_sp && sys_call(SYS_sigaltstack, &stack, NULL) == 0;
+    for (int number = 1; is_set && number <= SIGNAL_COUNT; number++)
+        if (can_be_caught(number))
+            is_set = set_action(number, can_end_process(number) ? &action : &default_action);
+    signals_block(0);
     return is_set;
 }
 
-/* Below, a bad pointer from the program kills the worker, and the replay gets its EFAULT. */
+void signals_block(uint64_t mask)
+{
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+void signals_stop_catching(int number)
+{
+    set_action(number, &default_action);
+}
+
+/* Below, a bad pointer from the program releases the run, and the kernel then gives its EFAULT. */
 
 static bool serve_action(struct signals *signals, long number, const struct kernel_action *wanted,
                          struct kernel_action *old)
 {
     if (!can_be_caught(number))
         return false;
-    struct kernel_action current = signals->has_action & bit_of(number)
-                                       ? signals->actions[number - 1]
-                                       : signals->first_actions[number - 1];
+    struct kernel_action current = *runs_action(signals, number);
     if (wanted) {
         signals->actions[number - 1] = *wanted;
         signals->actions[number - 1].mask &= ~(bit_of(SIGKILL) | bit_of(SIGSTOP));
@@ -119,6 +155,30 @@ void signals_undo(struct signals *signals)
     signals->has_action = 0;
     signals->mask = signals->first_mask;
     signals->stack = signals->first_stack;
+}
+
+void signals_release(const struct signals *signals, ucontext_t *context)
+{
+    for (int number = 1; number <= SIGNAL_COUNT; number++)
+        if (can_be_caught(number))
+            set_action(number, runs_action(signals, number));
+    /* The kernel's mask is only the first word of libc's. */
+    *(uint64_t *)&context->uc_sigmask = signals->mask;
+    context->uc_stack = signals->stack;
+}
+
+/* A fault is left to happen again: unlike a signal that is sent, it cannot be blocked or ignored.
+ */
+void signals_repeat(const siginfo_t *info, ucontext_t *context)
+{
+    const uint64_t faults = bit_of(SIGSEGV) | bit_of(SIGBUS) | bit_of(SIGFPE) | bit_of(SIGILL);
+    greg_t *instruction = &context->uc_mcontext.gregs[REG_RIP];
+    long self = sys_call(SYS_getpid);
+    if (info->si_signo == SIGTRAP && info->si_code == SI_KERNEL &&
+        *(const uint8_t *)(*instruction - 1) == BREAKPOINT_OPCODE)
+        --*instruction;
+    else if (info->si_code <= 0 || !(faults & bit_of(info->si_signo)))
+        sys_call(SYS_rt_tgsigqueueinfo, self, self, info->si_signo, info);
 }
 
 #endif

@@ -1,14 +1,15 @@
 /* A run's signal handlers, mask and signal stack, kept where the kernel never sees them.
  *
- * In a worker every signal really has its default action and none is blocked. One that arrives
- * therefore kills the worker, and the fork that replays the input handles it as the program meant.
- * The signals that are ignored by default come only from calls that end a worker anyway. */
+ * In a worker no signal is really blocked, and all that can end a process go to the worker's own
+ * handler. That releases the run, and then lets the signal do what the program meant. The others
+ * keep their default action: only a released run can cause one. */
 #ifndef MOBFUZZ_RUNTIME_RESET_SIGNALS_H
 #define MOBFUZZ_RUNTIME_RESET_SIGNALS_H
 
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 #include "llvm_mode/runtime/reset_call.h"
 
@@ -34,12 +35,29 @@ struct signals {
     stack_t stack;
 };
 
-/* Takes over the process's signal state, and sends SIGSYS to on_trap on a stack of its own. */
-bool signals_begin(struct signals *signals, void (*on_trap)(int, siginfo_t *, void *));
+/* Notes the program's signal state, and blocks every signal in the calling thread. */
+void signals_begin(struct signals *signals);
+
+/* Sends signals to the handler, on a stack of its own for the calling thread. While it runs, only
+ * SIGSYS and a bad address can interrupt it. */
+bool signals_catch(void (*handler)(int, siginfo_t *, void *));
+
+/* Sets the calling thread's real mask. */
+void signals_block(uint64_t mask);
 
 /* For rt_sigaction, rt_sigprocmask and sigaltstack. False if the kernel would not simply agree. */
 bool signals_serve(struct signals *signals, struct call *call);
 
 void signals_undo(struct signals *signals);
+
+/* Gives the kernel the run's handlers. Its mask and stack take effect with the context. */
+void signals_release(const struct signals *signals, ucontext_t *context);
+
+/* Arranges that a signal which was caught arrives once more when the calling thread resumes the
+ * context. */
+void signals_repeat(const siginfo_t *info, ucontext_t *context);
+
+/* For a handler: its signal, if raised again, ends the process. */
+void signals_stop_catching(int number);
 
 #endif

@@ -25,6 +25,7 @@ struct server {
     uint64_t resident_limit_bytes; /* of a child, with what it inherits */
     struct descriptors descriptors;
     struct snapshot *snapshot;
+    int parked_worker; /* keeps its place while forks are run; or 0 */
 
     /* Inputs to run in plain forks before the next worker, and how many to add when that one
      * fails at once too. */
@@ -84,20 +85,32 @@ static bool has_ended(int child, uint64_t timeout_ns)
            info.si_pid != 0;
 }
 
-/* Why a child must be killed. All zero if it has ended by itself. */
-struct offence {
-    uint64_t missed_deadline_ns;
-    bool is_greedy;
-};
+enum watch_end { CHILD_ENDED, CHILD_PARKED, CHILD_LATE, CHILD_GREEDY };
 
-static struct offence watch(const struct server *server, int child)
+static bool is_greedy(const struct server *server, int child, enum order_mode mode)
+{
+    uint64_t kept_bytes = mode == MODE_RESET ? server->session->progress->kept_bytes : 0;
+    return server->resident_limit_bytes &&
+           resident_bytes(child) > server->resident_limit_bytes + kept_bytes;
+}
+
+/* False if the run with this deadline has ended meanwhile. */
+static bool condemn(struct progress *progress, uint64_t deadline_ns)
+{
+    return atomic_compare_exchange_strong(&progress->deadline_ns, &deadline_ns, DEADLINE_CONDEMNED);
+}
+
+static enum watch_end watch(const struct server *server, int child, enum order_mode mode)
 {
     const struct session *session = server->session;
+    struct progress *progress = session->progress;
     uint64_t nap_ns = SERVER_TICK_MS * NS_PER_MS;
     uint64_t last_look_ns = session_clock_ns(session);
     uint64_t reprieve_ns = 0;
     while (!has_ended(child, nap_ns)) {
         quit_if_unwanted(server, child);
+        if (mode == MODE_RESET && progress->is_parked)
+            return CHILD_PARKED;
         uint64_t now_ns = session_clock_ns(session);
 
         /* The server was suspended, so the child probably was too, and gets its time again. */
@@ -105,25 +118,23 @@ static struct offence watch(const struct server *server, int child)
             reprieve_ns = now_ns + session->channel->orders.timeout_ns;
         last_look_ns = now_ns;
 
-        uint64_t deadline_ns = session->progress->deadline_ns;
+        uint64_t deadline_ns = progress->deadline_ns;
         uint64_t due_ns = deadline_ns ? MAX(deadline_ns, reprieve_ns) : UINT64_MAX;
-        if (now_ns >= due_ns)
-            return (struct offence){ .missed_deadline_ns = deadline_ns };
-        if (server->resident_limit_bytes && resident_bytes(child) > server->resident_limit_bytes)
-            return (struct offence){ .is_greedy = true };
-        nap_ns = MIN(SERVER_TICK_MS * NS_PER_MS, due_ns - now_ns);
+        bool is_late = now_ns >= due_ns;
+        if ((is_late || is_greedy(server, child, mode)) && condemn(progress, deadline_ns))
+            return is_late ? CHILD_LATE : CHILD_GREEDY;
+        nap_ns = is_late ? 0 : MIN(SERVER_TICK_MS * NS_PER_MS, due_ns - now_ns);
     }
-    return (struct offence){ 0 };
+    return CHILD_ENDED;
 }
 
 /* Ends the child with everything that it started. Returns its wait status. */
-static int reap(const struct server *server, int child, struct offence offence)
+static int reap(const struct server *server, int child, enum watch_end end)
 {
-    bool is_late = offence.missed_deadline_ns != 0;
     int kill_signal = server->session->channel->orders.kill_signal;
-    if (is_late && kill_signal && signal_process(child, kill_signal))
+    if (end == CHILD_LATE && kill_signal && signal_process(child, kill_signal))
         has_ended(child, KILL_GRACE_MS * NS_PER_MS);
-    if (is_late || offence.is_greedy)
+    if (end != CHILD_ENDED)
         signal_process(child, SIGKILL);
     signal_group(child, SIGKILL);
     int status = 0;
@@ -131,54 +142,80 @@ static int reap(const struct server *server, int child, struct offence offence)
     return status;
 }
 
-/* A worker that dies young costs more than it saved, so each one in a row buys a longer rest. */
-static void owe_replay(struct server *server, uint64_t workers_runs)
+/* A worker that ends young costs more than it saved, so each one in a row buys a longer rest. */
+static void rest_after_worker(struct server *server, uint64_t workers_runs)
 {
     if (workers_runs >= RESET_WORTHWHILE_RUNS)
         server->next_debt = 0;
-    server->forks_owed = 1 + server->next_debt;
+    server->forks_owed = server->next_debt;
     server->next_debt = MIN(2 * server->next_debt + 1, RESET_MAX_REST_RUNS);
 }
 
-static void supervise(struct server *server, int child, enum order_mode mode, uint64_t runs_before)
+/* A run that was under way is recorded as it ended, and is not made again: it may have left files
+ * behind, and may have died by chance. */
+static void supervise(struct server *server, int child, enum order_mode mode)
 {
     const struct session *session = server->session;
     struct progress *progress = session->progress;
-    struct offence offence = watch(server, child);
-    uint64_t missed_deadline_ns = offence.missed_deadline_ns;
-    int status = reap(server, child, offence);
-    uint64_t childs_runs = progress->runs - runs_before;
-
-    /* A worker may move on to its next input between the deadline and the kill. */
-    bool was_running = progress->started_ns != 0;
-    bool timed_out = missed_deadline_ns && progress->deadline_ns == missed_deadline_ns;
-    bool died = was_running && !missed_deadline_ns;
-
-    /* The memory may have been left by earlier runs, and then this one is not to blame. */
-    bool is_in_doubt = mode == MODE_RESET || (offence.is_greedy && childs_runs > 0);
-    if ((was_running && timed_out) || (died && !is_in_doubt) ||
-        (mode == MODE_FORK && childs_runs == 0)) {
-        session_record(session, (struct ending){ .wait_status = status,
-                                                 .timed_out = timed_out,
-                                                 .out_of_memory = offence.is_greedy,
-                                                 .fresh = childs_runs == 0 && mode != MODE_RESET });
+    enum watch_end end = watch(server, child, mode);
+    if (end == CHILD_PARKED) {
+        server->parked_worker = child;
         return;
     }
-    if (died || childs_runs == 0)
-        owe_replay(server, childs_runs);
-    session_clear_maps(session);
+    int status = reap(server, child, end);
+    uint64_t earlier_runs = progress->runs[mode];
+    bool was_running = progress->started_ns != 0;
+
+    /* The one exception: a harness may have leaked its memory in earlier runs. */
+    bool is_blameless = mode == MODE_PERSISTENT && end == CHILD_GREEDY && earlier_runs > 0;
+    if (was_running && !is_blameless)
+        session_record(session, mode,
+                       (struct ending){ .wait_status = status,
+                                        .timed_out = end == CHILD_LATE,
+                                        .out_of_memory = end == CHILD_GREEDY });
+    else
+        session_clear_maps(session);
+    if (!was_running && end == CHILD_ENDED && WIFSIGNALED(status))
+        session->channel->report.idle_signal = WTERMSIG(status);
+    if (mode == MODE_RESET)
+        rest_after_worker(server, earlier_runs);
     session_note_time(session);
+}
+
+static void wake_worker(struct server *server)
+{
+    struct progress *progress = server->session->progress;
+    int worker = server->parked_worker;
+    server->parked_worker = 0;
+    progress->is_parked = false;
+    futex_wake(&progress->is_parked);
+    supervise(server, worker, MODE_RESET);
+}
+
+/* A harness and a worker start the clock again when they are set up. Until then a worker has not
+ * touched its input, so its end is no run's. */
+static void start_childs_clock(const struct server *server, enum order_mode mode)
+{
+    struct progress *progress = server->session->progress;
+    bool must_set_up = server->is_harness || mode == MODE_RESET;
+    session_start_clock(server->session, must_set_up ? HARNESS_SETUP_MS * NS_PER_MS : 0);
+    progress->runs[mode] = 0;
+    if (mode == MODE_RESET) {
+        progress->started_ns = 0;
+        progress->kept_bytes = 0;
+        progress->is_parked = false;
+    }
 }
 
 static enum order_mode choose_mode(struct server *server)
 {
     struct channel *channel = server->session->channel;
+    if (channel->orders.mode != MODE_RESET)
+        return channel->orders.mode;
     if (server->forks_owed > 0) {
         server->forks_owed--;
         return MODE_FORK;
     }
-    if (channel->orders.mode != MODE_RESET)
-        return channel->orders.mode;
     if (!server->snapshot && !channel->report.obstacle)
         server->snapshot = reset_prepare(server->session, &server->descriptors);
     session_note_time(server->session);
@@ -197,6 +234,7 @@ enum order_mode server_run(const struct session *session, struct input_file *fil
         server.resident_limit_bytes = allowance + resident_bytes((int)sys_call(SYS_getpid));
     descriptors_list(&server.descriptors, &session->channel->orders, session->private_fd);
     take_over_signals(&server);
+    session->channel->report.has_threads = has_several_threads((int)sys_call(SYS_getpid));
 
     for (;;) {
         while (!session_has_input(session)) {
@@ -206,20 +244,20 @@ enum order_mode server_run(const struct session *session, struct input_file *fil
         enum order_mode mode = choose_mode(&server);
         if (mode == MODE_QUIT)
             sys_exit(0);
+        if (mode == MODE_RESET && server.parked_worker) {
+            wake_worker(&server);
+            continue;
+        }
         session_deliver(session, file, true);
+        session_rewind_stderr(session);
         descriptors_rewind(&server.descriptors);
+        start_childs_clock(&server, mode);
 
-        /* A harness and a worker start the clock again when they are set up. */
-        bool must_set_up = server.is_harness || mode == MODE_RESET;
-        session_start_clock(session, must_set_up ? HARNESS_SETUP_MS * NS_PER_MS : 0);
-
-        /* The child may finish many runs before fork returns here. */
-        uint64_t runs_before = session->progress->runs;
         int child = fork();
         if (child < 0)
             sys_exit(1);
         if (child > 0) {
-            supervise(&server, child, mode, runs_before);
+            supervise(&server, child, mode);
             continue;
         }
         become_child(&server);

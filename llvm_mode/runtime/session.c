@@ -55,8 +55,9 @@ bool session_has_input(const struct session *session)
         return false;
 
     uint32_t done = report->done;
-    bool is_cut_short = done > 0 && (session->progress->now_ns > orders->slice_end_ns ||
-                                     report->cells_used > REPORT_MAX_CELLS / 2);
+    bool is_cut_short =
+        done > 0 && (session->progress->now_ns > orders->slice_end_ns ||
+                     session->progress->has_crashed || report->cells_used > REPORT_MAX_CELLS / 2);
     if (done < orders->count && !is_cut_short)
         return true;
     report->sequence = sequence;
@@ -101,6 +102,12 @@ void session_deliver(const struct session *session, struct input_file *file, boo
     }
 }
 
+void session_rewind_stderr(const struct session *session)
+{
+    if (session->stderr_is_log)
+        sys_call(SYS_lseek, STDERR_FILENO, 0, SEEK_SET);
+}
+
 void session_start_clock(const struct session *session, uint64_t grace_ns)
 {
     struct progress *progress = session->progress;
@@ -110,13 +117,13 @@ void session_start_clock(const struct session *session, uint64_t grace_ns)
     atomic_store_explicit(&progress->started_ns, progress->now_ns, memory_order_release);
 }
 
-bool session_is_crash(const struct session *session, int wait_status)
+static bool is_crash(const struct session *session, int wait_status)
 {
     return !WIFEXITED(wait_status) ||
            session->channel->orders.exit_code_is_crash[WEXITSTATUS(wait_status)];
 }
 
-void session_record(const struct session *session, struct ending ending)
+void session_record(const struct session *session, enum order_mode mode, struct ending ending)
 {
     const struct orders *orders = &session->channel->orders;
     struct report *report = &session->channel->report;
@@ -127,6 +134,7 @@ void session_record(const struct session *session, struct ending ending)
     atomic_store_explicit(&progress->started_ns, 0, memory_order_release);
     atomic_store_explicit(&progress->deadline_ns, 0, memory_order_release);
     session_note_time(session);
+    progress->has_crashed = !ending.timed_out && is_crash(session, ending.wait_status);
 
     uint32_t index = current_index(session);
     uint32_t first_cell = MIN(report->cells_used, REPORT_MAX_CELLS);
@@ -135,9 +143,9 @@ void session_record(const struct session *session, struct ending ending)
         .wait_status = ending.wait_status,
         .timed_out = ending.timed_out,
         .out_of_memory = ending.out_of_memory,
-        .fresh = ending.fresh,
+        .fresh = mode != MODE_RESET && progress->runs[mode] == 0,
         .has_trace = (orders->inputs[index].flags & INPUT_WANTS_TRACE) || ending.timed_out ||
-                     session_is_crash(session, ending.wait_status),
+                     progress->has_crashed,
         .duration_ns = progress->now_ns - started_ns,
         .first_cell = first_cell,
     };
@@ -146,8 +154,17 @@ void session_record(const struct session *session, struct ending ending)
                  REPORT_MAX_CELLS - first_cell);
 
     report->cells_used = first_cell + record->edge_cells + record->site_cells;
-    progress->runs++;
+    progress->runs[mode]++;
     atomic_store_explicit(&report->done, index + 1, memory_order_release);
+}
+
+void session_finish_run(const struct session *session, enum order_mode mode, int exit_code)
+{
+    if (atomic_exchange(&session->progress->deadline_ns, 0) == DEADLINE_CONDEMNED)
+        for (;;)
+            sys_call(SYS_ppoll, NULL, 0, NULL, NULL);
+    session_record(session, mode,
+                   (struct ending){ .wait_status = W_EXITCODE(exit_code & 0xff, 0) });
 }
 
 /* A write faults in one page, but a read this much around it. */

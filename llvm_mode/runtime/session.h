@@ -14,9 +14,16 @@ struct progress {
     _Atomic uint64_t started_ns;  /* of the current run; 0 between runs */
     _Atomic uint64_t deadline_ns; /* when the server kills its child; 0 is never */
     uint64_t now_ns;              /* the last reading of the clock */
-    uint64_t runs;                /* recorded since the server started */
+    uint64_t runs[MODE_COUNT];    /* recorded for the latest child of each mode */
     uint64_t file_bytes;          /* the input file's size */
+    uint64_t kept_bytes;          /* of a reset worker's memory, written by earlier runs */
+    _Atomic uint32_t is_parked;   /* the reset worker sleeps until the server clears this */
+    bool has_crashed;             /* in the last run */
 };
+
+/* The server puts this in place of a deadline before it kills a run, so that a worker cannot have
+ * moved on to the next input by the time that the signal arrives. */
+#define DEADLINE_CONDEMNED UINT64_MAX
 
 struct session {
     struct channel *channel;
@@ -25,6 +32,7 @@ struct session {
     bool use_avx2;
     bool use_libc_clock; /* which needs no system call */
     bool input_in_file;  /* false if the harness takes it only from memory */
+    bool stderr_is_log;  /* the program has left it where the fuzzer put it */
 };
 
 /* False if the program, or a preloaded library, has put a mock in place of clock_gettime. */
@@ -51,6 +59,9 @@ bool session_await_input(const struct session *session, enum order_mode mode);
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
 
+/* Lets the next run's stderr overwrite the last one's. */
+void session_rewind_stderr(const struct session *session);
+
 /* Starts the run's time from progress->now_ns. It may take at least grace_ns. */
 void session_start_clock(const struct session *session, uint64_t grace_ns);
 
@@ -58,18 +69,19 @@ struct ending {
     int wait_status;
     bool timed_out;
     bool out_of_memory;
-    bool fresh;
 };
 
 /* Records the current run and clears the maps. */
-void session_record(const struct session *session, struct ending ending);
+void session_record(const struct session *session, enum order_mode mode, struct ending ending);
+
+/* The same for a worker whose run has ended. If the server has condemned the run first, this waits
+ * to be killed. */
+void session_finish_run(const struct session *session, enum order_mode mode, int exit_code);
 
 /* For a new child, which has none of the maps' pages yet: saves it a fault for each. */
 void session_fault_in_maps(const struct session *session);
 
 /* Drops what has been counted so far. */
 void session_clear_maps(const struct session *session);
-
-bool session_is_crash(const struct session *session, int wait_status);
 
 #endif

@@ -2,13 +2,9 @@
 
 #include <errno.h>
 #include <locale.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/numbers.h"
-#include "config.h"
-#include "llvm_mode/common/syscall.h"
 
 #define ASAN_LARGEST_POOLED_BYTES (128u << 10)
 
@@ -29,23 +25,10 @@ static void start_heap(void)
     }
 }
 
-/* The buffer is shared memory, which neither a fork nor a reset copies. No run can read what an
- * earlier one left in it, since the stream's own position is restored. */
-static void buffer_output(FILE *stream)
-{
-    char *buffer = sys_map(DISCARDED_OUTPUT_BUFFER_BYTES, MAP_SHARED);
-    if (buffer)
-        setvbuf(stream, buffer, _IOFBF, DISCARDED_OUTPUT_BUFFER_BYTES);
-}
-
-void warm_up(bool output_is_discarded)
+void warm_up(void)
 {
     int programs_errno = errno;
     start_heap();
     held_locale = newlocale(LC_ALL_MASK, "", (locale_t)0);
-    if (output_is_discarded) {
-        buffer_output(stdout);
-        buffer_output(stderr);
-    }
     errno = programs_errno;
 }

@@ -3,8 +3,6 @@
 #ifndef MOBFUZZ_RUNTIME_WARM_UP_H
 #define MOBFUZZ_RUNTIME_WARM_UP_H
 
-#include <stdbool.h>
-
-void warm_up(bool output_is_discarded);
+void warm_up(void);
 
 #endif

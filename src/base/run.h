@@ -60,6 +60,12 @@ struct run_result {
     struct trace edges;
     struct trace sites;
 
+    /* After a crash, the end of what its process wrote to stderr, where sanitizers report too. */
+    struct output_tail {
+        const char *bytes;
+        size_t size;
+    } stderr_tail;
+
     /* Empty unless they were asked for and the target has our runtime. */
     struct comparisons comparisons;
 };

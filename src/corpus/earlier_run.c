@@ -162,7 +162,7 @@ static bool set_aside(const char *folder, const char *subfolder, struct error *e
     for (size_t i = 0; ok && i < list.count; i++) {
         bool is_finding = starts_with(list.names[i], "id:");
         if (is_finding || starts_with(list.names[i], STUDY_PREFIX) ||
-            strcmp(list.names[i], CRASH_README) == 0)
+            starts_with(list.names[i], REPORT_PREFIX) || strcmp(list.names[i], CRASH_README) == 0)
             ok = folder_create(dated, err) && move_file(path, dated, list.names[i], err);
         moved += is_finding;
     }
@@ -192,7 +192,7 @@ bool earlier_run_may_clear(const char *folder, struct error *err)
 
 bool earlier_run_clear(const char *folder, struct error *err)
 {
-    static const char *const findings[] = { FINDING_FOLDERS };
+    static const char *const findings[] = { FINDING_FOLDERS, REPORTS_FOLDER };
     /* fuzz_bitmap stays until the new run replaces it, as -B may name it. */
     static const char *const files[] = { STATE_FILE,     ".cur_input", "plot_data",   "rounds.csv",
                                          OPERATORS_FILE, FRONT_FILE,   "fuzzer_stats" };

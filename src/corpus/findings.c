@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "config.h"
+#include "corpus/crash_report.h"
 #include "corpus/layout.h"
 
 static const char *const folder_names[FINDING_KIND_COUNT] = { FINDING_FOLDERS };
@@ -56,8 +57,9 @@ void findings_close(struct findings *findings)
 bool findings_wants(const struct findings *findings, enum finding_kind kind, struct trace edges)
 {
     const struct finding_folder *folder = &findings->of[kind];
+    bool takes_any = kind == FINDING_UNCONFIRMED && folder->count < UNCONFIRMED_ALIKE_MAX;
     return folder->saved < caps[kind] &&
-           (edges.count == 0 || fault_history_is_new(&folder->history, edges));
+           (takes_any || edges.count == 0 || fault_history_is_new(&folder->history, edges));
 }
 
 void findings_remember(struct findings *findings, enum finding_kind kind, struct trace edges)
@@ -113,14 +115,15 @@ static bool prepare_for_first(const struct output *output, enum finding_kind kin
 }
 
 static bool write_finding(const struct findings *findings, enum finding_kind kind,
-                          const uint8_t *input, size_t size, int signal,
+                          const uint8_t *input, size_t size, const struct run_result *run,
                           const struct origin *origin, struct error *err)
 {
     uint32_t id = findings->of[kind].next_id;
     char *name = kind == FINDING_HANG ? name_for_entry(id, origin, false)
-                                      : name_for_crash(id, signal, origin);
+                                      : name_for_crash(id, run->signal, origin);
     char *place = path_join(folder_names[kind], name);
-    bool written = output_write(findings->output, place, input, size, err);
+    bool written = output_write(findings->output, place, input, size, err) &&
+                   (kind == FINDING_HANG || crash_report_write(findings->output, place, run, err));
     free(place);
     free(name);
     return written;
@@ -138,7 +141,7 @@ bool findings_save(struct findings *findings, enum finding_kind kind, const uint
     if (!hash_set_has(&folder->contents, hash)) {
         if (folder->saved == 0 && !prepare_for_first(findings->output, kind, err))
             return false;
-        if (!write_finding(findings, kind, input, size, run->signal, origin, err))
+        if (!write_finding(findings, kind, input, size, run, origin, err))
             return false;
         hash_set_add(&folder->contents, hash);
         folder->next_id++;

@@ -42,7 +42,8 @@ bool findings_open(struct findings *findings, const struct output *output, struc
 void findings_close(struct findings *findings);
 
 /* True if a run with these edges is worth confirming and saving: it is unique by AFL's rule and
- * the folder is not full. A trace without edges, as under -n, is always unique. */
+ * the folder is not full. A trace without edges, as under -n, is always unique. So are the
+ * first unconfirmed crashes, whose traces say little about their cause. */
 bool findings_wants(const struct findings *findings, enum finding_kind kind, struct trace edges);
 
 /* Counts these edges as known without saving anything. After a resume, run each of the older

@@ -13,6 +13,11 @@
 #define FINDING_FOLDERS "crashes", "hangs", "unconfirmed"
 #define CRASH_README    "README.txt"
 
+/* What the dying runs showed. It is apart, since scripts take every file of a crashes folder for an
+ * input. */
+#define REPORTS_FOLDER "reports"
+#define REPORT_PREFIX  "report-"
+
 /* With the id of an unconfirmed crash, the folder beside it that holds what came before it. */
 #define STUDY_PREFIX "study-"
 

@@ -43,14 +43,15 @@ static void log_findings(const struct status *status)
     if (now->crashes.saved > 0)
         log_success("%s in %s/crashes", words_amount(now->crashes.saved, "crash", "crashes").text,
                     status->folder);
-    if (now->crashes.saved > 0)
+    if (now->unconfirmed_crashes > 0)
+        log_success("%s in %s/unconfirmed did not repeat in a fresh process.",
+                    words_amount(now->unconfirmed_crashes, "other crash", "other crashes").text,
+                    status->folder);
+    if (now->crashes.saved + now->unconfirmed_crashes > 0)
         log_success("To sort them into bugs: afl-triage %s", status->folder);
     if (now->hangs.saved > 0)
         log_success("%s in %s/hangs", words_amount(now->hangs.saved, "hang", "hangs").text,
                     status->folder);
-    if (now->unconfirmed_crashes > 0)
-        log_success("%s did not repeat in a fresh process.",
-                    words_amount(now->unconfirmed_crashes, "other crash", "other crashes").text);
     if (now->crashes.saved + now->hangs.saved + now->unconfirmed_crashes == 0)
         log_success("No crashes and no hangs.");
 }

@@ -50,6 +50,26 @@ uint64_t calibrate(struct runner *runner, struct entry *entry, unsigned runs)
     return fastest_ns;
 }
 
+uint64_t calibrate_cold(struct runner *runner, struct entry *entry, bool fresh)
+{
+    enum executor_kind kind = executor_status(runner->executor)->kind;
+    if (kind == EXECUTOR_FORK || kind == EXECUTOR_EXEC || !runner_load(runner, entry))
+        return 0;
+    const uint8_t *input = runner->mutators->original.bytes;
+    size_t size = entry->size;
+    if (!custom_mutators_post_process(&runner->mutators->custom, &input, &size))
+        return 0;
+
+    struct batch batch = { .timeout_ms = runner->timeout_ms, .fresh = fresh, .is_check = true };
+    batch_add(&batch, input, size, 0);
+    if (!fresh)
+        executor_restart(runner->executor);
+    runner_check(runner, executor_run(runner->executor, &batch, runner->err));
+    uint64_t duration_ns = batch.runs[0].result.duration_ns;
+    batch_free(&batch);
+    return duration_ns;
+}
+
 void stage_calibrate(struct runner *runner, struct entry *entry)
 {
     if (!entry->calibrated)

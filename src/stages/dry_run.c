@@ -17,6 +17,7 @@ struct survey {
     size_t timed;
     uint64_t total_ns;
     uint64_t slowest_ns;
+    uint64_t cold_ns; /* what one takes in a process that has run nothing yet */
 };
 
 /* -B */
@@ -114,14 +115,27 @@ static void calibrate_first_seeds(struct runner *runner, struct survey *survey)
 {
     const struct queue *queue = &runner->store->queue;
     unsigned runs = runner->settings->fast_calibration ? CALIBRATION_FAST_RUNS : CALIBRATION_RUNS;
+    struct entry *slowest = NULL;
+    uint64_t slowest_forked_ns = 0;
+    uint64_t total_forked_ns = 0;
     for (size_t i = 0; i < queue->count && survey->timed < SEEDS_CALIBRATED_AT_START; i++) {
         struct entry *seed = queue->entries[i];
         if (!entry_is_usable(seed) || seed->calibrated)
             continue;
         uint64_t duration_ns = calibrate(runner, seed, runs);
+        uint64_t forked_ns = calibrate_cold(runner, seed, true);
         survey->timed++;
         survey->total_ns += duration_ns;
-        survey->slowest_ns = MAX(survey->slowest_ns, duration_ns);
+        survey->slowest_ns = MAX(survey->slowest_ns, MAX(duration_ns, forked_ns));
+        total_forked_ns += forked_ns;
+        if (forked_ns > slowest_forked_ns) {
+            slowest_forked_ns = forked_ns;
+            slowest = seed;
+        }
+    }
+    if (slowest) {
+        uint64_t worker_ns = calibrate_cold(runner, slowest, false);
+        survey->cold_ns = MAX(total_forked_ns / survey->timed, worker_ns);
     }
 }
 
@@ -171,30 +185,33 @@ static void fail_for_lack_of_coverage(struct runner *runner)
 }
 
 /* AFL's rule: slower programs get less room, since each of their timeouts costs more. */
-static uint32_t automatic_timeout_ms(const struct survey *survey)
+static uint32_t automatic_timeout_ms(uint64_t mean_ns, uint64_t slowest_ns)
 {
-    uint64_t mean_ns = survey->total_ns / MAX(survey->timed, 1);
     uint64_t factor = 5;
     if (mean_ns > 10 * NS_PER_MS)
         factor = mean_ns > 50 * NS_PER_MS ? 2 : 3;
-    uint64_t limit_ms = MAX(mean_ns * factor, survey->slowest_ns) / NS_PER_MS;
+    uint64_t limit_ms = MAX(mean_ns * factor, slowest_ns) / NS_PER_MS;
     limit_ms = (limit_ms / TIMEOUT_STEP_MS + 1) * TIMEOUT_STEP_MS;
     return (uint32_t)MIN(limit_ms, SEED_TIMEOUT_MS);
 }
 
+/* Any input may be the first of a process. If that run timed out, so would the next process's. */
 static uint32_t choose_timeout_ms(const struct runner *runner, const struct survey *survey)
 {
     if (runner->settings->timeout.given)
         return runner->settings->timeout.ms;
-    uint32_t resumed_ms = runner->store->output.resumed_timeout_ms;
-    uint32_t timeout_ms = resumed_ms ? resumed_ms : automatic_timeout_ms(survey);
-    return runner->clock.is_virtual ? MAX(timeout_ms, VIRTUAL_MIN_TIMEOUT_MS) : timeout_ms;
+    uint32_t warm_ms = runner->store->output.resumed_timeout_ms;
+    if (!warm_ms)
+        warm_ms =
+            automatic_timeout_ms(survey->total_ns / MAX(survey->timed, 1), survey->slowest_ns);
+    uint32_t cold_ms = survey->cold_ns > 0 ? automatic_timeout_ms(survey->cold_ns, 0) : 0;
+    return MAX(MAX(warm_ms, cold_ms), runner->clock.is_virtual ? VIRTUAL_MIN_TIMEOUT_MS : 0);
 }
 
 static void get_ready(struct runner *runner, const struct survey *survey)
 {
     const struct queue *queue = &runner->store->queue;
-    runner->timeout_ms = choose_timeout_ms(runner, survey);
+    runner->timeout_ms = runner->faults.timeout_ms = choose_timeout_ms(runner, survey);
     runner->typical_run_ns = (double)queue->total_cost / (double)queue->usable;
     runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;
     runner->seeds_have_run = true;
@@ -219,6 +236,7 @@ void stage_dry_run(struct runner *runner)
     runner->timeout_ms = target_seed_timeout_ms(settings);
     if (!settings->timeout.given)
         runner->timeout_ms = MAX(runner->timeout_ms, runner->store->output.resumed_timeout_ms);
+    runner->faults.timeout_ms = runner->timeout_ms;
 
     if (settings->bitmap_path)
         load_bitmap(runner, settings->bitmap_path);

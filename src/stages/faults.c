@@ -13,6 +13,8 @@
 #include "base/numbers.h"
 #include "base/stop.h"
 #include "config.h"
+#include "corpus/crash_report.h"
+#include "corpus/layout.h"
 
 void faults_free(struct faults *faults)
 {
@@ -33,21 +35,6 @@ static bool rerun(struct faults *faults, const struct run *run, uint32_t timeout
     bool ok = executor_run(faults->executor, batch, err);
     *result = batch->done > 0 ? &batch->runs[0].result : NULL;
     return ok;
-}
-
-static struct trace copy_trace(struct batch *batch, struct trace trace)
-{
-    uint32_t *cells = batch_alloc_cells(batch, trace.count);
-    if (trace.count > 0)
-        memcpy(cells, trace.cells, trace.count * sizeof *cells);
-    return (struct trace){ .cells = cells, .count = trace.count };
-}
-
-static void replace_result(struct run *run, struct batch *batch, const struct run_result *result)
-{
-    run->result = *result;
-    run->result.edges = copy_trace(batch, result->edges);
-    run->result.sites = copy_trace(batch, result->sites);
 }
 
 static bool can_afford_rerun(const struct faults *faults)
@@ -100,7 +87,7 @@ static bool rerun_at_hang_limit(struct faults *faults, struct run *run, struct b
     if (again->outcome == OUTCOME_OK && is_slow && !was_setting_record(faults, again))
         fault_history_add(&faults->merely_slow, run->result.edges);
     else
-        replace_result(run, batch, again);
+        batch_set_result(batch, run, again);
     return true;
 }
 
@@ -119,7 +106,7 @@ bool faults_examine_timeout(struct faults *faults, struct run *run, struct batch
     if (!rerun(faults, run, batch->timeout_ms, &again, err))
         return false;
     if (again && again->outcome != OUTCOME_TIMEOUT)
-        replace_result(run, batch, again);
+        batch_set_result(batch, run, again);
     return true;
 }
 
@@ -180,16 +167,35 @@ static bool may_come_from_outside(const struct run_result *result)
            (number == SIGTERM || number == SIGINT || number == SIGHUP || number == SIGKILL);
 }
 
+static bool save_unconfirmed(struct faults *faults, const struct run *run,
+                             const struct origin *origin, struct error *err)
+{
+    const struct finding_folder *unconfirmed = &faults->findings->of[FINDING_UNCONFIRMED];
+    size_t saved_before = unconfirmed->saved;
+    bool ok = save(faults, FINDING_UNCONFIRMED, run, origin, err);
+    if (saved_before == 0 && unconfirmed->saved > 0) {
+        char *ending = crash_report_ending(&run->result);
+        log_warning(
+            "The program %s, but that was not confirmed in a fresh process. Such inputs are "
+            "kept in unconfirmed/, and what they printed in " REPORTS_FOLDER "/.",
+            ending);
+        free(ending);
+    }
+    return ok;
+}
+
 bool faults_examine_crash(struct faults *faults, const struct run *run, const struct origin *origin,
                           struct error *err)
 {
     /* By itself the program may well run to its end. */
     if (run->result.lost_server)
         return faults->findings->of[FINDING_UNCONFIRMED].count >= STUDIED_CRASHES_MAX ||
-               save(faults, FINDING_UNCONFIRMED, run, origin, err);
+               save_unconfirmed(faults, run, origin, err);
     if (!wants_crash(faults, &run->result))
         return true;
-    if (run->result.fresh && !may_come_from_outside(&run->result))
+    /* Logging operands takes stack, and reads more of an operand than the program may. */
+    if (run->result.fresh && !may_come_from_outside(&run->result) &&
+        !(run->flags & RUN_WANT_OPERANDS))
         return save_crash(faults, run, origin, err);
 
     /* A crash like one that did not repeat seldom repeats either, and there may be no end of them.
@@ -197,11 +203,12 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
     bool is_doubtful = !fault_history_is_new(&faults->findings->of[FINDING_UNCONFIRMED].history,
                                              run->result.edges);
     if (is_doubtful && !can_afford_rerun(faults))
-        return true;
+        return save_unconfirmed(faults, run, origin, err);
 
     const struct run_result *again = NULL;
     uint64_t started_ns = clock_now_ns();
-    uint32_t limit_ms = faults->hang_timeout_ms + 2 * (run->result.duration_ns / NS_PER_MS);
+    uint32_t limit_ms = MAX(faults->hang_timeout_ms, faults->timeout_ms) +
+                        2 * (run->result.duration_ns / NS_PER_MS);
     stop_postpone(true); /* or the crash would get the wrong label */
     bool ok = rerun(faults, run, limit_ms, &again, err);
     stop_postpone(false);
@@ -211,7 +218,7 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
         return save_crash(faults, run, origin, err);
     if (stop_requested() && may_come_from_outside(&run->result))
         return ok;
-    return save(faults, FINDING_UNCONFIRMED, run, origin, err) && ok;
+    return save_unconfirmed(faults, run, origin, err) && ok;
 }
 
 static bool recall_kind(struct faults *faults, enum finding_kind kind, enum outcome outcome,

@@ -20,6 +20,7 @@
 struct faults {
     struct executor *executor;
     struct findings *findings;
+    uint32_t timeout_ms; /* the campaign's, which fits a fresh process */
     uint32_t hang_timeout_ms;
     const char *crash_command; /* -I; may be NULL */
     bool retry_timeouts;       /* give every timeout a second chance, so that load changes less */
@@ -28,6 +29,7 @@ struct faults {
 
     bool has_crash; /* one has been saved, or an earlier run's still crashes */
     bool has_told_of_memory;
+    unsigned studies;
     uint64_t rerun_ns;
     struct fault_history merely_slow; /* timeouts that ended within the hang limit */
     struct batch rerun;

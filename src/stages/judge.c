@@ -56,12 +56,11 @@ void judge_keep(struct runner *runner, size_t index)
     runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;
 }
 
-void judge_crash(struct runner *runner, const struct run *run, const struct origin *origin)
+static void examine_crash(struct runner *runner, const struct run *run, const struct origin *origin)
 {
     struct totals *totals = &runner->totals;
     const struct finding_folder *crashes = &runner->store->findings.of[FINDING_CRASH];
     size_t saved_before = crashes->saved;
-    totals->crashes++;
     runner_check(runner, faults_examine_crash(&runner->faults, run, origin, runner->err));
     if (crashes->saved == saved_before)
         return;
@@ -70,6 +69,12 @@ void judge_crash(struct runner *runner, const struct run *run, const struct orig
     totals->runs_at_last_crash = totals->runs;
     runner_finish_if(runner, runner->settings->stop.after_crash && runner->seeds_have_run,
                      "a crash was found");
+}
+
+void judge_crash(struct runner *runner, const struct run *run, const struct origin *origin)
+{
+    runner->totals.crashes++;
+    examine_crash(runner, run, origin);
 }
 
 static void judge_timeout(struct runner *runner, struct run *run, const struct origin *origin)
@@ -95,10 +100,30 @@ static void judge_fault(struct runner *runner, struct run *run, const struct ori
         return;
     const struct finding_folder *unconfirmed = &runner->store->findings.of[FINDING_UNCONFIRMED];
     size_t saved_before = unconfirmed->saved;
+    bool is_worth_study = !run->result.fresh &&
+                          executor_status(runner->executor)->kind != EXECUTOR_RESET &&
+                          fault_history_is_new(&unconfirmed->history, run->result.edges);
     judge_crash(runner, run, origin);
-    if (unconfirmed->saved > saved_before && unconfirmed->count <= STUDIED_CRASHES_MAX &&
-        !run->result.fresh)
+    if (is_worth_study && unconfirmed->saved > saved_before &&
+        runner->faults.studies++ < STUDIED_CRASHES_MAX)
         runner_check(runner, study_crash(runner, run, unconfirmed->next_id - 1));
+}
+
+void judge_leftovers(struct runner *runner)
+{
+    struct batch *batch = &runner->batch;
+    bool wants_more = !runner->settings->stop.after_crash || !runner_is_finished(runner);
+    for (size_t i = runner->judged; i < batch->done && wants_more && !runner->failed; i++)
+        if (batch->runs[i].result.outcome == OUTCOME_CRASH)
+            judge_fault(runner, &batch->runs[i], &runner->origins[i]);
+
+    /* Taken from the executor, since confirming one may add another. */
+    struct batch *pending = executor_deaths(runner->executor);
+    struct batch deaths = *pending;
+    *pending = (struct batch){ 0 };
+    for (size_t i = 0; i < deaths.count && !runner->failed; i++)
+        examine_crash(runner, &deaths.runs[i], &(struct origin){ .seed = "check" });
+    batch_free(&deaths);
 }
 
 void judge_run(struct runner *runner, size_t index)
@@ -111,9 +136,9 @@ void judge_run(struct runner *runner, size_t index)
     runner->runs_left--;
     runner->verdicts[index].reasons = 0;
 
-    /* Logging may itself be what made a run slow or made it crash. */
+    /* Logging may itself be what made a run slow. */
     bool is_ordinary = !(run->flags & RUN_WANT_OPERANDS);
-    if (is_ordinary && result->outcome != OUTCOME_OK)
+    if (result->outcome == OUTCOME_CRASH || (is_ordinary && result->outcome == OUTCOME_TIMEOUT))
         judge_fault(runner, run, &runner->origins[index]);
     else if (is_ordinary && result->duration_ns > runner->totals.slowest_ns)
         runner->totals.slowest_ns = result->duration_ns;

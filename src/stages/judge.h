@@ -12,6 +12,10 @@
  * did nothing new this reads no clock, and allocates and hashes nothing. */
 void judge_run(struct runner *runner, size_t index);
 
+/* Saves the crashes that no stage will hear of: those of the batch that ran but came too late to be
+ * judged, and those of the executor's checks. */
+void judge_leftovers(struct runner *runner);
+
 /* Counts a crash, and saves it if it is new. */
 void judge_crash(struct runner *runner, const struct run *run, const struct origin *origin);
 

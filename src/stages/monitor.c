@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/log.h"
 #include "base/memory.h"
-#include "feedback/objectives.h"
 #include "stages/checkpoint.h"
 #include "stages/nic_stage.h"
 
@@ -91,33 +89,6 @@ static struct snapshot take_snapshot(const struct monitor *monitor)
     return snapshot;
 }
 
-static bool has_moved(const struct runner *runner, unsigned objective)
-{
-    const struct queue *queue = &runner->store->queue;
-    for (size_t i = 0; i < queue->count; i++) {
-        const struct entry *entry = queue->entries[i];
-        if (entry->measured &&
-            entry->values.value[objective] != runner->feedback.records.value[objective])
-            return true;
-    }
-    return false;
-}
-
-static void warn_of_still_objectives(const struct runner *runner)
-{
-    if (runner->store->queue.usable == 1 && !runner->settings->target.uninstrumented) {
-        log_warning("No mutant has done anything new. Check that the program reads its input from "
-                    "@@ or standard input.");
-        return;
-    }
-    for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
-        if (combination_has(runner->bandit->config.objectives, objective) &&
-            objective != OBJECTIVE_SPEED && !has_moved(runner, objective))
-            log_warning("The %s objective has not moved in %u runs. The program may have no use "
-                        "for it, or the code that does may not be instrumented.",
-                        objective_table[objective].name, STILL_OBJECTIVE_RUNS);
-}
-
 static void checkpoint_if_due(struct monitor *monitor)
 {
     if (clock_now_ms() < monitor->checkpoint_due_ms)
@@ -132,10 +103,7 @@ static void on_heartbeat(void *context)
     struct runner *runner = monitor->runner;
     if (runner->stage.entry)
         monitor->current_id = runner->stage.entry->id;
-    if (!monitor->objectives_checked && runner->totals.runs >= STILL_OBJECTIVE_RUNS) {
-        monitor->objectives_checked = true;
-        warn_of_still_objectives(runner);
-    }
+    health_check(&monitor->health, runner);
     if (report_is_due(monitor->report)) {
         /* First, so that after a kill no counter is behind what the user has been told. */
         if (report_files_are_due(monitor->report))
@@ -150,7 +118,9 @@ static void on_heartbeat(void *context)
 void monitor_start(struct monitor *monitor, struct runner *runner, struct report *report,
                    const struct nic_learning *learning, int core)
 {
-    *monitor = (struct monitor){ .runner = runner, .report = report, .learning = learning };
+    *monitor = (struct monitor){
+        .runner = runner, .report = report, .learning = learning, .health = health_start(runner)
+    };
     checkpoint_if_due(monitor);
     if (runner->failed)
         return;
@@ -176,6 +146,8 @@ void monitor_finish(struct monitor *monitor)
 {
     struct runner *runner = monitor->runner;
     checkpoint_save(runner, monitor->learning);
+    if (!runner->failed)
+        health_check(&monitor->health, runner);
 
     struct snapshot last = take_snapshot(monitor);
     char *executor_reason = text_copy(last.target.executor_reason);

@@ -9,6 +9,7 @@
 
 #include "mobfuzz_nic.h"
 #include "report/report.h"
+#include "stages/health.h"
 #include "stages/runner.h"
 
 struct monitor {
@@ -17,7 +18,7 @@ struct monitor {
     const struct nic_learning *learning;
     uint64_t checkpoint_due_ms;
     uint32_t current_id;
-    bool objectives_checked;
+    struct health health;
 };
 
 /* Once the seeds have run. Core is what host_prepare returned. A failure is left in the runner. */

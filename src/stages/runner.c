@@ -233,7 +233,7 @@ bool runner_add_mutant(struct runner *runner, const uint8_t *input, size_t size,
 
 /* The virtual clock moves with each run and the real one with each slice. So on the virtual clock a
  * batch ends at the same run however the executor slices it, and on the real one no result is lost.
- */
+ * The rest of a batch is run for its crashes, or the slicing would decide which of them are met. */
 static size_t run_until(struct runner *runner, uint64_t deadline_ns)
 {
     struct batch *batch = &runner->batch;
@@ -248,6 +248,11 @@ static size_t run_until(struct runner *runner, uint64_t deadline_ns)
         runner_pulse(runner);
         in_time = runner->clock.now_ns < deadline_ns;
     }
+    while (runner->clock.is_virtual && batch->done < batch->count && !runner_is_finished(runner)) {
+        runner_check(runner, executor_run_some(runner->executor, batch, runner->err));
+        runner_pulse(runner);
+    }
+    judge_leftovers(runner);
     if (batch->count == 0)
         runner_idle(runner);
     return runner->judged;

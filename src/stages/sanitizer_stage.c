@@ -84,6 +84,12 @@ static void run_through(struct runner *runner, struct sanitizers *sanitizers,
         }
         runner_pulse(runner);
     }
+    struct batch *deaths = executor_deaths(build->executor);
+    for (size_t i = 0; i < deaths->count; i++) {
+        struct run death = deaths->runs[i];
+        examine_crash(runner, build, &death, sanitizers->sources[0]);
+    }
+    batch_clear(deaths);
 }
 
 static void run_batch(struct runner *runner, struct sanitizers *sanitizers)

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/stop.h"
+#include "corpus/crash_report.h"
 #include "corpus/layout.h"
 
 struct study {
@@ -97,13 +98,10 @@ static bool write_input(const struct study *study, const char *folder, size_t nu
 
 static bool write_readme(const struct study *study, const char *folder, bool repeats)
 {
-    const struct run_result *result = &study->crash->result;
-    char *ending = result->signal
-                       ? text_format("signal %d (%s)", result->signal, strsignal(result->signal))
-                       : text_format("exit status %d", result->exit_code);
+    char *ending = crash_report_ending(&study->crash->result);
     char *text = text_format(
-        "The last file in inputs/ ended the program with %s,\n"
-        "but does not crash a fresh process.\n\n%s\n"
+        "On the last file in inputs/ the program %s,\n"
+        "but that file does not crash a fresh process.\n\n%s\n"
         "To run them in order in one process, and see what the program prints:\n\n"
         "AFL_DEBUG_CHILD=1 afl-replay --executor persistent -i inputs -- PROGRAM [ARGUMENTS]\n",
         ending,

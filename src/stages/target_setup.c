@@ -44,7 +44,7 @@ static bool check_input_file(struct executor *executor, const struct settings *s
                              struct queue *queue, const struct mutators *mutators,
                              struct error *err)
 {
-    struct batch batch = { .timeout_ms = target_seed_timeout_ms(settings) };
+    struct batch batch = { .timeout_ms = target_seed_timeout_ms(settings), .is_check = true };
     bool ok = find_typical_input(executor, queue, mutators, &batch, err);
     if (ok) {
         const struct run *typical = &batch.runs[batch.count - 1];

@@ -9,9 +9,6 @@
 #include "base/stop.h"
 #include "config.h"
 
-/* Runs that a new worker makes before it is compared, so that it has a past to leak. */
-#define AGEING_RUNS 32u
-
 static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_PLATFORM] = "reset needs x86-64",
     [OBSTACLE_SANITIZER] = "reset cannot restore this sanitizer",
@@ -19,7 +16,10 @@ static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_DESCRIPTORS] = "its descriptors cannot be restored (needs /proc and Linux 5.9)",
     [OBSTACLE_MEMORY] = "its memory is too large to restore (ASan needs Linux 6.7)",
     [OBSTACLE_PROC] = "/proc/self/pagemap cannot be used",
-    [OBSTACLE_SECCOMP] = "the kernel refused a seccomp filter",
+    [OBSTACLE_SECCOMP] = "the kernel refused a seccomp filter, or a thread",
+    [OBSTACLE_DEAF_LOOP] =
+        "its loop stops reading standard input after the first turn; clear the stream in each "
+        "turn, as with std::cin.clear(), or use __AFL_FUZZ_TESTCASE_BUF",
 };
 
 static const struct {
@@ -63,7 +63,6 @@ static void object_to_forks(struct audit *audit, uint32_t number)
 struct comparison {
     struct server *server;
     struct target *target;
-    const struct batch *batch;
     const struct run *sample;
     struct batch runs;
     struct error *err;
@@ -92,15 +91,6 @@ static struct run_result run_sample(struct comparison *comparison, enum order_mo
     return runs->runs[runs->done - 1].result;
 }
 
-static void age_worker(struct comparison *comparison)
-{
-    const struct batch *batch = comparison->batch;
-    for (size_t i = batch->done - MIN(batch->done, AGEING_RUNS); i < batch->done; i++)
-        if (batch->runs[i].result.outcome == OUTCOME_OK && !batch->runs[i].result.fresh)
-            batch_add(&comparison->runs, batch->runs[i].input, batch->runs[i].size, 0);
-    run_pending(comparison, MODE_RESET);
-}
-
 static bool agree(struct run_result a, struct run_result b)
 {
     return a.outcome == b.outcome && a.exit_code == b.exit_code && trace_equal(a.edges, b.edges);
@@ -120,7 +110,6 @@ static bool is_reset_to_blame(struct comparison *comparison)
     for (unsigned repeats = 0; differ(reset, fork); repeats++) {
         if (repeats == AUDIT_REPEATS)
             return true;
-        age_worker(comparison);
         reset = run_sample(comparison, MODE_RESET);
         if (!agree(fork, run_sample(comparison, MODE_FORK)))
             return false;
@@ -131,8 +120,8 @@ static bool is_reset_to_blame(struct comparison *comparison)
 static bool compare_with_fork(struct audit *audit, struct comparison *comparison)
 {
     uint64_t started_ns = clock_now_ns();
-    comparison->runs.timeout_ms = comparison->batch->timeout_ms;
-    if (is_reset_to_blame(comparison))
+    audit->doubts_results = is_reset_to_blame(comparison);
+    if (audit->doubts_results)
         snprintf(audit->objection, sizeof audit->objection, "reset gave other traces than fork");
     batch_free(&comparison->runs);
 
@@ -140,6 +129,17 @@ static bool compare_with_fork(struct audit *audit, struct comparison *comparison
     if (++audit->comparisons >= AUDIT_FIRST_BATCHES)
         audit->next_comparison_ns = now_ns + (now_ns - started_ns) * 100 / AUDIT_TIME_PERCENT;
     return !comparison->has_failed;
+}
+
+bool audit_find_obstacle(struct audit *audit, const struct target *target, enum order_mode mode)
+{
+    uint32_t obstacle = target->memory.channel->report.obstacle;
+    audit->doubts_results = obstacle == OBSTACLE_DEAF_LOOP;
+    if (obstacle == OBSTACLE_NONE || obstacle >= OBSTACLE_COUNT ||
+        audit->doubts_results != (mode == MODE_PERSISTENT))
+        return false;
+    snprintf(audit->objection, sizeof audit->objection, "%s", obstacles[obstacle]);
+    return true;
 }
 
 bool audit_runs(struct audit *audit, struct server *server, struct target *target,
@@ -155,16 +155,18 @@ bool audit_runs(struct audit *audit, struct server *server, struct target *targe
     }
 
     const struct report *report = &target->memory.channel->report;
-    uint32_t obstacle = report->obstacle;
-    if (obstacle != OBSTACLE_NONE && obstacle < OBSTACLE_COUNT)
-        snprintf(audit->objection, sizeof audit->objection, "%s", obstacles[obstacle]);
-    else if (target->config.executor != EXECUTOR_RESET && audit->runs >= RESET_TRIAL_RUNS &&
-             audit->forked_runs > audit->runs / 2)
+    if (audit_find_obstacle(audit, target, MODE_RESET))
+        return true;
+    if (target->config.executor != EXECUTOR_RESET && audit->runs >= RESET_TRIAL_RUNS &&
+        audit->forked_runs > audit->runs / 2)
         object_to_forks(audit, report->refused_call);
     else if (sample && clock_now_ns() >= audit->next_comparison_ns)
         return compare_with_fork(
             audit,
-            &(struct comparison){
-                .server = server, .target = target, .batch = batch, .sample = sample, .err = err });
+            &(struct comparison){ .server = server,
+                                  .target = target,
+                                  .sample = sample,
+                                  .runs = { .timeout_ms = batch->timeout_ms, .is_check = true },
+                                  .err = err });
     return true;
 }

@@ -229,12 +229,16 @@ enum attempt afl_run_one(struct afl_server *afl, struct target *target,
         afl->has_killed_child = true;
     }
 
+    if (!afl->stopped_child || afl->has_killed_child)
+        stderr_log_rewind(&target->stderr_log);
+
     uint32_t reply[2] = { 0 };
     bool has_status = false;
     if (!request_run(afl, server, reply, &has_status))
         return ATTEMPT_SERVER_LOST;
     pid_t child = (pid_t)reply[0];
-    struct run_watch watch = run_watch_begin(child, batch->timeout_ms, afl->resident_limit_bytes);
+    struct run_watch watch =
+        run_watch_begin(child, &target->stderr_log, batch->timeout_ms, afl->resident_limit_bytes);
     if (!has_status && !await_status(target, server, &watch, &reply[1]))
         return ATTEMPT_SERVER_LOST;
 

@@ -66,18 +66,21 @@ static uint32_t write_inputs(struct orders *orders, const struct batch *batch)
 
 /* The server enforces timeouts, so this only guards against a server that is itself stuck. It
  * counts naps and not time, which also passes while the whole campaign is suspended. */
-static bool await_order(const struct channel *channel, const struct process *server,
+static bool await_order(const struct target *target, const struct process *server,
                         uint32_t timeout_ms)
 {
+    const struct channel *channel = target->memory.channel;
     uint64_t patience_ms = (uint64_t)timeout_ms * 2 + SERVER_PATIENCE_MS;
-    for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS)
+    for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS) {
+        stderr_log_trim(&target->stderr_log);
         if (stop_requested() || process_await_end(server, 0) ||
             channel->report.guard != CHANNEL_GUARD || (timeout_ms && waited_ms > patience_ms))
             return false;
+    }
     return true;
 }
 
-enum attempt channel_run_some(const struct target *target, const struct process *server,
+enum attempt channel_run_some(struct target *target, const struct process *server,
                               enum order_mode mode, struct batch *batch, uint64_t slice_end_ns,
                               struct error *err)
 {
@@ -88,7 +91,7 @@ enum attempt channel_run_some(const struct target *target, const struct process 
     channel->report.input_error = 0;
     target_begin_logging(target, batch);
     post(channel, mode, count);
-    bool is_finished = await_order(channel, server, batch->timeout_ms);
+    bool is_finished = await_order(target, server, batch->timeout_ms);
     target_end_logging(target);
 
     uint32_t done = channel->report.done;

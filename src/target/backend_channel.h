@@ -14,7 +14,7 @@ enum attempt channel_await_ready(struct channel *channel, const struct process *
                                  uint64_t deadline_ns);
 
 /* Runs inputs from batch->done on. None is started after slice_end_ns, but for the first. */
-enum attempt channel_run_some(const struct target *target, const struct process *server,
+enum attempt channel_run_some(struct target *target, const struct process *server,
                               enum order_mode mode, struct batch *batch, uint64_t slice_end_ns,
                               struct error *err);
 

@@ -7,7 +7,7 @@
 #include "target/process.h"
 #include "target/run_watch.h"
 
-enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err)
+static enum attempt start_and_wait(struct target *target, struct batch *batch, struct error *err)
 {
     const struct run *run = &batch->runs[batch->done];
     struct channel *channel = target->memory.channel;
@@ -17,12 +17,13 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
         return ATTEMPT_FAILED;
 
     struct process process;
+    stderr_log_rewind(&target->stderr_log);
     target_begin_logging(target, batch);
     uint64_t started_ns = clock_now_ns();
-    if (!process_start(&process, target, false, -1, err))
+    if (!process_start(&process, target, false, stderr_log_fd(&target->stderr_log), err))
         return ATTEMPT_FAILED;
-    struct run_watch watch =
-        run_watch_begin(process.id, batch->timeout_ms, channel->orders.resident_limit_bytes);
+    struct run_watch watch = run_watch_begin(process.id, &target->stderr_log, batch->timeout_ms,
+                                             channel->orders.resident_limit_bytes);
     while (!process_await_end(&process, run_watch_next_look_ns(&watch)) &&
            run_watch_goes_on(&watch))
         continue;
@@ -48,4 +49,30 @@ enum attempt exec_run_one(struct target *target, struct batch *batch, struct err
                                                 : target->afl_map;
     target_accept_maps(target, &maps, record, batch);
     return ATTEMPT_DONE;
+}
+
+/* The runtime attaches before any of the program's own code runs. Another compiler's shows itself
+ * only by its edges. */
+static bool has_failed_to_start(const struct target *target, const struct run_result *result)
+{
+    return result->outcome == OUTCOME_CRASH && !result->lost_server && result->edges.count == 0 &&
+           !target->memory.channel->report.attached && target->program.is_instrumented &&
+           !target->config.uninstrumented && !target->config.input_is_external;
+}
+
+enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err)
+{
+    size_t index = batch->done;
+    size_t deaths = target->deaths.count;
+    for (unsigned attempts = 1;; attempts++) {
+        enum attempt attempt = start_and_wait(target, batch, err);
+        const struct run_result *result = &batch->runs[index].result;
+        if (batch->done == index || attempts == START_ATTEMPTS ||
+            !has_failed_to_start(target, result)) {
+            target_note_false_starts(target, attempts < START_ATTEMPTS ? attempts - 1 : 0);
+            return attempt;
+        }
+        batch->done = index;
+        target->deaths.count = target->deaths.done = deaths;
+    }
 }

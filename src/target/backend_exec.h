@@ -5,7 +5,8 @@
 #include "target/backend.h"
 #include "target/target.h"
 
-/* Runs the batch's next input. */
+/* Runs the batch's next input. A process that dies before its runtime has started has not seen the
+ * input, so another is started. */
 enum attempt exec_run_one(struct target *target, struct batch *batch, struct error *err);
 
 #endif

@@ -35,6 +35,12 @@ static void *take(struct batch *batch, size_t size)
     return space;
 }
 
+static void *copy_in(struct batch *batch, const void *bytes, size_t size)
+{
+    void *copy = take(batch, size);
+    return size > 0 ? memcpy(copy, bytes, size) : copy;
+}
+
 static void free_blocks(struct batch_block *block)
 {
     while (block) {
@@ -47,9 +53,7 @@ static void free_blocks(struct batch_block *block)
 void batch_add(struct batch *batch, const uint8_t *input, size_t size, unsigned flags)
 {
     assert(size <= RUN_MAX_INPUT_BYTES);
-    uint8_t *copy = take(batch, size);
-    if (size > 0)
-        memcpy(copy, input, size);
+    const uint8_t *copy = copy_in(batch, input, size);
     batch->runs = memory_grow(batch->runs, &batch->capacity, batch->count + 1, sizeof *batch->runs);
     batch->runs[batch->count++] = (struct run){ .input = copy, .size = size, .flags = flags };
     batch->input_bytes += size;
@@ -60,14 +64,25 @@ bool batch_is_full(const struct batch *batch)
     return batch->count >= BATCH_RUNS || batch->input_bytes >= FULL_INPUT_BYTES;
 }
 
-uint32_t *batch_alloc_cells(struct batch *batch, size_t count)
+void *batch_alloc(struct batch *batch, size_t count, size_t item_bytes)
 {
-    return take(batch, count * sizeof(uint32_t));
+    return take(batch, count * item_bytes);
 }
 
-struct operand_pair *batch_alloc_comparisons(struct batch *batch, size_t count)
+static struct trace copy_trace(struct batch *batch, struct trace trace)
 {
-    return take(batch, count * sizeof(struct operand_pair));
+    return (struct trace){ copy_in(batch, trace.cells, trace.count * sizeof *trace.cells),
+                           trace.count };
+}
+
+void batch_set_result(struct batch *batch, struct run *run, const struct run_result *result)
+{
+    run->result = *result;
+    run->result.edges = copy_trace(batch, result->edges);
+    run->result.sites = copy_trace(batch, result->sites);
+    run->result.stderr_tail.bytes =
+        copy_in(batch, result->stderr_tail.bytes, result->stderr_tail.size);
+    run->result.comparisons = (struct comparisons){ 0 };
 }
 
 void batch_pass_over(struct batch *batch)

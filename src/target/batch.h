@@ -31,6 +31,7 @@ struct batch {
     /* Set by the caller, and kept by batch_clear. */
     uint32_t timeout_ms; /* for each run; 0 is no limit */
     bool fresh;          /* run every input in a process of its own, whatever the executor */
+    bool is_check; /* the caller only takes a measure, and leaves crashes to executor_deaths */
 
     size_t capacity;
     size_t input_bytes;
@@ -50,9 +51,11 @@ bool batch_is_full(const struct batch *batch);
 void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);
 
-/* For executors: memory for a trace or a log, which lasts until batch_clear. */
-uint32_t *batch_alloc_cells(struct batch *batch, size_t count);
-struct operand_pair *batch_alloc_comparisons(struct batch *batch, size_t count);
+/* Memory for a part of a result, which lasts until batch_clear. */
+void *batch_alloc(struct batch *batch, size_t count, size_t item_bytes);
+
+/* Gives one of the batch's runs a copy of another batch's result, without its comparisons. */
+void batch_set_result(struct batch *batch, struct run *run, const struct run_result *result);
 
 /* For executors: gives the next run the result of one that has lost its server. */
 void batch_pass_over(struct batch *batch);

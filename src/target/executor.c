@@ -1,6 +1,8 @@
 #include "target/executor.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -25,6 +27,7 @@ struct executor {
     struct executor_status status;
     uint64_t next_census_ns;
     bool is_known_to_load;
+    bool has_told_of_idle_death;
 };
 
 static bool wants_server(const struct target *target)
@@ -49,9 +52,15 @@ static void choose_kind(struct executor *executor)
     else if (wanted == EXECUTOR_PERSISTENT && !can_persist)
         status->reason = "the program has no __AFL_LOOP";
     else if (wanted == EXECUTOR_RESET || status->kind == EXECUTOR_FORK)
-        status->reason = "the program was not built by our compilers";
+        status->reason = executor->target.program.knows_channel
+                             ? "the program was built by another version of MobFuzz"
+                             : "the program was not built by our compilers";
 
-    if (wanted != EXECUTOR_AUTO && wanted != status->kind)
+    if (!can_reset && executor->target.program.knows_channel &&
+        !executor->target.config.uninstrumented)
+        log_warning("%s was built by another version of MobFuzz. Rebuild it for full speed.",
+                    status->program_path);
+    else if (wanted != EXECUTOR_AUTO && wanted != status->kind)
         log_warning("Using the %s executor: %s.", executor_kind_names[status->kind],
                     status->reason);
 }
@@ -86,9 +95,37 @@ static void update_status(struct executor *executor)
     uint32_t edges = (maps.edge_count + MAP_BLOCK_BYTES - 1) / MAP_BLOCK_BYTES * MAP_BLOCK_BYTES;
     status->map_edges = MAX(status->map_edges, edges);
     status->map_sites = MAX(status->map_sites, maps.site_count);
-    status->restarts = executor->server.restarts;
+    status->restarts = executor->server.restarts + target->false_starts;
     status->tokens = executor->server.afl.tokens;
     status->tokens_size = executor->server.afl.tokens_size;
+}
+
+/* If the program has threads by then, the server starts before them instead. */
+static bool start_server(struct server *server, struct target *target, struct error *err)
+{
+    if (!server_start(server, target, err))
+        return false;
+    if (!server_has_threads(server, target))
+        return true;
+
+    if (server->has_our_runtime && !target->config.force_deferred) {
+        server_stop(server, target);
+        target->memory.channel->orders.serves_early = true;
+        if (!server_start(server, target, err))
+            return false;
+        if (!server_has_threads(server, target)) {
+            log_warning("The program starts threads before its fork server, and a fork would lose "
+                        "them. So each new process repeats its set-up, which may be slower.");
+            return true;
+        }
+        server_stop(server, target);
+        target->memory.channel->orders.serves_early = false;
+    }
+    log_warning(
+        "The program starts threads before its fork server, and its runs lack them. If it "
+        "waits for one, it will seem to hang: start them later, set AFL_DRIVER_DONT_DEFER=1 "
+        "for a harness, or use --executor exec.");
+    return server->process.id || server_start(server, target, err);
 }
 
 struct executor *executor_start(const struct target_config *config, struct error *err)
@@ -96,7 +133,7 @@ struct executor *executor_start(const struct target_config *config, struct error
     struct executor *executor = memory_alloc(1, sizeof *executor);
     struct target *target = &executor->target;
     if (!target_open(target, config, err) ||
-        (wants_server(target) && !server_start(&executor->server, target, err))) {
+        (wants_server(target) && !start_server(&executor->server, target, err))) {
         executor_stop(executor);
         return NULL;
     }
@@ -146,6 +183,11 @@ void executor_pursue(struct executor *executor, const struct objective_names *na
     executor->target.memory.channel->orders.pursued = *names;
 }
 
+struct batch *executor_deaths(struct executor *executor)
+{
+    return &executor->target.deaths;
+}
+
 void executor_restart(struct executor *executor)
 {
     server_stop(&executor->server, &executor->target);
@@ -168,22 +210,32 @@ static void thin_out_family(struct executor *executor)
         now_ns + (is_crowded || census.strays > 0 ? EXECUTOR_SLICE_MS * NS_PER_MS : rest_ns);
 }
 
-static bool run_under_reset(struct executor *executor, struct batch *batch, uint64_t slice_end_ns,
-                            struct error *err)
+/* The runs from first on are made again if they are in doubt, but their deaths are kept. */
+static void move_to_fork(struct executor *executor, struct batch *batch, size_t first)
+{
+    executor->status.kind = EXECUTOR_FORK;
+    executor->status.reason = executor->audit.objection;
+    log_warning("Moving to the fork executor: %s.", executor->status.reason);
+    executor_restart(executor);
+    while (executor->audit.doubts_results && batch->done > first)
+        if (batch->runs[--batch->done].result.outcome == OUTCOME_CRASH)
+            target_keep_death(&executor->target, &batch->runs[batch->done]);
+}
+
+static bool run_in_worker(struct executor *executor, enum order_mode mode, struct batch *batch,
+                          uint64_t slice_end_ns, struct error *err)
 {
     struct server *server = &executor->server;
     struct target *target = &executor->target;
     size_t first = batch->done;
-    if (!server_run_some(server, target, MODE_RESET, batch, slice_end_ns, err) ||
-        !audit_runs(&executor->audit, server, target, batch, first, err))
+    if (!server_run_some(server, target, mode, batch, slice_end_ns, err))
         return false;
-
-    if (*executor->audit.objection) {
-        executor->status.kind = EXECUTOR_FORK;
-        executor->status.reason = executor->audit.objection;
-        log_warning("Moving to the fork executor: %s.", executor->status.reason);
-        batch->done = first;
-    }
+    if (mode == MODE_PERSISTENT)
+        audit_find_obstacle(&executor->audit, target, mode);
+    else if (!audit_runs(&executor->audit, server, target, batch, first, err))
+        return false;
+    if (*executor->audit.objection)
+        move_to_fork(executor, batch, first);
     return true;
 }
 
@@ -206,13 +258,39 @@ static bool run_next(struct executor *executor, struct batch *batch, uint64_t sl
     if (kind == EXECUTOR_EXEC)
         return run_under_exec(executor, batch, err);
     if (kind == EXECUTOR_RESET && !batch->fresh)
-        return run_under_reset(executor, batch, slice_end_ns, err);
+        return run_in_worker(executor, MODE_RESET, batch, slice_end_ns, err);
 
     /* Another compiler's server may persist with no signature, as python-afl's does. */
     bool must_fork = batch->fresh || executor->target.config.executor == EXECUTOR_FORK ||
                      (kind == EXECUTOR_FORK && executor->server.has_our_runtime);
-    return server_run_some(&executor->server, &executor->target,
-                           must_fork ? MODE_FORK : MODE_PERSISTENT, batch, slice_end_ns, err);
+    return must_fork ? server_run_some(&executor->server, &executor->target, MODE_FORK, batch,
+                                       slice_end_ns, err)
+                     : run_in_worker(executor, MODE_PERSISTENT, batch, slice_end_ns, err);
+}
+
+/* A program that limits the size of its files dies of writing to ours, as it would not of writing
+ * to a terminal. */
+static void give_up_log_if_deadly(struct executor *executor, struct batch *batch)
+{
+    struct target *target = &executor->target;
+    if (!target->stderr_log.fd || batch->runs[batch->done - 1].result.signal != SIGXFSZ)
+        return;
+    log_warning("The program limits the size of files, so the stderr of its crashes is not kept.");
+    executor_restart(executor);
+    stderr_log_close(&target->stderr_log);
+    target->memory.channel->orders.stderr_log = 0;
+    batch->done--;
+}
+
+static void tell_of_idle_death(struct executor *executor)
+{
+    int number = executor->target.memory.channel->report.idle_signal;
+    if (!number || executor->has_told_of_idle_death)
+        return;
+    executor->has_told_of_idle_death = true;
+    log_warning("The program died of signal %d (%s) between inputs or after its loop, so there is "
+                "no input to save. --executor fork gives each input the whole process.",
+                number, strsignal(number));
 }
 
 bool executor_run_some(struct executor *executor, struct batch *batch, struct error *err)
@@ -220,9 +298,14 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
     uint64_t slice_end_ns = clock_now_ns() + EXECUTOR_SLICE_MS * NS_PER_MS;
     size_t first = batch->done;
     while (batch->done < batch->count && !stop_requested() &&
-           (batch->done == first || clock_now_ns() < slice_end_ns))
+           (batch->done == first || clock_now_ns() < slice_end_ns)) {
         if (!run_next(executor, batch, slice_end_ns, err))
             return false;
+        if (batch->done > first)
+            give_up_log_if_deadly(executor, batch);
+    }
+    stderr_log_trim(&executor->target.stderr_log);
+    tell_of_idle_death(executor);
     update_status(executor);
     thin_out_family(executor);
     return true;
@@ -257,7 +340,7 @@ bool executor_check_input_file(struct executor *executor, const uint8_t *input, 
     if (!place->is_in_memory || place->file.stdin_fd >= 0)
         return true;
 
-    struct batch batch = { .timeout_ms = timeout_ms, .fresh = true };
+    struct batch batch = { .timeout_ms = timeout_ms, .fresh = true, .is_check = true };
     batch_add(&batch, input, size, RUN_WANT_TRACE);
     bool is_ok = executor_run(executor, &batch, err) && move_input(executor, true, err);
     batch_add(&batch, input, size, RUN_WANT_TRACE);

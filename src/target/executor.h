@@ -7,7 +7,7 @@
  *
  * The executor picks the fastest that suits the target, restarts a server that dies, and keeps
  * checking reset against fork. If reset gives other traces, or is slower, it moves to fork and
- * logs why. Runs made for these checks appear in no batch. */
+ * logs why. Runs made for these checks appear in no batch, but see executor_deaths. */
 #ifndef MOBFUZZ_TARGET_EXECUTOR_H
 #define MOBFUZZ_TARGET_EXECUTOR_H
 
@@ -34,7 +34,7 @@ struct executor_status {
     bool has_sanitizer;
     uint32_t map_edges; /* every edge index is below this; dlopen may raise it */
     uint32_t map_sites;
-    uint64_t restarts; /* of the fork server */
+    uint64_t restarts; /* of the fork server, or of a program that died while starting */
 
     /* Constants that the binary offered: records of one length byte and that many bytes. */
     const uint8_t *tokens;
@@ -60,6 +60,10 @@ struct objective_names executor_declared_objectives(const struct executor *execu
 
 /* Says which of them the counters from COUNTER_FIRST_OWN on are to follow. */
 void executor_pursue(struct executor *executor, const struct objective_names *names);
+
+/* The runs that have died during checks, the executor's own or a batch with is_check. They may
+ * never die again, so deal with them after each batch, and then clear this one. */
+struct batch *executor_deaths(struct executor *executor);
 
 /* Ends the target's processes, so that the next run is the first of a new one. */
 void executor_restart(struct executor *executor);

@@ -7,10 +7,12 @@
 #include "config.h"
 #include "llvm_mode/common/resident.h"
 
-struct run_watch run_watch_begin(pid_t id, uint32_t timeout_ms, uint64_t resident_limit_bytes)
+struct run_watch run_watch_begin(pid_t id, const struct stderr_log *stderr_log, uint32_t timeout_ms,
+                                 uint64_t resident_limit_bytes)
 {
     uint64_t now_ns = clock_now_ns();
     return (struct run_watch){ .id = id,
+                               .stderr_log = stderr_log,
                                .timeout_ms = timeout_ms,
                                .resident_limit_bytes = resident_limit_bytes,
                                .deadline_ns = deadline_after(now_ns, timeout_ms),
@@ -30,6 +32,7 @@ bool run_watch_goes_on(struct run_watch *watch)
         watch->deadline_ns = deadline_after(now_ns, watch->timeout_ms);
     watch->last_look_ns = now_ns;
 
+    stderr_log_trim(watch->stderr_log);
     watch->is_late = now_ns >= watch->deadline_ns || stop_requested();
     watch->is_greedy = !watch->is_late && watch->resident_limit_bytes &&
                        resident_bytes(watch->id) > watch->resident_limit_bytes;

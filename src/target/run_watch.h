@@ -10,8 +10,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "target/stderr_log.h"
+
 struct run_watch {
     pid_t id;
+    const struct stderr_log *stderr_log;
     uint32_t timeout_ms;           /* 0 is no limit */
     uint64_t resident_limit_bytes; /* likewise */
     uint64_t deadline_ns;
@@ -22,7 +25,8 @@ struct run_watch {
     bool is_greedy;
 };
 
-struct run_watch run_watch_begin(pid_t id, uint32_t timeout_ms, uint64_t resident_limit_bytes);
+struct run_watch run_watch_begin(pid_t id, const struct stderr_log *stderr_log, uint32_t timeout_ms,
+                                 uint64_t resident_limit_bytes);
 uint64_t run_watch_next_look_ns(const struct run_watch *watch);
 bool run_watch_goes_on(struct run_watch *watch);
 

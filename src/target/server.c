@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/stop.h"
 #include "config.h"
+#include "llvm_mode/common/resident.h"
 #include "target/backend_channel.h"
 #include "target/diagnosis.h"
 
@@ -14,7 +15,7 @@ static enum attempt try_start(struct server *server, struct target *target, stru
     struct channel *channel = target->memory.channel;
     channel_prepare(channel);
     if (!input_place_write(&target->place, NULL, 0, err) ||
-        !process_start(&server->process, target, true, -1, err))
+        !process_start(&server->process, target, true, stderr_log_fd(&target->stderr_log), err))
         return ATTEMPT_FAILED;
 
     uint32_t timeout_ms = target->config.start_timeout_ms;
@@ -34,6 +35,7 @@ bool server_start(struct server *server, struct target *target, struct error *er
     for (unsigned attempts = 1;; attempts++) {
         enum attempt attempt = try_start(server, target, err);
         if (attempt == ATTEMPT_DONE) {
+            target_note_false_starts(target, attempts - 1);
             family_settle(&target->keeper.leftovers->family);
             return true;
         }
@@ -52,6 +54,13 @@ bool server_start(struct server *server, struct target *target, struct error *er
             return false;
         }
     }
+}
+
+bool server_has_threads(const struct server *server, const struct target *target)
+{
+    return server->has_our_runtime
+               ? target->memory.channel->report.has_threads
+               : !target->config.qemu && has_several_threads(server->process.id);
 }
 
 void server_stop(struct server *server, struct target *target)
@@ -93,7 +102,7 @@ static enum attempt attempt_runs(struct server *server, struct target *target, e
 static bool is_worth_going_on(struct server *server, struct target *target, uint32_t timeout_ms,
                               struct error *err)
 {
-    struct batch probe = { .timeout_ms = timeout_ms };
+    struct batch probe = { .timeout_ms = timeout_ms, .is_check = true };
     batch_add(&probe, NULL, 0, 0);
     enum attempt attempt = attempt_runs(server, target, MODE_FORK, &probe, 0, err);
     batch_free(&probe);
@@ -106,7 +115,8 @@ static bool is_worth_going_on(struct server *server, struct target *target, uint
                              "random, or the system is out of memory or processes");
 }
 
-/* An input that has killed two servers is not run again. */
+/* An input that has killed two servers is not run again. One that has killed one may not do it
+ * twice, and is kept in case. */
 static bool survive_loss(struct server *server, struct target *target, struct batch *batch,
                          struct error *err)
 {
@@ -114,6 +124,9 @@ static bool survive_loss(struct server *server, struct target *target, struct ba
     if (!target_channel_is_intact(target)) {
         target_wipe_channel(target);
         server->suspect_runs = batch->count - batch->done;
+    } else if (batch->done < batch->count) {
+        batch_pass_over(batch);
+        target_keep_death(target, &batch->runs[--batch->done]);
     }
     server->restarts++;
     if (++server->deaths_in_a_row % 2 == 0 && batch->done < batch->count)

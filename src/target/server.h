@@ -17,6 +17,9 @@ struct server {
 
 bool server_start(struct server *server, struct target *target, struct error *err);
 
+/* A fork copies only the thread that calls it, so the runs of such a server lack the others. */
+bool server_has_threads(const struct server *server, const struct target *target);
+
 /* Ends its process. server_run_some starts another when it needs one. */
 void server_stop(struct server *server, struct target *target);
 void server_free(struct server *server, struct target *target);

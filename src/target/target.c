@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
@@ -111,6 +112,9 @@ bool target_open(struct target *target, const struct target_config *config, stru
     post_guards(memory->channel);
     struct orders *orders = &memory->channel->orders;
     orders->output_is_discarded = !config->show_output;
+    if (!config->show_output)
+        target->stderr_log = stderr_log_open();
+    orders->stderr_log = target->stderr_log.inode;
     for (int fd = 0; fd < PRIVATE_FD_END; fd++)
         orders->fd_is_inherited[fd] = fd <= STDERR_FILENO || fcntl(fd, F_GETFD) == 0;
     orders->kill_signal = config->kill_signal;
@@ -135,6 +139,8 @@ void target_close(struct target *target)
     input_place_close(&target->place);
     keeper_dismiss(&target->keeper);
     shared_memory_free(&target->memory);
+    stderr_log_close(&target->stderr_log);
+    batch_free(&target->deaths);
     program_free(&target->program);
     word_list_free(&target->arguments);
     word_list_free(&target->server_variables);
@@ -158,7 +164,7 @@ static struct trace copy_trace(struct batch *batch, const struct report *report,
 {
     if (first + count > REPORT_MAX_CELLS)
         count = 0;
-    uint32_t *cells = batch_alloc_cells(batch, count);
+    uint32_t *cells = batch_alloc(batch, count, sizeof *cells);
     uint32_t kept = 0;
     uint32_t lowest = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -211,7 +217,7 @@ static struct comparisons copy_comparisons(const struct target *target, struct b
     const char *path = target->place.path;
     uint32_t claimed = log->count;
     uint32_t count = MIN(claimed, LOG_MAX_COMPARISONS);
-    struct operand_pair *items = batch_alloc_comparisons(batch, count);
+    struct operand_pair *items = batch_alloc(batch, count, sizeof *items);
     memcpy(items, log->entries, count * sizeof *items);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -221,7 +227,26 @@ static struct comparisons copy_comparisons(const struct target *target, struct b
     return (struct comparisons){ items, kept };
 }
 
-void target_accept_record(const struct target *target, struct record record, struct batch *batch)
+void target_note_false_starts(struct target *target, unsigned count)
+{
+    if (count > 0 && target->false_starts == 0)
+        log_warning("%s dies on some starts, before it gets an input. That is no crash, and it is "
+                    "started again. Run it by hand to see why; an older sanitizer does this where "
+                    "addresses are random.",
+                    target->program.path);
+    target->false_starts += count;
+}
+
+void target_keep_death(struct target *target, const struct run *run)
+{
+    struct batch *deaths = &target->deaths;
+    if (deaths->count >= BATCH_RUNS)
+        return;
+    batch_add(deaths, run->input, run->size, 0);
+    batch_set_result(deaths, &deaths->runs[deaths->done++], &run->result);
+}
+
+void target_accept_record(struct target *target, struct record record, struct batch *batch)
 {
     struct run *run = &batch->runs[batch->done++];
     enum outcome outcome = outcome_of(target, &record);
@@ -246,9 +271,14 @@ void target_accept_record(const struct target *target, struct record record, str
     run->result.edges = copy_trace(batch, report, first, record.edge_cells, MAP_MAX_EDGES);
     run->result.sites =
         copy_trace(batch, report, first + record.edge_cells, record.site_cells, MAP_MAX_SITES);
+    if (outcome != OUTCOME_CRASH)
+        return;
+    run->result.stderr_tail = stderr_log_tail(&target->stderr_log, batch);
+    if (batch->is_check)
+        target_keep_death(target, run);
 }
 
-void target_accept_maps(const struct target *target, const struct maps *maps, struct record record,
+void target_accept_maps(struct target *target, const struct maps *maps, struct record record,
                         struct batch *batch)
 {
     struct channel *channel = target->memory.channel;

@@ -13,6 +13,7 @@
 #include "target/keeper.h"
 #include "target/program.h"
 #include "target/shared_memory.h"
+#include "target/stderr_log.h"
 #include "target/target_config.h"
 #include "target/word_list.h"
 
@@ -22,6 +23,9 @@ struct target {
     struct shared_memory memory;
     struct input_place place;
     struct keeper keeper;
+    struct stderr_log stderr_log;
+    struct batch deaths; /* see executor_deaths */
+    uint64_t false_starts;
     struct word_list arguments;
     struct word_list server_variables;
     struct word_list single_run_variables;
@@ -41,6 +45,12 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err);
 bool target_channel_is_intact(const struct target *target);
 void target_wipe_channel(const struct target *target);
 
+/* Counts starts that died early and were followed by one that did not. Warns of the first. */
+void target_note_false_starts(struct target *target, unsigned count);
+
+/* Keeps a copy of a run that has died, and whose batch will not tell of it. */
+void target_keep_death(struct target *target, const struct run *run);
+
 /* Call these around the runs that the target makes next. They log if the batch's next run wants it,
  * and that run must then be the only one. */
 void target_begin_logging(const struct target *target, const struct batch *batch);
@@ -48,11 +58,11 @@ void target_end_logging(const struct target *target);
 
 /* Gives the batch's next run the result in the record, which the target may have written, and
  * advances done. The record's cells are in the channel's report. */
-void target_accept_record(const struct target *target, struct record record, struct batch *batch);
+void target_accept_record(struct target *target, struct record record, struct batch *batch);
 
 /* The same for a run that has left its counters in these maps. The record needs only the wait
  * status, its three flags and the duration. */
-void target_accept_maps(const struct target *target, const struct maps *maps, struct record record,
+void target_accept_maps(struct target *target, const struct maps *maps, struct record record,
                         struct batch *batch);
 
 #endif

@@ -47,11 +47,12 @@ static void advise_on_stability(const char *stats, struct name_list *advice)
                         (unsigned)percent));
     if (stats_number(stats, "unconfirmed") > 0)
         name_list_add(advice, "Some crashes did not repeat in a fresh process. They are in "
-                              "unconfirmed/, with the inputs that came before them.");
+                              "unconfirmed/, and what they printed is in reports/.");
     if (stats_number(stats, "target_restarts") > 0)
         say(advice,
             text_format(
-                "The fork server was lost %s. The program may signal its parent or write to memory "
+                "The program had to be started again %s. It may die while starting, signal its "
+                "parent or write to memory "
                 "at random, or the machine may be short of memory.",
                 words_amount(stats_number(stats, "target_restarts"), "time", "times").text));
 }

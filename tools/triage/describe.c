@@ -12,6 +12,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "config.h"
+#include "corpus/crash_report.h"
 #include "report/words.h"
 
 /* Without a C++ function's types, which can fill a page. */
@@ -169,10 +170,14 @@ void describe_as_text(const struct triage *triage, FILE *out)
     }
     if (triage->not_repeated.count > 0)
         fputs("\nDid not crash again:\n", out);
-    for (size_t i = 0; i < MIN(triage->not_repeated.count, TRIAGE_SHOWN_FILES); i++)
-        print_lines(
-            out, "  ",
-            text_format("%s (%s)", triage->not_repeated.names[i], triage->reasons.names[i]));
+    for (size_t i = 0; i < MIN(triage->not_repeated.count, TRIAGE_SHOWN_FILES); i++) {
+        const char *path = triage->not_repeated.names[i];
+        char *report = crash_report_find(path);
+        print_lines(out, "  ", text_format("%s (%s)", path, triage->reasons.names[i]));
+        if (report)
+            print_lines(out, "    ", text_format("What it showed when it died: %s", report));
+        free(report);
+    }
     if (triage->not_repeated.count > TRIAGE_SHOWN_FILES)
         fputs("  and others, which --json lists\n", out);
     fputs(triage->file_count > 0 ? "\n" : "", out);
@@ -238,6 +243,9 @@ void describe_as_json(const struct triage *triage, FILE *out)
         json_begin_object(&json, NULL);
         json_text(&json, "file", triage->not_repeated.names[i]);
         json_text(&json, "reason", triage->reasons.names[i]);
+        char *report = crash_report_find(triage->not_repeated.names[i]);
+        json_text(&json, "report", report);
+        free(report);
         json_end_object(&json);
     }
     json_end_list(&json);
