@@ -110,6 +110,8 @@ static bool is_reset_to_blame(struct comparison *comparison)
     for (unsigned repeats = 0; differ(reset, fork); repeats++) {
         if (repeats == AUDIT_REPEATS)
             return true;
+        /* What one run leaves to the next may not outlast the fork that came between. */
+        run_sample(comparison, MODE_RESET);
         reset = run_sample(comparison, MODE_RESET);
         if (!agree(fork, run_sample(comparison, MODE_FORK)))
             return false;

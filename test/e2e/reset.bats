@@ -73,7 +73,7 @@ leaky() {
         { grep -q "ASan needs Linux 6.7" said && skip "the kernel is too old"; }
     [[ $(awk '/^[0-9]+ / { printf "%s ", $2 }' said) == "$expected" ]]
 
-    # A false alarm would show only as one more process, since the replay in a fork is clean.
+    # Neither a false alarm nor a check against fork may cost the worker its life.
     [[ $(most_runs_in_one_process) -ge 100 ]]
 }
 

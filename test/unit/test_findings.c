@@ -35,11 +35,29 @@ static void test_each_kind_has_its_own_folder_ids_and_history(void **state)
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
         save(&campaign.findings, kind, "first", TRACE(CELL(1, 1)));
         save(&campaign.findings, kind, "the same edges", TRACE(CELL(1, 8)));
-        assert_int_equal(campaign.findings.of[kind].count, 1);
+        assert_int_equal(campaign.findings.of[kind].count, kind == FINDING_UNCONFIRMED ? 2 : 1);
     }
     assert_listing("out/crashes", "README.txt id:000000,sig:11,src:000000,op:havoc");
     assert_listing("out/hangs", "id:000000,src:000000,op:havoc");
-    assert_listing("out/unconfirmed", "id:000000,sig:11,src:000000,op:havoc");
+    assert_listing("out/unconfirmed",
+                   "id:000000,sig:11,src:000000,op:havoc id:000001,sig:11,src:000000,op:havoc");
+    assert_listing("out/reports",
+                   "report-000000-unconfirmed.txt report-000000.txt report-000001-unconfirmed.txt");
+    test_campaign_close(&campaign);
+}
+
+static void test_a_common_unconfirmed_crash_leaves_room_for_others(void **state)
+{
+    (void)state;
+    struct test_campaign campaign;
+    test_campaign_open_empty(&campaign);
+    for (unsigned i = 0; i < UNCONFIRMED_MAX; i++) {
+        char text[16];
+        snprintf(text, sizeof text, "%u", i);
+        save(&campaign.findings, FINDING_UNCONFIRMED, text, TRACE(CELL(1, 1)));
+    }
+    save(&campaign.findings, FINDING_UNCONFIRMED, "other", TRACE(CELL(2, 1)));
+    assert_int_equal(campaign.findings.of[FINDING_UNCONFIRMED].count, UNCONFIRMED_ALIKE_MAX + 1);
     test_campaign_close(&campaign);
 }
 
@@ -121,6 +139,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(test_each_kind_has_its_own_folder_ids_and_history),
+        scratch_test(test_a_common_unconfirmed_crash_leaves_room_for_others),
         scratch_test(test_the_readme_comes_with_the_first_crash_and_has_the_command_on_line_3),
         scratch_test(test_a_resume_keeps_old_crashes_numbers_on_and_saves_none_twice),
         scratch_test(test_without_coverage_every_finding_is_saved_up_to_the_cap),

@@ -1,0 +1,370 @@
+/* Usage: scripted SCRIPT. Takes any bytes for a program of file, process, signal and timer calls.
+ *
+ * It works in a folder of its own, named as the script is, and writes what each step returned to a
+ * transcript beside that. A program that ends well removes its folder. So two executors must leave
+ * the same files, and a step that is made twice, or sees another run's traces, shows in them. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define PAGE            4096
+#define TRANSCRIPT_FD   40
+
+static const char *const names[] = { "a", "b", "c" };
+static const int signals[] = { SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGCHLD, SIGSYS, SIGTERM };
+
+static const char *own_name;
+static int top, folder;
+static volatile sig_atomic_t signals_handled;
+static sigjmp_buf recovery;
+static _Alignas(PAGE) char pages[4][PAGE];
+
+#define PICK(array, n) ((array)[(n) % COUNT_OF(array)])
+#define NAME(n)        PICK(names, n)
+
+static void count_signal(int number)
+{
+    signals_handled += number;
+}
+
+static sigset_t only(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
+static void mask(int how, int number)
+{
+    sigset_t set = only(number);
+    sigprocmask(how, &set, NULL);
+}
+
+static void tidy_up(void)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (unlinkat(folder, names[i], 0) != 0)
+            unlinkat(folder, names[i], AT_REMOVEDIR);
+    unlinkat(top, own_name, AT_REMOVEDIR);
+    char from[64], to[64];
+    snprintf(from, sizeof from, "%s.unfinished", own_name);
+    snprintf(to, sizeof to, "%s.finished", own_name);
+    renameat(top, from, top, to);
+}
+
+/* ---- Steps that a reset worker can undo ---- */
+
+static long create(unsigned n)
+{
+    return openat(folder, NAME(n), O_CREAT | O_EXCL | O_RDWR, 0666);
+}
+
+static long append(unsigned n)
+{
+    int fd = openat(folder, NAME(n), O_CREAT | O_APPEND | O_WRONLY, 0666);
+    return fd < 0 ? fd : write(fd, "text", 4) + close(fd);
+}
+
+static long look_at(unsigned n)
+{
+    struct stat status;
+    if (fstatat(folder, NAME(n), &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return -1;
+    return (long)status.st_mode * 1000 + (S_ISREG(status.st_mode) ? status.st_size : 0);
+}
+
+static long make_folder(unsigned n)
+{
+    return mkdirat(folder, NAME(n), 0777);
+}
+
+static long make_link(unsigned n)
+{
+    return n & 8 ? symlinkat(NAME(n + 1), folder, NAME(n))
+                 : linkat(folder, NAME(n + 1), folder, NAME(n), 0);
+}
+
+static long remove_name(unsigned n)
+{
+    return unlinkat(folder, NAME(n), n & 8 ? AT_REMOVEDIR : 0);
+}
+
+static long change_name(unsigned n)
+{
+    return renameat(folder, NAME(n), folder, NAME(n + 1));
+}
+
+static long lock_record(unsigned n)
+{
+    return fcntl((int)append(n) < 0 ? -1 : openat(folder, NAME(n), O_RDWR), F_SETLK,
+                 &(struct flock){ .l_type = F_WRLCK });
+}
+
+static long shuffle_descriptors(unsigned n)
+{
+    int fd = (int)(n % 3);
+    return n & 8 ? close(fd) : n & 16 ? dup2(STDOUT_FILENO, fd) : dup(fd);
+}
+
+static long print(unsigned n)
+{
+    return fprintf(n & 1 ? stdout : stderr, "%s", "") + fcntl((int)(n % 3), F_GETFD);
+}
+
+static long write_memory(unsigned n)
+{
+    return ++PICK(pages, n)[n];
+}
+
+static long allocate(unsigned n)
+{
+    static char *block;
+    free(block);
+    block = calloc(n + 1, PAGE);
+    return ++block[(size_t)n * PAGE];
+}
+
+static long set_action(unsigned n)
+{
+    static void (*const actions[])(int) = { count_signal, count_signal, SIG_IGN, SIG_DFL };
+    void (*old)(int) = signal(PICK(signals, n), PICK(actions, n / 8));
+    return (old == SIG_IGN) + 2 * (old == count_signal);
+}
+
+static long set_mask(unsigned n)
+{
+    sigset_t set = only(PICK(signals, n)), old;
+    sigprocmask(n & 8 ? SIG_BLOCK : SIG_UNBLOCK, &set, &old);
+    return sigismember(&old, PICK(signals, n)) + 2L * signals_handled;
+}
+
+static long set_signal_stack(unsigned n)
+{
+    static char room[1 << 16];
+    stack_t old;
+    sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof room - n }, &old);
+    return (long)old.ss_size;
+}
+
+static long ask_who_we_are(unsigned n)
+{
+    return (getpid() == syscall(SYS_gettid)) + 2 * (clock() < CLOCKS_PER_SEC) +
+           4 * !getenv(NAME(n)) + 8L * setenv(NAME(n), "set", 1);
+}
+
+/* ---- Steps that it cannot ---- */
+
+static long send_signal(unsigned n)
+{
+    return (n & 8 ? raise(PICK(signals, n)) : kill(getpid(), PICK(signals, n))) + signals_handled;
+}
+
+static long break_pipe(unsigned n)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return -1;
+    close(ends[0]);
+    return write(ends[1], "text", n % 4 + 1) + signals_handled;
+}
+
+static long set_alarm(unsigned n)
+{
+    return alarm(1000 + n) > 0;
+}
+
+static long await_timer(unsigned n)
+{
+    sigset_t set = only(SIGALRM);
+    timer_t timer;
+    mask(SIG_BLOCK, SIGALRM);
+    if (n & 1)
+        setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 100 }, NULL);
+    else if (timer_create(CLOCK_MONOTONIC, NULL, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_nsec = 100000 }, NULL);
+    return sigwaitinfo(&set, NULL);
+}
+
+static long start_child(unsigned n)
+{
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0 && n & 8)
+        execl("/bin/sh", "sh", "-c", "exit 3", NULL);
+    if (child == 0)
+        _exit((int)append(n));
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+static void *append_in_thread(void *n)
+{
+    return append(*(unsigned *)n) < 0 ? NULL : n;
+}
+
+static long start_thread(unsigned n)
+{
+    pthread_t thread;
+    void *result = NULL;
+    pthread_create(&thread, NULL, append_in_thread, &n);
+    pthread_join(thread, &result);
+    return result != NULL;
+}
+
+static long change_process(unsigned n)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    switch (n % 4) {
+    case 0:
+        return umask(n & 077);
+    case 1:
+        return fchdir(folder) + access(own_name, F_OK);
+    case 2:
+        return flock(folder, LOCK_EX | LOCK_NB);
+    default:
+        limit.rlim_cur = 64 + n;
+        return setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void recover(int number)
+{
+    siglongjmp(recovery, number);
+}
+
+static long survive_fault(unsigned n)
+{
+    volatile char *page = PICK(pages, n);
+    signal(SIGSEGV, recover);
+    mprotect((char *)page, PAGE, PROT_READ);
+    int number = sigsetjmp(recovery, 1);
+    if (number == 0)
+        page[0]++;
+    signal(SIGSEGV, SIG_DFL);
+    return number + mprotect((char *)page, PAGE, PROT_READ | PROT_WRITE);
+}
+
+static long pass_bad_pointer(unsigned n)
+{
+    return n & 1 ? syscall(SYS_rt_sigaction, SIGUSR1, 8L, NULL, 8L) : syscall(SYS_open, 8L, O_RDWR);
+}
+
+/* ---- Ends ---- */
+
+static long die(unsigned n)
+{
+    static char *volatile nowhere;
+    static volatile int zero;
+    switch (n % 6) {
+    case 0:
+        abort();
+    case 1:
+        return *nowhere;
+    case 2:
+        return (int)n / zero;
+    case 3:
+        __builtin_trap();
+    case 4:
+        return kill(getpid(), SIGKILL);
+    default:
+        signal(SIGALRM, SIG_DFL);
+        mask(SIG_UNBLOCK, SIGALRM);
+        setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 100 }, NULL);
+        for (;;)
+            pause();
+    }
+}
+
+static long leave(unsigned n)
+{
+    tidy_up();
+    if (n % 3 == 0)
+        execl("/bin/sh", "sh", "-c", "exit 5", NULL);
+    if (n % 3 == 1)
+        _exit((int)(n % 16));
+    exit((int)(n % 16));
+}
+
+#define STEP(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
+static const struct step {
+    const char *name;
+    long (*take)(unsigned n);
+} usual[] = { STEP(create),
+              STEP(append),
+              STEP(look_at),
+              STEP(make_folder),
+              STEP(make_link),
+              STEP(remove_name),
+              STEP(change_name),
+              STEP(lock_record),
+              STEP(shuffle_descriptors),
+              STEP(print),
+              STEP(write_memory),
+              STEP(allocate),
+              STEP(set_action),
+              STEP(set_action),
+              STEP(set_mask),
+              STEP(set_signal_stack),
+              STEP(ask_who_we_are) },
+  rare[] = { STEP(send_signal),   STEP(send_signal),      STEP(break_pipe),   STEP(set_alarm),
+             STEP(await_timer),   STEP(start_child),      STEP(start_thread), STEP(change_process),
+             STEP(survive_fault), STEP(pass_bad_pointer), STEP(die),          STEP(leave) };
+
+/* Out of the way of the descriptors that the steps shuffle. */
+static int keep(int fd, int number)
+{
+    if (dup2(fd, number) < 0)
+        abort();
+    close(fd);
+    return number;
+}
+
+int main(int argc, char **argv)
+{
+    static char name[8], transcript[64];
+    unsigned char step[3];
+    int script = keep(open(argv[argc - 1], O_RDONLY), TRANSCRIPT_FD + 1);
+    if (read(script, name, sizeof name - 1) != sizeof name - 1)
+        return 1;
+    own_name = name;
+    top = keep(open(".", O_RDONLY), TRANSCRIPT_FD + 2);
+    if (mkdir(name, 0777) != 0)
+        abort();
+    folder = keep(open(name, O_RDONLY), TRANSCRIPT_FD + 3);
+    snprintf(transcript, sizeof transcript, "%s.unfinished", name);
+    keep(open(transcript, O_WRONLY | O_CREAT | O_APPEND, 0666), TRANSCRIPT_FD);
+
+    /* Only some programs have rare steps, so that workers get a past. */
+    unsigned rarity = name[sizeof name - 2] % 2 ? 200 : 256;
+    while (read(script, step, sizeof step) == sizeof step) {
+        const struct step *next = step[0] < rarity ? &PICK(usual, step[1]) : &PICK(rare, step[1]);
+        dprintf(TRANSCRIPT_FD, "%s %u", next->name, step[2]);
+        errno = 0;
+        long result = next->take(step[2]);
+        dprintf(TRANSCRIPT_FD, ": %ld, error %d\n", result, result < 0 ? errno : 0);
+    }
+    tidy_up();
+    return 0;
+}
