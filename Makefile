@@ -49,7 +49,7 @@ all: $(TOOL_COMMANDS) $(TOOL_LIBRARIES)
 
 demo:
 	@echo 'Building MobFuzz...'
-	+@$(MAKE) $(PARALLEL) -s afl-mobfuzz llvm_mode
+	+@$(MAKE) $(PARALLEL) -s all
 	@examples/demo $(BUILD)/demo
 
 clean:

@@ -66,6 +66,40 @@ bare_debian_path() {
     [[ ${lines[-1]} == *" crash files: "[1-4]" bug"* ]]
 }
 
+@test "make demo builds every command that the demo runs" {
+    make -n -B -C "$ROOT" demo BUILD="$PWD/build" >plan
+    for name in afl-clang-fast afl-mobfuzz afl-triage libcrashtrace.so; do
+        grep -E "(-o|ln -sf [^ ]+) [^ ]*$name\b" plan
+    done
+}
+
+# ci_with RECIPE...: runs .ci/run and our README in a checkout whose Makefile has these lines.
+ci_with() {
+    mkdir -p stub/{.ci,scripts}
+    cp "$ROOT/.ci/run" stub/.ci
+    cp "$ROOT/README.md" stub
+    cp "$ROOT/scripts/install-deps" stub/scripts
+    printf '%s\n' '.PHONY: clean deps demo test lint' "$@" >stub/Makefile
+    stub/.ci/run
+}
+
+@test "CI runs the README's commands and the lint, with nothing of ours on PATH" {
+    run ci_with 'clean deps demo lint: ; @! command -v afl-triage && echo $@ >>goals' \
+        'test: ; @echo $@ >>goals; echo 5 passed, 0 failed, 1 skipped'
+    [ "$status" -eq 0 ]
+    [ "${lines[-1]}" = "7 passed, 0 failed" ]
+    [ "$(xargs <stub/goals)" = "clean deps demo deps test deps lint" ]
+}
+
+@test "CI counts every failure, also of tests that report nothing" {
+    run ci_with 'demo lint: ; @false' 'test: ; @echo 5 passed, 2 failed; false'
+    [ "$status" -eq 1 ]
+    [ "${lines[-1]}" = "5 passed, 4 failed" ]
+    run ci_with 'test: ; @true'
+    [ "$status" -eq 1 ]
+    [ "${lines[-1]}" = "2 passed, 1 failed" ]
+}
+
 @test "the runner counts failed tests, and files that report nothing, as failures" {
     printf '@%s\n' 'test a { true; }' 'test b { false; }' 'test c { skip; }' >mixed.bats
     echo 'if then' >broken.bats
