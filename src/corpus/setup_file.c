@@ -1,5 +1,6 @@
 #include "corpus/setup_file.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,12 +8,33 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "corpus/layout.h"
+#include "corpus/stats_reader.h"
+
+#define FIRST_VERSION_WITH_ESCAPES 2
 
 static void add_text(struct text_buffer *setup, const char *key, const char *value)
 {
-    if (value && !strpbrk(value, "\r\n"))
-        text_append(setup, "%s : %s\n", key, value);
+    if (!value)
+        return;
+    text_append(setup, "%s : ", key);
+    for (const char *next = value; *next; next++) {
+        unsigned char byte = (unsigned char)*next;
+        bool is_outer_blank = byte == ' ' && (next == value || !next[1]);
+        bool is_escaped = byte < ' ' || byte == 0x7f || byte == '\\' || is_outer_blank;
+        text_append(setup, is_escaped ? "\\x%02x" : "%c", byte);
+    }
+    text_append(setup, "\n");
+}
+
+static void add_arguments(struct text_buffer *setup, char *const *argv)
+{
+    for (size_t i = 0; argv[i]; i++) {
+        char *key = text_format(SETUP_ARGUMENT_KEY, i);
+        add_text(setup, key, argv[i]);
+        free(key);
+    }
 }
 
 static void add_target(struct text_buffer *setup, const struct target_config *target)
@@ -33,20 +55,46 @@ bool setup_file_write(const struct output *output, struct error *err)
     struct text_buffer setup = { 0 };
     char *working_folder = getcwd(NULL, 0);
     char *own_folder = path_absolute(output->path);
-    add_text(&setup, "version", "1");
+    add_text(&setup, "version", "2");
     add_text(&setup, "working_folder", working_folder);
     add_text(&setup, "output_folder", own_folder);
     if (config->target)
         add_target(&setup, config->target);
     for (size_t i = 0; i < config->sanitizer_build_count; i++) {
-        char *key = text_format("sanitizer_%zu", i + 1);
+        char *key = text_format(SETUP_SANITIZER_KEY, i + 1);
         add_text(&setup, key, config->sanitizer_builds[i]);
         free(key);
     }
+    add_arguments(&setup, config->target_argv);
 
     bool written = output_write(output, SETUP_FILE, setup.text, setup.size, err);
     free(own_folder);
     free(working_folder);
     free(setup.text);
     return written;
+}
+
+static void unescape(char *text)
+{
+    for (const char *next = text; *next; text++) {
+        bool is_escape = starts_with(next, "\\x") && isxdigit((unsigned char)next[2]) &&
+                         isxdigit((unsigned char)next[3]);
+        if (is_escape) {
+            *text = (char)strtoul((char[]){ next[2], next[3], '\0' }, NULL, 16);
+            next += strlen("\\xHH");
+        } else {
+            *text = *next++;
+        }
+    }
+    *text = '\0';
+}
+
+char *setup_file_text(const char *setup, const char *key)
+{
+    if (!stats_has_key(setup, key))
+        return NULL;
+    char *text = stats_text(setup, key);
+    if (stats_number(setup, "version") >= FIRST_VERSION_WITH_ESCAPES)
+        unescape(text);
+    return text;
 }

@@ -1,5 +1,5 @@
-/* mobfuzz_setup: what afl-triage needs beside cmdline, to run the program as the campaign did. Its
- * lines are read like those of fuzzer_stats. */
+/* mobfuzz_setup: what afl-triage needs to run the program as the campaign did. Its lines are those
+ * of fuzzer_stats, but since version 2 a text has \xHH for each byte that a line could lose. */
 #ifndef MOBFUZZ_CORPUS_SETUP_FILE_H
 #define MOBFUZZ_CORPUS_SETUP_FILE_H
 
@@ -8,6 +8,13 @@
 #include "base/error.h"
 #include "corpus/output.h"
 
+/* Formats of numbered keys. Arguments count from 0, which is the program, and builds from 1. */
+#define SETUP_ARGUMENT_KEY  "argument_%zu"
+#define SETUP_SANITIZER_KEY "sanitizer_%zu"
+
 bool setup_file_write(const struct output *output, struct error *err);
+
+/* The text as it was given, to be freed, from a file of any version; NULL if the key is missing. */
+char *setup_file_text(const char *setup, const char *key);
 
 #endif

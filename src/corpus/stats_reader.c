@@ -42,13 +42,24 @@ static const char *find_exactly(const char *stats, const char *key)
     return NULL;
 }
 
-static const char *find_value(const char *stats, const char *key)
+static const char *find_by_any_name(const char *stats, const char *key)
 {
     const char *value = find_exactly(stats, key);
     for (size_t i = 0; !value && i < COUNT_OF(renamed_keys); i++)
         if (strcmp(key, renamed_keys[i].classic) == 0)
             value = find_exactly(stats, renamed_keys[i].aflpp);
+    return value;
+}
+
+static const char *find_value(const char *stats, const char *key)
+{
+    const char *value = find_by_any_name(stats, key);
     return value ? value : "";
+}
+
+bool stats_has_key(const char *stats, const char *key)
+{
+    return find_by_any_name(stats, key) != NULL;
 }
 
 char *stats_text(const char *stats, const char *key)

@@ -11,6 +11,8 @@
 /* Returns the text of folder/fuzzer_stats, to be freed. */
 char *stats_read(const char *folder, struct error *err);
 
+bool stats_has_key(const char *stats, const char *key);
+
 /* Returns the value, to be freed. It is empty if the key is missing. */
 char *stats_text(const char *stats, const char *key);
 

@@ -5,12 +5,43 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "target/environment.h"
+
+static bool is_printable(const char *word)
+{
+    uint32_t unused;
+    for (size_t length; (length = utf8_printable_length(word, &unused));)
+        word += length;
+    return !*word;
+}
+
+/* $'...' keeps the command on one line of text, which a terminal, JSON and HTML all pass on. */
+static void add_escaped(struct text_buffer *line, const char *before, const char *word)
+{
+    text_append(line, "%s$'", before);
+    while (*word) {
+        uint32_t unused;
+        size_t length = utf8_printable_length(word, &unused);
+        if (*word == '\n')
+            text_append(line, "\\n");
+        else if (length == 0)
+            text_append(line, "\\%03o", (unsigned char)*word);
+        else
+            text_append(line, "%s%.*s", strchr("'\\", *word) ? "\\" : "", (int)length, word);
+        word += length ? length : 1;
+    }
+    text_append(line, "'");
+}
 
 static void add_quoted(struct text_buffer *line, const char *before, const char *word)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/.,:";
+    if (!is_printable(word)) {
+        add_escaped(line, before, word);
+        return;
+    }
     const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
     text_append(line, "%s%s", before, quote);
     for (; *word; word++)
@@ -19,7 +50,7 @@ static void add_quoted(struct text_buffer *line, const char *before, const char 
 }
 
 static void add_variables(struct text_buffer *line, const struct target_config *target,
-                          const struct crash *crash)
+                          const char *program, const struct crash *crash)
 {
     struct error ignored;
     struct word_list variables = { 0 };
@@ -32,6 +63,9 @@ static void add_variables(struct text_buffer *line, const struct target_config *
     for (size_t i = 0; i < variables.count; i++)
         add_quoted(line, i == 0 ? "env " : " ", variables.items[i]);
     text_append(line, "%s", variables.count > 0 ? " " : "");
+    /* env would take such a path for one more variable. */
+    if (variables.count > 0 && strchr(program, '='))
+        text_append(line, "sh -c 'exec \"$@\"' sh ");
     word_list_free(&variables);
 }
 
@@ -56,7 +90,7 @@ char *command_for(const struct setup *setup, size_t build, const char *file,
     if (is_limited)
         text_append(&line, "ulimit -v %" PRIu64 " && ", target->memory_limit_bytes >> 10);
 
-    add_variables(&line, target, crash);
+    add_variables(&line, target, argv[0], crash);
     add_quoted(&line, "", argv[0]);
     bool names_file = target->input_path != NULL;
     while (*++argv) {

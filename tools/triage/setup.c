@@ -10,6 +10,7 @@
 #include "config.h"
 #include "corpus/instances.h"
 #include "corpus/layout.h"
+#include "corpus/setup_file.h"
 #include "corpus/stats_reader.h"
 
 /* "" if it cannot be read. */
@@ -29,6 +30,30 @@ static void add_words(struct word_list *words, char *text, const char *separator
         word_list_add(words, text_copy(strsep(&text, separator)));
 }
 
+static char *recorded_argument(const char *record, size_t number)
+{
+    char *key = text_format(SETUP_ARGUMENT_KEY, number);
+    char *argument = setup_file_text(record, key);
+    free(key);
+    return argument;
+}
+
+/* cmdline does not tell a newline from a break between words, and our own record does. But if the
+ * two disagree, then the user or another fuzzer has written cmdline since, and it wins. */
+static void add_exact_words(struct word_list *argv, const char *instance, const char *cmdline)
+{
+    char *record = read_text(instance, SETUP_FILE);
+    struct text_buffer lines = { 0 };
+    for (char *word; (word = recorded_argument(record, argv->count));) {
+        word_list_add(argv, word);
+        text_append(&lines, "%s\n", word);
+    }
+    if (lines.text && *cmdline && strcmp(lines.text, cmdline) != 0)
+        word_list_free(argv);
+    free(lines.text);
+    free(record);
+}
+
 /* AFL 2.57b has no cmdline file, and its statistics do not tell a space from a break between words.
  */
 static void read_command(struct word_list *argv, const char *instance)
@@ -37,9 +62,10 @@ static void read_command(struct word_list *argv, const char *instance)
     char *stats = read_text(instance, "fuzzer_stats");
     char *whole = stats_text(stats, "command_line");
     char *dashes = strstr(whole, " -- ");
-    if (*lines)
+    add_exact_words(argv, instance, lines);
+    if (argv->count == 0)
         add_words(argv, lines, "\n");
-    else if (dashes)
+    if (argv->count == 0 && dashes)
         add_words(argv, dashes + strlen(" -- "), " ");
     free(whole);
     free(stats);
@@ -49,9 +75,10 @@ static void read_command(struct word_list *argv, const char *instance)
 /* NULL if the record lacks it. The setup owns the string. */
 static const char *recorded(struct setup *setup, const char *record, const char *key)
 {
-    char *value = stats_text(record, key);
-    word_list_add(&setup->recorded, value);
-    return *value ? value : NULL;
+    char *value = setup_file_text(record, key);
+    if (value)
+        word_list_add(&setup->recorded, value);
+    return value && *value ? value : NULL;
 }
 
 static bool are_equal(const struct word_list *a, const struct word_list *b)
@@ -91,8 +118,8 @@ static void add_recorded_build(struct setup *setup, const char *program, char *c
 
 static void add_recorded_sanitizers(struct setup *setup, const char *record, char *const *argv)
 {
-    for (unsigned number = 1; number <= PATH_LIST_MAX; number++) {
-        char *key = text_format("sanitizer_%u", number);
+    for (size_t number = 1; number <= PATH_LIST_MAX; number++) {
+        char *key = text_format(SETUP_SANITIZER_KEY, number);
         const char *build = recorded(setup, record, key);
         if (build)
             add_recorded_build(setup, build, argv);
