@@ -32,7 +32,8 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=4
-PartitionName=test Nodes=localhost Default=YES State=UP
+PartitionName=test Nodes=localhost Default=YES State=UP MaxTime=2
+EnforcePartLimits=ALL
 END
 }
 
