@@ -11,9 +11,9 @@ SHELL_FILES = $(call find_code,-name '*.bats' -o -type f -name '*.bash' \
 # The slowest come first, so that the jobs end together.
 LINT_STAMPS := $(patsubst %,$(LINT)/%.ok,$(CXX_FILES) $(C_FILES))
 
-.PHONY: lint lint-format lint-shell lint-python lint-c format
+.PHONY: lint lint-format lint-shell lint-python lint-linux lint-c format
 lint:
-	+@$(MAKE) $(PARALLEL) -s -k -Otarget lint-format lint-shell lint-python lint-c
+	+@$(MAKE) $(PARALLEL) -s -k -Otarget lint-format lint-shell lint-python lint-linux lint-c
 	@echo 'lint: no findings'
 
 lint-format:
@@ -26,6 +26,9 @@ lint-python:
 	scripts/ruff check --quiet --cache-dir $(LINT)/ruff .
 	scripts/ruff format --quiet --diff --cache-dir $(LINT)/ruff .
 	mypy --no-error-summary --cache-dir $(LINT)/mypy $(filter-out test/%,$(call find_code,-name '*.py'))
+
+lint-linux:
+	scripts/check-linux-names $(C_FILES) $(HEADERS)
 
 lint-c: $(LINT_STAMPS)
 
