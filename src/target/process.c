@@ -40,9 +40,11 @@ static void set_limit(int resource, rlim_t soft, rlim_t hard)
 
 static void set_limits(const struct target_config *config)
 {
-    /* The kernel ignores a limit of 0 when core_pattern is a pipe, but takes 1 to mean no dump. */
+    /* A limit of 1 is too small for a file, and the only one that stops a pipe's handler. It is
+     * refused to a user whose hard limit is 0, and a socket heeds none: host.c warns of both.
+     * Not being dumpable would stop them all, but reset and the leak checker could not work. */
     if (!config->allow_core_dumps)
-        set_limit(RLIMIT_CORE, 1, 1);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 });
 
     if (config->stack_limit_bytes)
         set_limit(RLIMIT_STACK, config->stack_limit_bytes, RLIM_INFINITY);
@@ -94,7 +96,8 @@ __attribute__((no_sanitize("address"))) static int become_target(void *argument)
     signal(SIGXFSZ, SIG_DFL);
     signal(SIGTSTP, SIG_DFL);
 
-    /* Fixed addresses make runs repeat in programs that hash or sort pointers. */
+    /* Fixed addresses make runs repeat in programs that hash or sort pointers. Containers refuse
+     * them, so nothing of ours may rely on them. */
     personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 
     const struct program *program = &target->program;

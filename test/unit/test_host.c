@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/personality.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,9 +19,11 @@
 #define CORE_PATTERN "proc/sys/kernel/core_pattern"
 #define CPUFREQ      "sys/devices/system/cpu/cpu0/cpufreq/"
 
+static const struct host_rights all_rights = { .can_limit_cores = true, .can_fix_addresses = true };
+
 static void put_slow_host(void)
 {
-    put_text(CORE_PATTERN, "|/usr/bin/reporter %p\n");
+    put_text(CORE_PATTERN, "@/run/reporter\n");
     put_text(CPUFREQ "scaling_governor", "powersave\n");
     put_text(CPUFREQ "scaling_min_freq", "800000\n");
     put_text(CPUFREQ "scaling_max_freq", "3000000\n");
@@ -29,8 +33,8 @@ static void test_a_slow_host_gets_warnings_and_is_left_as_it_is(void **state)
 {
     (void)state;
     put_slow_host();
-    host_check(&(struct host_settings){ 0 }, ".");
-    assert_logged("WARNING: core_pattern pipes");
+    host_check(&(struct host_settings){ 0 }, all_rights, ".");
+    assert_logged("WARNING: core_pattern sends crashes to a socket");
     assert_logged("WARNING: The CPU governor is powersave");
     assert_text(CPUFREQ "scaling_governor", "powersave\n");
 }
@@ -38,13 +42,67 @@ static void test_a_slow_host_gets_warnings_and_is_left_as_it_is(void **state)
 static void test_nothing_is_said_of_a_good_or_unknown_host_or_when_asked_not_to(void **state)
 {
     (void)state;
-    host_check(&(struct host_settings){ 0 }, ".");
+    host_check(&(struct host_settings){ 0 }, all_rights, ".");
     put_slow_host();
-    host_check(&(struct host_settings){ .skip_governor = true, .skip_core_pattern = true }, ".");
+    host_check(&(struct host_settings){ .skip_governor = true, .skip_core_pattern = true },
+               all_rights, ".");
     put_text(CORE_PATTERN, "core\n");
     put_text(CPUFREQ "scaling_min_freq", "3000000\n");
-    host_check(&(struct host_settings){ 0 }, ".");
+    host_check(&(struct host_settings){ 0 }, all_rights, ".");
     assert_text("../log", "");
+}
+
+static void test_a_core_handler_gets_a_warning_only_if_we_cannot_stop_it(void **state)
+{
+    (void)state;
+    const struct host_settings settings = { 0 };
+    const struct host_rights hard_limit_of_zero = { .can_fix_addresses = true };
+    put_text(CORE_PATTERN, "core\n");
+    host_check(&settings, hard_limit_of_zero, ".");
+    put_text(CORE_PATTERN, "|/usr/bin/reporter %p\n");
+    host_check(&settings, all_rights, ".");
+    assert_text("../log", "");
+
+    host_check(&settings, hard_limit_of_zero, ".");
+    assert_logged("WARNING: core_pattern pipes");
+    assert_logged("ulimit -S -c 0");
+}
+
+static void test_addresses_get_a_warning_only_if_they_stay_random(void **state)
+{
+    (void)state;
+    const struct host_rights container = { .can_limit_cores = true };
+    put_text("proc/sys/kernel/randomize_va_space", "0\n");
+    host_check(&(struct host_settings){ 0 }, container, ".");
+    put_text("proc/sys/kernel/randomize_va_space", "2\n");
+    host_check(&(struct host_settings){ 0 }, all_rights, ".");
+    assert_text("../log", "");
+
+    host_check(&(struct host_settings){ 0 }, container, ".");
+    assert_logged("WARNING: Address randomisation");
+}
+
+static bool rights_are_true_under_a_hard_limit_of_zero(void)
+{
+    struct rlimit limit = { 0 };
+    int persona = personality(0xffffffff);
+    setrlimit(RLIMIT_CORE, &limit);
+    struct host_rights rights = host_try_rights();
+    getrlimit(RLIMIT_CORE, &limit);
+    return limit.rlim_max == 0 && personality(0xffffffff) == persona &&
+           rights.can_limit_cores == (setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 }) == 0);
+}
+
+static void test_trying_our_rights_tells_the_truth_and_leaves_no_trace(void **state)
+{
+    (void)state;
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0)
+        _exit(!rights_are_true_under_a_hard_limit_of_zero());
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
 }
 
 static void test_only_one_fuzzer_can_claim_a_core(void **state)
@@ -128,6 +186,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(test_a_slow_host_gets_warnings_and_is_left_as_it_is),
         scratch_test(test_nothing_is_said_of_a_good_or_unknown_host_or_when_asked_not_to),
+        scratch_test(test_a_core_handler_gets_a_warning_only_if_we_cannot_stop_it),
+        scratch_test(test_addresses_get_a_warning_only_if_they_stay_random),
+        scratch_test(test_trying_our_rights_tells_the_truth_and_leaves_no_trace),
         scratch_test(test_only_one_fuzzer_can_claim_a_core),
         scratch_test(test_a_core_with_a_pinned_process_is_taken),
         scratch_test(test_pinning_never_leaves_the_allowed_set),

@@ -105,12 +105,19 @@ static const char *look_up(struct symbols *symbols, const struct frame *frame)
     return (*held)->lines ? (*held)->lines : "";
 }
 
+/* Outside every module the offset is an address, which may differ from run to run. */
+static char *name_without_symbol(const struct frame *raw)
+{
+    if (strcmp(raw->module, "?") == 0)
+        return text_copy("unknown-code");
+    return text_format("%s+0x%" PRIx64, path_name(raw->module), raw->offset);
+}
+
 static struct frame named_frame(const struct frame *raw, const char *function, char *place)
 {
     struct frame frame = { .module = text_copy(raw->module), .offset = raw->offset };
-    frame.function = *function && strcmp(function, "??") != 0
-                         ? text_copy(function)
-                         : text_format("%s+0x%" PRIx64, path_name(raw->module), raw->offset);
+    frame.function =
+        *function && strcmp(function, "??") != 0 ? text_copy(function) : name_without_symbol(raw);
 
     char *column = place ? strrchr(place, ':') : NULL;
     char *line = column ? memrchr(place, ':', (size_t)(column - place)) : NULL;
