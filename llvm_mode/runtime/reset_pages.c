@@ -7,12 +7,6 @@
 
 #include "llvm_mode/common/syscall.h"
 
-/* From Linux 5.14 on. An older kernel refuses them, and the faults then cost a search. */
-#ifndef MADV_POPULATE_READ
-#define MADV_POPULATE_READ  22
-#define MADV_POPULATE_WRITE 23
-#endif
-
 /* Not memcpy, which a sanitizer would check against the very shadow that is being restored. */
 static void copy_bytes(uintptr_t start, const uint8_t *source, size_t size)
 {

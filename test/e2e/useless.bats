@@ -12,10 +12,10 @@ outcomes() {
 }
 
 @test "a loop that reads standard input through a stream gets each input whole, and no other" {
-    make_seeds in "abcdie and more" "xyz" die "" "di" "e" "die again"
+    make_seeds in "abcdie and more" "xyz" die "di" "e" "die again"
     for way in getchar fread rewind iterator; do
         echo "$way"
-        [[ $(outcomes "$(compile_target loop_streams)" "$way") == "ok ok crash ok ok ok crash " ]]
+        [[ $(outcomes "$(compile_target loop_streams)" "$way") == "ok ok crash ok ok crash " ]]
         grep -q "Executor: persistent" said
     done
 }

@@ -158,7 +158,7 @@ static void change_files(const char *deed)
         for (int fd = 0; fd < 100; fd++)
             close(fd);
     if (!strcmp(deed, "close-all"))
-        closefrom(0);
+        syscall(436, 0, ~0u, 0); /* close_range, which older headers do not name */
     if (!strcmp(deed, "redirect"))
         dup2(early_fd, STDOUT_FILENO), fcntl(STDOUT_FILENO, F_SETFD, FD_CLOEXEC);
     if (!strcmp(deed, "offset") && read(early_fd, &byte, 1) != 1)
