@@ -69,12 +69,16 @@ static void add_fortify_flags(struct arguments *command, const struct request *r
 
 /* Files go through -Xlinker, which an earlier -x does not apply to. */
 static void add_link_inputs(struct arguments *command, const struct request *request,
+                            const struct compiler_settings *settings,
                             const struct toolchain *toolchain)
 {
     /* With -u the harness is found in an archive that came before main. libFuzzer brings libm. */
     if (request->wants_harness && !request->shared)
         ARGUMENTS_ADD(command, "-Wl,-u,LLVMFuzzerTestOneInput", "-Xlinker", toolchain->harness,
                       "-lm");
+    /* Beside ASan, -fsanitize=leak leaves no trace of its own in the program. */
+    if (settings->lsan || request->wants_leaks)
+        arguments_add(command, "-Wl,--defsym=__mobfuzz_linked_for_leaks=__mobfuzz_scratch");
     if (request->names_runtime)
         return;
     /* Tells the runtime to register the hooks' counters before the fork server starts. */
@@ -120,6 +124,6 @@ void command_compose(struct arguments *command, const struct request *request,
     if (request->compiles)
         add_fortify_flags(command, request, settings);
     if (request->links)
-        add_link_inputs(command, request, toolchain);
+        add_link_inputs(command, request, settings, toolchain);
     end_own_flags(command, toolchain);
 }

@@ -134,6 +134,8 @@ static void keep_other_sanitizers(struct request *request, const char *option)
         const char *name = strsep(&rest, ",");
         if (is_one_of(name, enables ? "fuzzer" : "fuzzer all"))
             request->wants_harness = enables;
+        if (is_one_of(name, enables ? "leak" : "leak all"))
+            request->wants_leaks = enables;
         if (is_one_of(name, "fuzzer fuzzer-no-link"))
             continue;
         *end++ = separator;

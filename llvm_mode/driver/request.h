@@ -20,6 +20,7 @@ struct request {
     bool without_libc;  /* -nostdlib and the like */
     bool names_runtime; /* afl-llvm-rt.o is already among the inputs */
     bool wants_harness; /* -fsanitize=fuzzer */
+    bool wants_leaks;   /* -fsanitize=leak */
     bool sets_optimization;
     bool sets_fortify;
     bool is_probe;           /* its files are named as configure, CMake and Meson name theirs */

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "llvm_mode/runtime/leaks.h"
+
 void __asan_init(void) __attribute__((weak));
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 void __msan_unpoison_param(size_t count) __attribute__((weak));
@@ -35,8 +37,10 @@ void feed_copy(const uint8_t *data, size_t size)
     LLVMFuzzerTestOneInput(block + padding, size);
     free(block);
 
-    /* A check at exit could not tell which input leaked. It is slow, so ASan builds go without. */
-    if (__lsan_do_recoverable_leak_check && !__asan_init && __lsan_do_recoverable_leak_check())
+    /* Under a fuzzer the loop checks. By itself a build for leaks alone names the input here, and
+     * an ASan build, whose checks are on unless refused, reports at its exit. */
+    if (!__mobfuzz_watches_leaks && __lsan_do_recoverable_leak_check && !__asan_init &&
+        __lsan_do_recoverable_leak_check())
         abort();
 }
 

@@ -8,6 +8,7 @@
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/election.h"
 #include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/leaks.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/stack.h"
 
@@ -68,10 +69,13 @@ static int next_iteration(unsigned limit, uintptr_t stack_top)
         return false;
     if (process.iterations++ == 0) {
         start(stack_top);
-        if (process.parent)
+        if (process.parent) {
+            leaks_start_watching();
             process.parent->enter_loop(stack_top);
+        }
         return true;
     }
+    leaks_end_input();
     bool wants_more = process.iterations <= limit;
     process.has_left_loop =
         !process.parent || !process.parent->continue_loop(wants_more, stack_top);

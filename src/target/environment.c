@@ -62,34 +62,61 @@ bool environment_assign_words(struct word_list *variables, const char *all, stru
     return true;
 }
 
+const char *environment_value(const struct word_list *variables, const char *name)
+{
+    char **slot = find(variables, name);
+    return slot ? strchr(*slot, '=') + 1 : "";
+}
+
 /* A later option overrides an earlier one. So the user's own override our defaults, but not the
- * ones without which a finding would go unnoticed. */
+ * ones without which a finding would go unnoticed. A sanitizer would also lower our core limit
+ * from 1 to 0, at which the kernel still runs a piped core_pattern's handler. */
 static void merge_options(struct word_list *variables, const char *name, const char *defaults,
                           const char *required)
 {
-    char **slot = find(variables, name);
-    const char *users = slot ? strchr(*slot, '=') + 1 : "";
-    assign(variables, text_format("%s=%s:%s:%s", name, defaults, users, required));
+    assign(variables, text_format("%s=%s:%s:%s:abort_on_error=1:disable_coredump=0", name, defaults,
+                                  environment_value(variables, name), required));
 }
 
-static void set_sanitizer_options(struct word_list *variables, bool is_report_read)
+/* ASan reads its own variable, then LSan's, then UBSan's, and each can set what they share. */
+static void set_leak_checker_options(struct word_list *variables, const struct leak_checks *leaks,
+                                     const char *common, bool is_report_read)
+{
+    /* The leak checker passes over blocks that have no stack, and matches suppressions by name. */
+    bool wants_stacks = is_report_read || leaks->are_on;
+    bool wants_names = leaks->are_on && !leaks->built_in.is_exact;
+
+    /* A variable overrides the program's built-in options, so they are said again after ours. */
+    const char *built_in = leaks->built_in.text ? leaks->built_in.text : "";
+    char *address = text_format("detect_leaks=0:detect_odr_violation=0:%s%s%s:%s", common,
+                                wants_stacks ? "" : ":malloc_context_size=0",
+                                wants_names ? ":symbolize=1" : "", built_in);
+    char *alone = leaks->checker == CHECKER_ALONE && !wants_names && !is_report_read
+                      ? text_format("symbolize=0:%s", built_in)
+                      : text_copy("");
+    char *required = leak_checks_required_options(leaks);
+
+    merge_options(variables, "ASAN_OPTIONS", address, required);
+    merge_options(variables, "LSAN_OPTIONS", alone, required);
+    merge_options(variables, "UBSAN_OPTIONS", "halt_on_error=1", required);
+    free(required);
+    free(alone);
+    free(address);
+}
+
+static void set_sanitizer_options(struct word_list *variables, const struct program *program,
+                                  bool is_report_read)
 {
     /* A report that nobody reads should cost as little as it can. */
     const char *brevity =
         is_report_read ? "" : ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0";
-    /* But the leak checker passes over blocks that have no stack. */
-    char **users = find(variables, "ASAN_OPTIONS");
-    bool wants_stacks = is_report_read || (users && strstr(*users, "detect_leaks=1"));
-    char *common = text_format("allocator_may_return_null=1:symbolize=0%s%s", brevity,
-                               wants_stacks ? "" : ":malloc_context_size=0");
-    char *address = text_format("detect_leaks=0:detect_odr_violation=0:%s", common);
+    char *common = text_format("allocator_may_return_null=1:symbolize=0%s", brevity);
+    char *stackless = text_format("%s%s", common, is_report_read ? "" : ":malloc_context_size=0");
 
-    merge_options(variables, "ASAN_OPTIONS", address, "abort_on_error=1");
-    merge_options(variables, "MSAN_OPTIONS", common, "abort_on_error=1");
-    merge_options(variables, "TSAN_OPTIONS", common, "halt_on_error=1:abort_on_error=1");
-    merge_options(variables, "UBSAN_OPTIONS", "halt_on_error=1", "abort_on_error=1");
-    merge_options(variables, "LSAN_OPTIONS", "", "abort_on_error=1");
-    free(address);
+    set_leak_checker_options(variables, &program->leaks, common, is_report_read);
+    merge_options(variables, "MSAN_OPTIONS", stackless, "");
+    merge_options(variables, "TSAN_OPTIONS", stackless, "halt_on_error=1");
+    free(stackless);
     free(common);
 }
 
@@ -110,16 +137,22 @@ static bool is_protocol_variable(const char *assignment)
            strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
 }
 
-bool environment_build(struct word_list *variables, const struct target_config *config,
-                       const struct program *program, const struct shared_memory *memory,
-                       bool has_server, struct error *err)
+bool environment_inherit(struct word_list *variables, const struct target_config *config,
+                         struct error *err)
 {
     for (char **inherited = environ; *inherited; inherited++)
         if (!is_protocol_variable(*inherited))
             word_list_add(variables, text_copy(*inherited));
-    if (config->environment && !environment_assign_words(variables, config->environment, err))
+    return !config->environment || environment_assign_words(variables, config->environment, err);
+}
+
+bool environment_build(struct word_list *variables, const struct target_config *config,
+                       const struct program *program, const struct shared_memory *memory,
+                       bool has_server, struct error *err)
+{
+    if (!environment_inherit(variables, config, err))
         return false;
-    set_sanitizer_options(variables, config->show_output);
+    set_sanitizer_options(variables, program, config->show_output);
 
     if (!config->uninstrumented || has_server)
         offer_shared_memory(variables, memory, has_server);

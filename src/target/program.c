@@ -11,11 +11,15 @@
 #include "base/memory.h"
 #include "llvm_mode/afl_protocol.h"
 #include "llvm_mode/protocol.h"
+#include "target/environment.h"
 
 #define QEMU_NAME "afl-qemu-trace"
 
 /* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
 #define SANITIZER_EXIT_CODE 86
+
+/* LeakSanitizer's own, with which AFL++'s __AFL_LEAK_CHECK exits whatever the options say. */
+#define LEAK_EXIT_CODE 23
 
 static char *find_program(const char *name, struct error *err)
 {
@@ -82,12 +86,30 @@ static void read_signatures(struct program *program)
     program->has_sized_map = has_string(bytes, size, "AFL_MAP_SIZE");
 
     /* Our runtime names some sanitizers' start-up functions, so those prove nothing. */
-    program->has_sanitizer = has_string(bytes, size, "__asan_version_mismatch_check_v8") ||
+    if (has_string(bytes, size, "__asan_version_mismatch_check_v8"))
+        program->leaks.checker = CHECKER_IN_ASAN;
+    else if (has_string(bytes, size, "__lsan_init") || has_string(bytes, size, "liblsan.so.0"))
+        program->leaks.checker = CHECKER_ALONE;
+    program->has_sanitizer = program->leaks.checker != CHECKER_UNSEEN ||
                              has_string(bytes, size, "__msan_warning") ||
-                             has_string(bytes, size, "__tsan_func_entry") ||
-                             has_string(bytes, size, "__lsan_init");
+                             has_string(bytes, size, "__tsan_func_entry");
+    if (program->leaks.checker != CHECKER_UNSEEN)
+        built_in_options_search(&program->leaks.built_in, bytes, size);
     program->file_hash = hash_bytes(bytes, size);
     munmap(bytes, size);
+}
+
+static bool learn_leak_checks(struct program *program, const struct target_config *config,
+                              struct error *err)
+{
+    struct word_list variables = { 0 };
+    bool ok = environment_inherit(&variables, config, err);
+    if (ok) {
+        built_in_options_ask(&program->leaks.built_in, program->path, &variables);
+        leak_checks_foresee(&program->leaks, &variables);
+    }
+    word_list_free(&variables);
+    return ok;
 }
 
 bool program_inspect(struct program *program, const struct target_config *config, struct error *err)
@@ -98,6 +120,8 @@ bool program_inspect(struct program *program, const struct target_config *config
     read_signatures(program);
     program->is_persistent |= config->force_persistent;
     program->is_deferred |= config->force_deferred;
+    if (!learn_leak_checks(program, config, err))
+        return false;
     if (!config->qemu)
         return true;
 
@@ -113,10 +137,12 @@ bool program_inspect(struct program *program, const struct target_config *config
 void program_mark_crash_statuses(const struct program *program, bool is_crash[256])
 {
     is_crash[SANITIZER_EXIT_CODE] = program->has_sanitizer;
+    is_crash[LEAK_EXIT_CODE] = program->leaks.checker != CHECKER_UNSEEN && program->leaks.are_on;
 }
 
 void program_free(struct program *program)
 {
     free(program->path);
     free(program->qemu_path);
+    free(program->leaks.built_in.text);
 }

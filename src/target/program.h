@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "target/leak_checks.h"
 #include "target/target_config.h"
 
 struct program {
@@ -19,6 +20,8 @@ struct program {
     bool has_sanitizer;
     bool knows_channel; /* some version of our runtime is in it */
     bool has_sized_map; /* by AFL++, whose map can have any size */
+
+    struct leak_checks leaks;
 
     uint64_t file_hash;
 };

@@ -13,7 +13,7 @@ static const char *const system_modules[] = { "libc.so",       "libc-",      "li
                                               "libpthread",    "libstdc++",  "libc++",
                                               "libgcc_s",      "ld-linux",   "libasan",
                                               "libubsan",      "libtsan",    "libclang_rt",
-                                              "libcrashtrace", "linux-vdso", "?" };
+                                              "liblsan", "libcrashtrace", "linux-vdso", "?" };
 
 static const char *const system_functions[] = { "__asan",
                                                 "__interceptor",
