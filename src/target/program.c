@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "llvm_mode/afl_protocol.h"
 #include "llvm_mode/protocol.h"
@@ -112,6 +113,20 @@ static bool learn_leak_checks(struct program *program, const struct target_confi
     return ok;
 }
 
+/* Only a runtime that answers our question also checks after each turn of its loop. */
+static void warn_of_unchecked_loop(const struct program *program,
+                                   const struct target_config *config)
+{
+    bool loops = program->is_persistent && config->executor != EXECUTOR_FORK &&
+                 config->executor != EXECUTOR_EXEC;
+    if (loops && program->leaks.are_on && program->leaks.checker != CHECKER_UNSEEN &&
+        !program->leaks.built_in.can_answer)
+        log_warning(
+            "%s has another compiler's persistent loop, which finds a leak only where it "
+            "calls for a check. Rebuild it with this afl-clang-fast, or use --executor fork.",
+            program->path);
+}
+
 bool program_inspect(struct program *program, const struct target_config *config, struct error *err)
 {
     *program = (struct program){ .path = find_program(config->argv[0], err) };
@@ -122,6 +137,7 @@ bool program_inspect(struct program *program, const struct target_config *config
     program->is_deferred |= config->force_deferred;
     if (!learn_leak_checks(program, config, err))
         return false;
+    warn_of_unchecked_loop(program, config);
     if (!config->qemu)
         return true;
 

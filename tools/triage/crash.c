@@ -52,14 +52,15 @@ static void read_kind(struct crash *crash, const char *line)
             snprintf(crash->kind, sizeof crash->kind, "%s", kinds[i].kind);
 }
 
-/* "#3 0x55d0 (/path/of module+0x12ab)", perhaps with a build id after it. */
+/* "#3 0x55d0 (/path/of module+0x12ab)", perhaps with a build id after it. An address in no
+ * module has "<null>" there. */
 static void read_frame(struct crash *crash, const char *line)
 {
     const char *open = strchr(line, '(');
     const char *plus = NULL;
     for (const char *next = open; next && (next = strstr(next + 1, "+0x"));)
         plus = next;
-    if (plus)
+    if (plus && !starts_with(open, "(<null>+"))
         crash_add_frame(
             crash, (struct frame){ .module = text_format("%.*s", (int)(plus - open - 1), open + 1),
                                    .offset = strtoull(plus + 1, NULL, 16) });

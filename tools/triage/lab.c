@@ -7,30 +7,49 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "target/environment.h"
 #include "tools/helper.h"
 #include "tools/triage/signature.h"
 
 #define TRACE_LIBRARY    "libcrashtrace.so"
 #define REPORT_MAX_BYTES (16u << 20)
 
+/* Leak suppressions turn symbolising on again, so the form of a frame is spelled out. */
 static const char report_options[] =
     "symbolize=0:color=never:print_summary=1:print_stacktrace=1:report_error_type=1:"
     "handle_segv=1:handle_sigbus=1:handle_sigfpe=1:handle_sigill=1:handle_abort=1:"
-    "verify_asan_link_order=0";
+    "verify_asan_link_order=0:stack_trace_format=\"    #%n %p (%m+%o)\"";
 
-/* After the user's own options, since the reports are read in just this form. */
-static void ask_for_reports(const char *prefix)
+/* Adds a word in the syntax of AFL_TARGET_ENV. */
+static void append_word(struct text_buffer *words, const char *word)
 {
-    static const char *const variables[] = { "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS",
-                                             "UBSAN_OPTIONS", "LSAN_OPTIONS" };
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *users = getenv(variables[i]);
-        char *options =
-            text_format("%s:%s:log_path=\"%s\"", users ? users : "", report_options, prefix);
-        setenv(variables[i], options, true);
-        free(options);
+    text_append(words, " '");
+    for (; *word; word++)
+        text_append(words, *word == '\'' ? "'\"%c\"'" : "%c", *word);
+    text_append(words, "'");
+}
+
+/* Returns the user's AFL_TARGET_ENV with more words, or NULL if it is malformed. Our options come
+ * after the user's own, from there or inherited, since the reports are read in just this form. */
+static char *ask_for_reports(const struct target_config *target, const char *prefix,
+                             struct error *err)
+{
+    static const char *const names[] = { "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS",
+                                         "UBSAN_OPTIONS", "LSAN_OPTIONS" };
+    struct word_list users = { 0 };
+    struct text_buffer words = { 0 };
+    if (environment_inherit(&users, target, err)) {
+        text_append(&words, "%s", target->environment ? target->environment : "");
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            char *word = text_format("%s=%s:%s:log_path=\"%s\"", names[i],
+                                     environment_value(&users, names[i]), report_options, prefix);
+            append_word(&words, word);
+            free(word);
+        }
     }
+    word_list_free(&users);
     setenv("MOBFUZZ_CRASH_REPORT", prefix, true);
+    return words.text;
 }
 
 /* By way of a link, as LD_PRELOAD cannot name a path with a space. */
@@ -59,9 +78,9 @@ bool lab_open(struct lab *lab, const struct setup *setup, uint32_t timeout_ms, s
     lab->preload = choose_preload(lab->folder, setup->target.preload);
     lab->reports = path_join(lab->folder, "reports");
     char *prefix = path_join(lab->reports, "report");
-    ask_for_reports(prefix);
+    lab->environment = ask_for_reports(&setup->target, prefix, err);
     free(prefix);
-    return folder_create(lab->reports, err);
+    return lab->environment && folder_create(lab->reports, err);
 }
 
 void lab_close(struct lab *lab)
@@ -72,6 +91,7 @@ void lab_close(struct lab *lab)
     free(lab->folder);
     free(lab->reports);
     free(lab->preload);
+    free(lab->environment);
 }
 
 bool bench_start(struct bench *bench, struct lab *lab, size_t build, uint64_t stack_bytes,
@@ -87,6 +107,7 @@ bool bench_start(struct bench *bench, struct lab *lab, size_t build, uint64_t st
         config.executor = EXECUTOR_FORK;
 
     config.preload = lab->preload;
+    config.environment = lab->environment;
     if (build != setup->program)
         config.memory_limit_bytes = 0;
     return replay_start(&bench->replay, &config, lab->timeout_ms, true, err);

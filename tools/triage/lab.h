@@ -17,9 +17,10 @@ struct lab {
     char *folder;
     char *reports; /* within it */
     char *preload;
+    char *environment;
 };
 
-/* Sets the sanitizers' variables in this process. Close it in any case. */
+/* Sets MOBFUZZ_CRASH_REPORT in this process. Close it in any case. */
 bool lab_open(struct lab *lab, const struct setup *setup, uint32_t timeout_ms, struct error *err);
 void lab_close(struct lab *lab);
 

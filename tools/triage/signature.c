@@ -9,11 +9,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static const char *const system_modules[] = { "libc.so",       "libc-",      "libm.so",
-                                              "libpthread",    "libstdc++",  "libc++",
-                                              "libgcc_s",      "ld-linux",   "libasan",
-                                              "libubsan",      "libtsan",    "libclang_rt",
-                                              "liblsan", "libcrashtrace", "linux-vdso", "?" };
+static const char *const system_modules[] = {
+    "libc.so",  "libc-",         "libm.so",    "libpthread", "libstdc++", "libc++",
+    "libgcc_s", "ld-linux",      "libasan",    "libubsan",   "libtsan",   "libclang_rt",
+    "liblsan",  "libcrashtrace", "linux-vdso", "?"
+};
 
 static const char *const system_functions[] = { "__asan",
                                                 "__interceptor",
