@@ -11,7 +11,6 @@
 
 extern void __asan_init(void) __attribute__((weak));
 extern int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
-extern size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 extern int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *,
                                                                        size_t),
                                                      void (*on_free)(const volatile void *))
@@ -40,14 +39,9 @@ static void on_free(const volatile void *block)
 void leaks_start_watching(void)
 {
     __mobfuzz_watches_leaks = __lsan_do_recoverable_leak_check != NULL;
-    /* LeakSanitizer without ASan calls no hook for realloc, so there bytes stand in for blocks. */
+    /* Without ASan the heap cannot be counted: realloc calls no hook, and the statistics pass over
+     * small blocks. */
     counts_blocks = __asan_init && __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
-}
-
-static int64_t heap_level(void)
-{
-    return counts_blocks ? __atomic_load_n(&live_blocks, __ATOMIC_RELAXED)
-                         : (int64_t)__sanitizer_get_current_allocated_bytes();
 }
 
 /* The checker's frames will lie where the input's did. A pointer left in one of their gaps would
@@ -63,10 +57,10 @@ void leaks_end_input(void)
 {
     if (!__mobfuzz_watches_leaks)
         return;
-    int64_t level = heap_level();
+    int64_t level = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED);
     bool has_grown = level > last_level;
     last_level = level;
-    if (!has_grown)
+    if (counts_blocks && !has_grown)
         return;
     wipe_dead_frames();
     if (__lsan_do_recoverable_leak_check())

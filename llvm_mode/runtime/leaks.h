@@ -14,7 +14,8 @@ extern bool __mobfuzz_watches_leaks;
 void leaks_start_watching(void);
 
 /* Aborts, after the sanitizer's report, if memory has leaked. A full check takes milliseconds, so
- * it is made only after a process's first input and after one that left the heap fuller. */
+ * with ASan it is made only after a process's first input and after one that allocated more blocks
+ * than it freed. */
 void leaks_end_input(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "llvm_mode/afl_protocol.h"
 
@@ -137,6 +138,15 @@ static bool is_protocol_variable(const char *assignment)
            strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
 }
 
+static void warn_of_unchecked_loop(const struct program *program)
+{
+    log_warning("The persistent loop of %s does not check each input for leaks, so %s. Rebuild it "
+                "with this afl-clang-fast.",
+                program->path,
+                program->is_persistent ? "only __AFL_LEAK_CHECK finds them"
+                                       : "each gets a new process, which is slow");
+}
+
 bool environment_inherit(struct word_list *variables, const struct target_config *config,
                          struct error *err)
 {
@@ -160,6 +170,8 @@ bool environment_build(struct word_list *variables, const struct target_config *
         assign(variables, text_copy(AFL_DEFERRED_VARIABLE "=1"));
     if (program->is_persistent && has_server)
         assign(variables, text_copy(AFL_PERSISTENT_VARIABLE "=1"));
+    if (program->has_unchecked_loop && has_server)
+        warn_of_unchecked_loop(program);
 
     /* Symbols that are resolved once in the server are not resolved again in every run. Counting
      * the heap depends on it. */

@@ -8,7 +8,6 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "llvm_mode/afl_protocol.h"
 #include "llvm_mode/protocol.h"
@@ -113,18 +112,15 @@ static bool learn_leak_checks(struct program *program, const struct target_confi
     return ok;
 }
 
-/* Only a runtime that answers our question also checks after each turn of its loop. */
-static void warn_of_unchecked_loop(const struct program *program,
-                                   const struct target_config *config)
+/* Only a runtime that answers our question checks after each turn of its loop. Another checks at
+ * exit, so it gets one input for each process unless the user insists. */
+static void suit_loop_to_leak_checks(struct program *program, const struct target_config *config)
 {
-    bool loops = program->is_persistent && config->executor != EXECUTOR_FORK &&
-                 config->executor != EXECUTOR_EXEC;
-    if (loops && program->leaks.are_on && program->leaks.checker != CHECKER_UNSEEN &&
-        !program->leaks.built_in.can_answer)
-        log_warning(
-            "%s has another compiler's persistent loop, which finds a leak only where it "
-            "calls for a check. Rebuild it with this afl-clang-fast, or use --executor fork.",
-            program->path);
+    const struct leak_checks *leaks = &program->leaks;
+    program->has_unchecked_loop = program->is_persistent && leaks->are_on &&
+                                  leaks->checker != CHECKER_UNSEEN && !leaks->built_in.can_answer;
+    if (program->has_unchecked_loop && config->executor != EXECUTOR_PERSISTENT)
+        program->is_persistent = false;
 }
 
 bool program_inspect(struct program *program, const struct target_config *config, struct error *err)
@@ -137,7 +133,7 @@ bool program_inspect(struct program *program, const struct target_config *config
     program->is_deferred |= config->force_deferred;
     if (!learn_leak_checks(program, config, err))
         return false;
-    warn_of_unchecked_loop(program, config);
+    suit_loop_to_leak_checks(program, config);
     if (!config->qemu)
         return true;
 

@@ -22,6 +22,7 @@ struct program {
     bool has_sized_map; /* by AFL++, whose map can have any size */
 
     struct leak_checks leaks;
+    bool has_unchecked_loop; /* leaks are wanted, and its persistent loop does not look for them */
 
     uint64_t file_hash;
 };

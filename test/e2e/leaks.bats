@@ -63,7 +63,7 @@ finds_nothing() {
             for form in -DPLAIN -DLOOP "-DHARNESS -fsanitize=fuzzer"; do
                 # shellcheck disable=SC2086
                 program=$(TARGET_CC=$compiler compile_target leaks -O1 -fsanitize=$sanitizers $form)
-                for executor in auto fork exec; do
+                for executor in persistent fork exec; do
                     finds_leaks "$program" --executor $executor
                 done
                 LSAN_OPTIONS=detect_leaks=0 finds_nothing "$program"
@@ -73,20 +73,33 @@ finds_nothing() {
     finds_leaks "$(AFL_USE_LSAN=1 asan)" --executor reset
 }
 
-@test "a loop makes a full check only after its first input and those that kept a block" {
-    # The checker calls this function of the program before each check.
-    cat >count.c <<'SOURCE'
+@test "an ASan loop makes a full check only after its first input and those that kept a block" {
+    # The checker calls the first function before each check.
+    cat >log.c <<'SOURCE'
 #include <fcntl.h>
 #include <unistd.h>
-int __lsan_is_turned_off(void) { return write(open("checks", O_WRONLY | O_APPEND), "c", 1) != 1; }
+static int note(const char *byte) { return write(open("log", O_WRONLY | O_APPEND), byte, 1) != 1; }
+int __lsan_is_turned_off(void) { return note("C"); }
+int run(const char *data, long size);
+int LLVMFuzzerTestOneInput(const char *data, long size) { return note(data) + run(data, size); }
 SOURCE
     rm -r in
-    make_seeds in a b keep d e f keep g h
-    for sanitizers in leak address,leak; do
-        afl-clang-fast -fsanitize=fuzzer,$sanitizers -DHARNESS "$TARGETS/leaks.c" count.c
-        : >checks
-        finds_nothing ./a.out
-        [[ $(<checks) == ccc ]]
+    make_seeds in a b keep d f g keep h i
+    afl-clang-fast -c -fsanitize=address -DHARNESS -DLLVMFuzzerTestOneInput=run "$TARGETS/leaks.c"
+    afl-clang-fast -fsanitize=fuzzer,address,leak leaks.o log.c
+    : >log
+    finds_nothing ./a.out --executor persistent
+    # The process may get as far as the check at its exit.
+    [[ $(<log) =~ ^aCbkCdfgkChiC?$ ]]
+}
+
+@test "a loop sees a block that a plain library got from realloc" {
+    echo 'void *volatile p; void lose(void) { for (int i = 0; i < 4; i++) p = realloc(p, 9), p = 0; }' |
+        clang -include stdlib.h -fPIC -shared -x c - -o liblose.so
+    echo 'void lose(void); int LLVMFuzzerTestOneInput(char *s, long n) { if (*s < 97) lose(); return 0; }' >h.c
+    for compiler in afl-clang-fast afl-gcc; do
+        $compiler -fsanitize=fuzzer,leak h.c "$PWD/liblose.so"
+        finds_leaks ./a.out --executor persistent
     done
 }
 
@@ -104,7 +117,8 @@ SOURCE
     for sanitizers in leak address,leak; do
         for form in -DPLAIN -DLOOP; do
             program=$(compile_target leaks -O1 -fsanitize=$sanitizers $form)
-            [[ $(LSAN_OPTIONS=suppressions=known:symbolize=0 crashing "$program") == seed5 ]]
+            [[ $(LSAN_OPTIONS=suppressions=known:symbolize=0 crashing "$program" \
+                --executor persistent) == seed5 ]]
         done
         program=$(compile_target leaks -O1 -fsanitize=$sanitizers '-DSUPPRESSIONS="leak:lose_blocks"')
         [[ $(crashing "$program") == seed5 ]]
@@ -113,7 +127,7 @@ SOURCE
 
 @test "status 23 is a crash only while leaks are checked" {
     rm -r in
-    make_seeds in x
+    make_seeds in exit
     echo 'int main(void) { return 23; }' | afl-clang-fast -x c -
     LSAN_OPTIONS=detect_leaks=1 finds_nothing ./a.out
     finds_nothing "$(asan)"
@@ -123,11 +137,12 @@ SOURCE
 @test "AFL++'s leak status is a crash, and its unchecked loop gets a warning" {
     require_aflpp
     aflpp env AFL_USE_LSAN=1 afl-clang-fast -DLOOP "$TARGETS/leaks.c"
-    finds_leaks ./a.out --executor fork
+    finds_leaks ./a.out
+    grep -q "each gets a new process" said
     rm -r in
-    make_seeds in a check a
-    [[ $(crashing ./a.out) == seed1 ]]
-    grep -q "finds a leak only where" said
+    make_seeds in a check-now a
+    [[ $(crashing ./a.out --executor persistent) == seed1 ]]
+    grep -q "only __AFL_LEAK_CHECK finds them" said
 }
 
 @test "a campaign saves a leak, and triage repeats it and blames the allocation" {

@@ -62,11 +62,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     case 'k':
         keep_block();
         break;
+#ifndef HARNESS /* which is fuzzed, and must have no other finding */
     case 'c':
         lose_blocks();
         _exit(__lsan_do_recoverable_leak_check() ? 23 : 0);
-    case 'x':
+    case 'e':
         _exit(23);
+#endif
     default:
         block = malloc(8);
         free(block);
