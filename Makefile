@@ -12,7 +12,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if
 PROJECT_FLAGS := -std=c17 -D_GNU_SOURCE -I. -Isrc $(WARNINGS)
 LDLIBS += -lm -ldl
 
-LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c src/*/*/*.c llvm_mode/common/*.c)
+LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c src/*/*/*.c protocol/*.c)
 LIBRARY := $(BUILD)/libmobfuzz.a
 
 # What llvm_mode/Makefile makes.
@@ -58,5 +58,5 @@ clean:
 	    $(TOOL_LIBRARIES)
 
 include mk/bench.mk mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk mk/fuzz.mk
--include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d llvm_mode/*/*.d tools/*.d \
+-include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d protocol/*.d tools/*.d \
                                           tools/*/*.d bench/*/*.d test/*/*.d))

@@ -9,6 +9,27 @@
 #include "base/numbers.h"
 #include "config.h"
 
+/* The same for the baseline that a round is compared with. Stack and cmp values rise under any arm,
+ * and a baseline that lagged far behind would credit the rise to whichever arm came last. */
+#define MPMAB_BASELINE_DISCOUNT 0.95
+
+/* A value counts as at most this many times its baseline, and at least the inverse, so that one
+ * odd round or one very deep seed cannot decide the next hour. */
+#define MPMAB_RATIO_LIMIT 4.0
+
+/* With more arms than this, the adaptive pioneer stage plays only all objectives together and each
+ * alone: a shorter share of one round would measure noise. */
+#define MPMAB_PIONEER_MAX_ARMS 15
+
+/* AFL's rule: the runs for a score of 100%, and the greatest score as a multiple of that. */
+#define ENERGY_AFL_RUNS      256
+#define ENERGY_AFL_MAX_SCORE 16
+
+/* A visit lasts at most this part of a full round, so that a round's values come from many seeds.
+ * A short --round does not push that below the second figure, which a stage needs for its work. */
+#define VISITS_PER_ROUND_MIN 60
+#define VISIT_LIMIT_MIN_MS   200
+
 /* Equation 5 counts runs per minute, whatever the length of a round. */
 #define EXECS_SECONDS 60
 

@@ -8,6 +8,16 @@
 #include "base/pareto.h"
 #include "mutate/havoc.h"
 
+/* The changes that are made near a parent's diff range, if it has one. */
+#define NIC_DIFF_PERCENT 80
+
+/* Operators per child. With few, the credit for a gain goes to one that earned it. */
+#define NIC_STACK_MAX 2
+
+/* Counts are halved when their sum passes this, so that old lessons fade. With about 200 of weight
+ * in the operator table, a sixth of the draws still ignore what was learned. */
+#define NIC_COUNT_LIMIT 1024
+
 /* Parents and children. */
 #define POOL_MAX (2 * NIC_POPULATION_MAX)
 
@@ -224,22 +234,22 @@ static void cross(struct nic *nic, const struct nic_individual *other, size_t cu
     nic->child.size = size;
 }
 
-static size_t draw_position(struct nic *nic, struct focus focus)
+static size_t draw_position(struct nic *nic, struct diff_range diff)
 {
     struct rng *rng = nic->mutator.rng;
-    if (focus.is_known && rng_chance(rng, NIC_FOCUS_PERCENT))
-        return havoc_draw_near_focus(rng, focus, nic->child.size);
+    if (diff.is_known && rng_chance(rng, NIC_DIFF_PERCENT))
+        return havoc_draw_near_diff(rng, diff, nic->child.size);
     size_t positions = nic->child.size + 1;
     size_t part = lottery_draw(&nic->positions, rng);
     return (part * positions + rng_below(rng, positions)) / NIC_POSITION_PARTS;
 }
 
-static void mutate(struct nic *nic, struct focus focus, struct pedigree *pedigree)
+static void mutate(struct nic *nic, struct diff_range diff, struct pedigree *pedigree)
 {
     struct rng *rng = nic->mutator.rng;
     unsigned wanted = 1 + (unsigned)rng_below(rng, NIC_STACK_MAX);
     for (unsigned tries = 0; pedigree->change_count < wanted && tries < MUTATION_TRIES; tries++) {
-        size_t at = draw_position(nic, focus);
+        size_t at = draw_position(nic, diff);
         struct change change = { .row = lottery_draw(&nic->operators, rng),
                                  .part =
                                      (uint8_t)(at * NIC_POSITION_PARTS / (nic->child.size + 1)) };
@@ -248,7 +258,7 @@ static void mutate(struct nic *nic, struct focus focus, struct pedigree *pedigre
     }
 }
 
-/* A cut of 0 means no crossover. Where the focus is known, a graft takes its place. */
+/* A cut of 0 means no crossover. Where the diff range is known, a diff splice takes its place. */
 static void add_child(struct nic *nic, size_t parent_place, size_t other_place, size_t cut)
 {
     const struct nic_individual *parent = &nic->pool.individuals[parent_place];
@@ -257,20 +267,20 @@ static void add_child(struct nic *nic, size_t parent_place, size_t other_place, 
                                  .parent = parent_place };
 
     input_load(&nic->child, parent->bytes, parent->size, &nic->mutator);
-    nic->mutator.donor = other->bytes;
-    nic->mutator.donor_size = other->size;
-    nic->mutator.donor_focus = other->focus;
-    if (cut > 0 && parent->focus.is_known)
-        havoc_graft(&nic->mutator, &nic->child, parent->focus);
+    nic->mutator.source = other->bytes;
+    nic->mutator.source_size = other->size;
+    nic->mutator.source_diff = other->diff;
+    if (cut > 0 && parent->diff.is_known)
+        havoc_splice_diff(&nic->mutator, &nic->child, parent->diff);
     else if (cut > 0)
         cross(nic, other, cut);
-    mutate(nic, parent->focus, &pedigree);
+    mutate(nic, parent->diff, &pedigree);
 
     struct nic_individual child = { .bytes = memory_copy(nic->child.bytes, nic->child.size),
                                     .size = nic->child.size,
                                     .origin = parent->origin };
-    if (parent->focus.is_known)
-        child.focus = focus_of_change(parent->bytes, parent->size, child.bytes, child.size);
+    if (parent->diff.is_known)
+        child.diff = diff_range_between(parent->bytes, parent->size, child.bytes, child.size);
     pool_add(&nic->pool, &child, &pedigree);
 }
 

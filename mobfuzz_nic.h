@@ -11,11 +11,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/focus.h"
+#include "base/diff_range.h"
 #include "base/objective_set.h"
 #include "base/rng.h"
 #include "config.h"
 #include "mutate/mutation.h"
+
+/* Positions are learned as this many equal parts of an input, since inputs differ in length. */
+#define NIC_POSITION_PARTS 16
 
 /* How often each operator, and each part of an input, has raised an objective. */
 struct nic_counts {
@@ -31,15 +34,15 @@ struct nic_learning {
 
 bool nic_learning_is_valid(const struct nic_learning *learning);
 
-/* A caller that sets neither focus nor is_new gets the paper's NIC. */
+/* A caller that sets neither diff range nor is_new gets the paper's NIC. */
 struct nic_individual {
     const uint8_t *bytes;
     size_t size;
     size_t origin; /* the caller's number for the parent that it descends from */
     struct objective_values values;
-    struct focus focus; /* if known, most changes are made near it, and children have theirs */
-    bool viable;        /* it ran to a normal end, may breed, and values is set */
-    bool is_new;        /* it did something new, so it leads the next generation */
+    struct diff_range diff; /* if known, most changes are made near it, and children have theirs */
+    bool viable;            /* it ran to a normal end, may breed, and values is set */
+    bool is_new;            /* it did something new, so it leads the next generation */
 };
 
 /* Runs one generation of at most NIC_POPULATION_MAX children, and sets values and viable in each

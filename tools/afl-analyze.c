@@ -7,10 +7,10 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "target/target_options.h"
-#include "tools/behaviour.h"
-#include "tools/fields.h"
-#include "tools/user_files.h"
+#include "executor/target_options.h"
+#include "tools/reduce/behaviour.h"
+#include "tools/reduce/fields.h"
+#include "tools/running/user_files.h"
 
 #define ROW_BYTES 16u
 

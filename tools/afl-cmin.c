@@ -5,13 +5,13 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "target/target_options.h"
-#include "tools/cover.h"
-#include "tools/kept_folder.h"
-#include "tools/map_file.h"
-#include "tools/record_holders.h"
-#include "tools/replay.h"
-#include "tools/user_files.h"
+#include "executor/target_options.h"
+#include "tools/reduce/cover.h"
+#include "tools/reduce/kept_folder.h"
+#include "tools/reduce/map_file.h"
+#include "tools/reduce/record_holders.h"
+#include "tools/running/replay.h"
+#include "tools/running/user_files.h"
 
 struct settings {
     struct target_config target;

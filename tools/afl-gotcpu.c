@@ -10,6 +10,11 @@
 #include "base/stop.h"
 #include "config.h"
 
+/* afl-gotcpu: how long it spins, and AFL's limits for wall time as a percentage of CPU time. */
+#define GOTCPU_SPIN_MS            1000u
+#define GOTCPU_CAUTION_PERCENT    110u
+#define GOTCPU_OVERBOOKED_PERCENT 250u
+
 /* The best load on any core is also the exit status. */
 enum load { LOAD_AVAILABLE, LOAD_CAUTION, LOAD_OVERBOOKED, LOAD_COUNT };
 

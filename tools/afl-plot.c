@@ -12,8 +12,8 @@
 #include "base/stop.h"
 #include "corpus/stats_reader.h"
 #include "feedback/objectives.h"
-#include "tools/chart.h"
-#include "tools/html.h"
+#include "tools/page/chart.h"
+#include "tools/page/html.h"
 
 struct figure {
     const char *file_name;

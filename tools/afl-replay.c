@@ -6,11 +6,11 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
+#include "executor/target_options.h"
 #include "report/words.h"
 #include "settings/values.h"
-#include "target/target_options.h"
-#include "tools/replay.h"
-#include "tools/user_files.h"
+#include "tools/running/replay.h"
+#include "tools/running/user_files.h"
 
 struct settings {
     struct target_config target;

@@ -7,10 +7,10 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "target/target_options.h"
-#include "tools/map_file.h"
-#include "tools/replay.h"
-#include "tools/user_files.h"
+#include "executor/target_options.h"
+#include "tools/reduce/map_file.h"
+#include "tools/running/replay.h"
+#include "tools/running/user_files.h"
 
 enum { EXIT_TIMEOUT = 1, EXIT_CRASH = 2 };
 

@@ -6,10 +6,10 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "target/target_options.h"
-#include "tools/behaviour.h"
-#include "tools/shrink.h"
-#include "tools/user_files.h"
+#include "executor/target_options.h"
+#include "tools/reduce/behaviour.h"
+#include "tools/reduce/shrink.h"
+#include "tools/running/user_files.h"
 
 #define MSAN_EXIT_CODE 86
 

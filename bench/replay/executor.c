@@ -10,8 +10,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "executor/executor.h"
 #include "feedback/feedback.h"
-#include "target/executor.h"
 
 #define TIMEOUT_MS 1000
 
@@ -41,7 +41,7 @@ static bool run_corpus(struct executor *executor, const struct batch *corpus,
             batch_add(&batch, corpus->runs[next].input, corpus->runs[next].size, 0);
         ok = executor_run(executor, &batch, err);
         for (size_t i = 0; i < batch.done; i++)
-            feedback_judge(feedback, &batch.runs[i].result);
+            feedback_evaluate(feedback, &batch.runs[i].result);
     }
     batch_free(&batch);
     return ok;

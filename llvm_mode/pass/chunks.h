@@ -1,5 +1,5 @@
 /* Hands out a module's edge counters and comparison sites, and emits the struct chunk variables
- * of llvm_mode/instrumentation.h that hold their bases. A function may span several chunks. */
+ * of protocol/instrumentation.h that hold their bases. A function may span several chunks. */
 #ifndef MOBFUZZ_PASS_CHUNKS_H
 #define MOBFUZZ_PASS_CHUNKS_H
 

@@ -10,6 +10,9 @@
 
 #include "config.h"
 
+/* The most sites for one switch. All of them are updated each time it runs. */
+#define COMPARE_MAX_SWITCH_SITES 16u
+
 using namespace llvm;
 using namespace llvm::PatternMatch;
 

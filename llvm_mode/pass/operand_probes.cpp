@@ -2,10 +2,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MD5.h>
 
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/pass/operand_sites.h"
 #include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"
+#include "protocol/instrumentation.h"
 
 using namespace llvm;
 

@@ -4,8 +4,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/pass/versions.h"
+#include "protocol/instrumentation.h"
 
 using namespace llvm;
 

@@ -7,10 +7,14 @@
 #include <llvm/Support/MD5.h>
 
 #include "config.h"
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"
 #include "llvm_mode/pass/versions.h"
+#include "protocol/instrumentation.h"
+
+/* A function whose locals are smaller than this is probed only on its way to a call. Such a frame
+ * cannot overflow a stack unless the function recurses. */
+#define STACK_SMALL_FRAME_BYTES 256u
 
 using namespace llvm;
 

@@ -2,9 +2,9 @@
  * measure work well enough, at one instruction each. */
 #include <llvm/Analysis/CFG.h>
 
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"
+#include "protocol/instrumentation.h"
 
 using namespace llvm;
 

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "llvm_mode/afl_protocol.h"
-#include "llvm_mode/common/syscall.h"
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/parent.h"
+#include "protocol/afl.h"
+#include "protocol/syscall.h"
 
 static const struct layout *map;
 static bool is_persistent;

@@ -2,8 +2,11 @@
 #include <stdbool.h>
 
 #include "config.h"
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/runtime/probes.h"
+#include "protocol/instrumentation.h"
+
+/* The most starting places tried for one call such as strstr, which may run over a whole input. */
+#define COMPARE_MAX_SEARCH_BYTES 256u
 
 /* Inlined, each probe is a leaf with few registers to save and no tests of the operand kind. */
 #define INLINE static inline __attribute__((always_inline))

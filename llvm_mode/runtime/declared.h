@@ -2,7 +2,7 @@
 #ifndef MOBFUZZ_LLVM_MODE_RUNTIME_DECLARED_H
 #define MOBFUZZ_LLVM_MODE_RUNTIME_DECLARED_H
 
-#include "llvm_mode/protocol.h"
+#include "protocol/channel.h"
 
 /* Lists their names in the report, and from now on notes the values of those that are pursued. */
 void declared_attach(struct channel *channel);

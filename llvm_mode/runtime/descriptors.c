@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 static void add(struct descriptors *descriptors, int fd, bool is_inherited)
 {

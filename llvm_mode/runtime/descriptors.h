@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <sys/resource.h>
 
-#include "llvm_mode/protocol.h"
+#include "protocol/channel.h"
 
 /* Each needs a spare copy among the private descriptors, beside the runtime's few others. */
 #define DESCRIPTORS_MAX (PRIVATE_FD_COUNT - 8)

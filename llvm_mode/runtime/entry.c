@@ -3,7 +3,7 @@
 #include "llvm_mode/runtime/entry.h"
 
 #include "llvm_mode/runtime/process.h"
-#include "llvm_mode/seen.h"
+#include "protocol/seen.h"
 
 uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
 struct gauges __mobfuzz_idle_gauges = { .stack_span = UINT64_MAX };

@@ -3,7 +3,7 @@
 #ifndef MOBFUZZ_LLVM_MODE_RUNTIME_HEAP_H
 #define MOBFUZZ_LLVM_MODE_RUNTIME_HEAP_H
 
-#include "llvm_mode/instrumentation.h"
+#include "protocol/instrumentation.h"
 
 /* Call it once. */
 void heap_start_counting(struct gauges *gauges);

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "llvm_mode/protocol.h"
+#include "protocol/channel.h"
 
 struct layout {
     struct chunk_table *table;

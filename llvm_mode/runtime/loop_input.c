@@ -4,7 +4,7 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 void loop_input_end_turn(const struct session *session)
 {

@@ -7,9 +7,6 @@
 
 #include "base/clock.h"
 #include "config.h"
-#include "llvm_mode/afl_protocol.h"
-#include "llvm_mode/common/maps.h"
-#include "llvm_mode/common/syscall.h"
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/heap.h"
@@ -18,6 +15,9 @@
 #include "llvm_mode/runtime/server.h"
 #include "llvm_mode/runtime/stack.h"
 #include "llvm_mode/runtime/warm_up.h"
+#include "protocol/afl.h"
+#include "protocol/maps.h"
+#include "protocol/syscall.h"
 
 static struct session session;
 static struct input_file input_file;

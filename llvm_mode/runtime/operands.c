@@ -3,7 +3,13 @@
 #include "llvm_mode/runtime/operands.h"
 
 #include "config.h"
-#include "llvm_mode/protocol.h"
+#include "protocol/channel.h"
+
+/* A site logs its first turns only, so that a loop cannot fill the log. */
+#define LOG_TURNS_PER_SITE 16u
+
+/* A switch logs a comparison for each case, and stops at the turn that takes it past this many. */
+#define LOG_CASES_PER_SITE 128u
 
 /* Only the channel's gauges ever ask for operands. */
 static struct operand_log *log_beside(struct gauges *gauges)

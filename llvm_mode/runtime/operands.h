@@ -3,8 +3,8 @@
 #ifndef MOBFUZZ_RUNTIME_OPERANDS_H
 #define MOBFUZZ_RUNTIME_OPERANDS_H
 
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/runtime/probes.h"
+#include "protocol/instrumentation.h"
 
 PROBE void __mobfuzz_log_integers(struct gauges *gauges, uint32_t tag, uint64_t left,
                                   uint64_t right);

@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 
-#include "llvm_mode/afl_protocol.h"
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/election.h"
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/leaks.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/stack.h"
+#include "protocol/afl.h"
 
 static struct {
     bool has_looked_for_parent;

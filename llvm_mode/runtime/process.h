@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#include "llvm_mode/instrumentation.h"
+#include "protocol/instrumentation.h"
 
 struct runtime {
     /* Points the chunk at its counters. Without a fuzzer it leaves the chunk as it is. */

@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 struct request {
     const struct redirection *list;

@@ -16,6 +16,16 @@
 #include "llvm_mode/runtime/reset_standby.h"
 #include "llvm_mode/runtime/reset_streams.h"
 
+/* A worker is replaced after this much processor time, which is under the least RLIMIT_CPU. One
+ * that is slow to start gets the second figure times its start and first run instead. */
+#define RESET_LIFETIME_MS     500
+#define RESET_LIFETIME_STARTS 50
+
+/* The pages written in this many first runs are the program's usual. A worker is replaced when it
+ * restores twice as many, or more than the second figure (256 MiB). */
+#define RESET_SETTLING_RUNS  256
+#define RESET_MAX_KEPT_PAGES 65536
+
 /* The si_code of a SIGSYS that the filter raised. */
 #define RAISED_BY_FILTER 1
 
@@ -255,7 +265,7 @@ void reset_run(const struct session *session, const struct snapshot *snapshot,
 
 #else
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 struct snapshot *reset_prepare(const struct session *session, const struct descriptors *descriptors)
 {

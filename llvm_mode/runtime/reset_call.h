@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 struct call {
     long number;

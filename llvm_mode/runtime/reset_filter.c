@@ -12,7 +12,7 @@
 #include <time.h>
 
 #include "base/memory.h"
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 /* The kernel remembers these, and lets them through without running the filter. */
 static const uint16_t always_allowed[] = {

@@ -6,6 +6,9 @@
 
 #include "base/numbers.h"
 
+/* A mapping up to this size, such as the input's, may be faulted in when it is made. */
+#define RESET_FAULT_IN_BYTES (1 << 20)
+
 static struct range range_at(long start, long size)
 {
     return (struct range){ (uintptr_t)start, page_ceiling((uintptr_t)start + (uintptr_t)size) };

@@ -5,7 +5,14 @@
 
 #include "base/numbers.h"
 #include "config.h"
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
+
+/* Reading pagemap costs a few nanoseconds for every page, used or not, so larger regions are first
+ * searched for pages in use. Finds this close together are then read in one call. A kernel that
+ * cannot search (before 6.7) reads regions up to the last size, and beyond it uses fork. */
+#define RESET_SCAN_FROM_BYTES        (4u << 20)
+#define RESET_SCAN_GAP_BYTES         (256u << 10)
+#define RESET_MAX_PLAIN_SEARCH_BYTES (1u << 30)
 
 #define ENTRY_EXCLUSIVE (UINT64_C(1) << 56)
 #define ENTRY_FILE      (UINT64_C(1) << 61)

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 /* Not memcpy, which a sanitizer would check against the very shadow that is being restored. */
 static void copy_bytes(uintptr_t start, const uint8_t *source, size_t size)

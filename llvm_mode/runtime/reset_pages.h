@@ -14,6 +14,13 @@
 #include "config.h"
 #include "llvm_mode/runtime/reset_snapshot.h"
 
+/* Up to here, zeroing memory is cheaper than giving it back and faulting it in again. */
+#define RESET_ZEROED_BYTES (2u << 20)
+
+/* Separate stretches of written pages in a worker, and live mappings in a run. */
+#define RESET_MAX_STRETCHES 16384
+#define RESET_MAX_MAPPINGS  1024
+
 struct pages {
     const struct snapshot *snapshot;
     struct image at_start; /* what the fork and the worker's own set-up wrote */

@@ -6,7 +6,10 @@
 
 #include "base/numbers.h"
 #include "config.h"
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
+
+/* Stack that is restored by copying. Anything deeper is rare, and goes back to the kernel. */
+#define RESET_KEPT_STACK_BYTES (256u << 10)
 
 #define MAPS_TEXT_BYTES (2u << 20)
 

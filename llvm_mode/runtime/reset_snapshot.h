@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "llvm_mode/protocol.h"
 #include "llvm_mode/runtime/reset_pagemap.h"
+#include "protocol/channel.h"
 
 #define SNAPSHOT_MAX_REGIONS 4096
 

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 #include "base/numbers.h"
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 #define STANDBY_STACK_BYTES (64u << 10)
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 
 /* An odd size, by which ours is told from a buffer that the program has set since. */
 #define BUFFER_BYTES ((64u << 10) - 128)

@@ -10,8 +10,8 @@
 
 #include <stdint.h>
 
-#include "llvm_mode/instrumentation.h"
 #include "llvm_mode/runtime/process.h"
+#include "protocol/instrumentation.h"
 
 /* An executable offers its hooks to libraries that a plain compiler linked. A library of ours keeps
  * its own to itself. */

@@ -6,6 +6,10 @@
 #include "config.h"
 #include "llvm_mode/runtime/sancov.h"
 
+/* Chunks for trace-pc-guard, in all modules together: two million blocks, or 128 small libraries.
+ * The table is in every target, so it is kept to a page or two. */
+#define GUARD_CHUNKS 128u
+
 static struct chunk chunks[GUARD_CHUNKS];
 static uint32_t chunk_count;
 

@@ -1,12 +1,12 @@
 /* Answers the fuzzer's question about built-in sanitizer options. */
-#include "llvm_mode/sanitizer_query.h"
+#include "protocol/sanitizer_query.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "llvm_mode/common/syscall.h"
 #include "llvm_mode/runtime/election.h"
+#include "protocol/syscall.h"
 
 typedef const char *text_source(void);
 extern text_source __asan_default_options __attribute__((weak));

@@ -11,11 +11,16 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "llvm_mode/afl_protocol.h"
-#include "llvm_mode/common/resident.h"
-#include "llvm_mode/common/syscall.h"
 #include "llvm_mode/runtime/descriptors.h"
 #include "llvm_mode/runtime/reset.h"
+#include "protocol/afl.h"
+#include "protocol/resident.h"
+#include "protocol/syscall.h"
+
+/* A worker costs about as much as this many forks. After one that ran fewer inputs, the server
+ * uses plain forks for a while, which doubles up to the second figure. */
+#define RESET_WORTHWHILE_RUNS 4
+#define RESET_MAX_REST_RUNS   64u
 
 struct server {
     const struct session *session;

@@ -6,10 +6,10 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "llvm_mode/afl_protocol.h"
-#include "llvm_mode/common/maps.h"
-#include "llvm_mode/common/syscall.h"
 #include "llvm_mode/runtime/entry.h"
+#include "protocol/afl.h"
+#include "protocol/maps.h"
+#include "protocol/syscall.h"
 
 /* The program may have overwritten the report, so every index from there is bounded. */
 static uint32_t current_index(const struct session *session)

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "llvm_mode/common/input_file.h"
-#include "llvm_mode/protocol.h"
+#include "protocol/channel.h"
+#include "protocol/input_file.h"
 
 /* What the server and its child both see. It is shared memory, so a reset leaves it alone. */
 struct progress {

@@ -14,6 +14,13 @@
 #include "llvm_mode/runtime/probes.h"
 #include "llvm_mode/runtime/process.h"
 
+/* A sample this close to the visited part of a thread's or coroutine's stack belongs to it. More
+ * would merge neighbouring coroutines; less would split a stack at frames in libc. */
+#define STACK_GAP_BYTES (16u << 10)
+
+/* The most stacks that are followed at once in a run. After that, the oldest are forgotten. */
+#define STACK_TABLE_SIZE 64u
+
 struct stack {
     uintptr_t base; /* where depth counts from; 0 if the record is not in use */
     uintptr_t low;  /* the stretch visited in this run */

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "llvm_mode/instrumentation.h"
+#include "protocol/instrumentation.h"
 
 /* Once, before any run: names the gauges to keep, and learns the extent of the main stack. */
 void stack_attach(struct gauges *gauges);

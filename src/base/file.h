@@ -10,6 +10,10 @@
 
 #include "base/error.h"
 
+/* Far above what we write. They only stop a stray file from filling memory. */
+#define STATS_FILE_MAX_BYTES (4u << 20)
+#define STATE_FILE_MAX_BYTES (256u << 20)
+
 /* Returns the contents, to be freed, followed by a NUL that *size does not count. Reads pipes and
  * /proc files too. NULL if the file cannot be read or holds more than max_bytes. */
 uint8_t *file_read(const char *path, size_t max_bytes, size_t *size, struct error *err);

@@ -16,6 +16,9 @@
 #include "base/text.h"
 #include "config.h"
 
+/* Skipped files named one by one, for each reason. More would scroll the rest of start-up away. */
+#define SKIPPED_FILE_WARNINGS 5u
+
 static const char LIST_FAILED[] = "Unable to open a directory";
 
 static bool make_folder(const char *path)

@@ -7,6 +7,11 @@
 #include "base/numbers.h"
 #include "config.h"
 
+/* A name is suggested if it is one edit from what was typed, and one more for every so many
+ * letters. Beyond three edits, one AFL variable turns into another. */
+#define SPELLING_LETTERS_PER_EDIT 6
+#define SPELLING_MAX_EDITS        3
+
 static bool same_letter(char a, char b)
 {
     if (a == '-' || a == '_')

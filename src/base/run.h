@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/comparison.h"
 #include "base/objective_set.h"
+#include "protocol/comparison.h"
 
 enum outcome { OUTCOME_OK, OUTCOME_CRASH, OUTCOME_TIMEOUT };
 
@@ -24,7 +24,7 @@ enum counter {
 /* The non-zero cells of a map, by ascending index. A cell packs a 24-bit index above an 8-bit
  * value. For an edge the value is the bit of its hit-count bucket: 1, 2, 3, 4-7, 8-15, 16-31,
  * 32-127 and 128 or more hits give 1, 2, 4, ... 128. For a comparison site it is as in
- * llvm_mode/instrumentation.h. */
+ * protocol/instrumentation.h. */
 struct trace {
     const uint32_t *cells;
     uint32_t count;

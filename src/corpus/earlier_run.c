@@ -17,6 +17,7 @@
 #include "config.h"
 #include "corpus/layout.h"
 #include "corpus/stats_reader.h"
+#include "executor/target_config.h"
 
 struct earlier_run earlier_run_read(const char *folder)
 {
@@ -161,7 +162,7 @@ static bool set_aside(const char *folder, const char *subfolder, struct error *e
     bool ok = list_if_present(path, &list, err);
     for (size_t i = 0; ok && i < list.count; i++) {
         bool is_finding = starts_with(list.names[i], "id:");
-        if (is_finding || starts_with(list.names[i], STUDY_PREFIX) ||
+        if (is_finding || starts_with(list.names[i], SEQUENCE_PREFIX) ||
             starts_with(list.names[i], REPORT_PREFIX) || strcmp(list.names[i], CRASH_README) == 0)
             ok = folder_create(dated, err) && move_file(path, dated, list.names[i], err);
         moved += is_finding;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/focus.h"
+#include "base/diff_range.h"
 #include "base/objective_set.h"
 #include "feedback/feedback.h"
 
@@ -19,7 +19,7 @@ struct entry {
     uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
     unsigned cycles_late; /* for AFL's energy rule */
     double effort;        /* the time that havoc has spent on it, in visits of full energy */
-    struct focus focus;
+    struct diff_range diff;
 
     /* The rest is changed only through queue.h. */
     char *name;  /* of its file in queue/ */
@@ -27,7 +27,7 @@ struct entry {
     uint32_t size;
     uint32_t depth; /* 1 for a seed */
     uint64_t content_hash;
-    struct verdict verdict; /* what it was kept for */
+    struct novelty novelty; /* what it was kept for */
 
     /* Set once it is measured. */
     uint64_t cost; /* of one run, in the caller's unit */

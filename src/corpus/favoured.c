@@ -31,9 +31,9 @@ struct edge_reader {
     uint32_t edge;
 };
 
-static struct edge_reader read_edges(const struct entry *champion)
+static struct edge_reader read_edges(const struct entry *top)
 {
-    return (struct edge_reader){ .next = champion->packed_edges, .edge = BEFORE_FIRST_EDGE };
+    return (struct edge_reader){ .next = top->packed_edges, .edge = BEFORE_FIRST_EDGE };
 }
 
 static bool next_edge(struct edge_reader *reader)
@@ -52,7 +52,7 @@ combination favoured_records_of(const struct favoured *set, const struct entry *
 {
     combination records = 0;
     for (unsigned i = 0; i < OBJECTIVE_MAX; i++) {
-        if (set->holders[i] == entry)
+        if (set->best[i] == entry)
             records |= combination_of(i);
     }
     return records;
@@ -106,19 +106,19 @@ void favoured_offer(struct favoured *set, struct entry *entry, struct trace edge
 {
     if (edges.count == 0)
         return;
-    set->champions =
-        memory_grow(set->champions, &set->edge_capacity,
+    set->top_rated =
+        memory_grow(set->top_rated, &set->edge_capacity,
                     cell_index(edges.cells[edges.count - 1]) + 1, sizeof(struct entry *));
 
     for (uint32_t i = 0; i < edges.count; i++) {
-        struct entry **champion = &set->champions[cell_index(edges.cells[i])];
-        if (!*champion)
+        struct entry **top = &set->top_rated[cell_index(edges.cells[i])];
+        if (!*top)
             join_cover(set, entry);
-        else if (*champion == entry || price(*champion) < price(entry))
+        else if (*top == entry || price(*top) < price(entry))
             continue;
-        else if (--(*champion)->edges_won == 0)
-            drop_edge_list(*champion);
-        *champion = entry;
+        else if (--(*top)->edges_won == 0)
+            drop_edge_list(*top);
+        *top = entry;
         entry->edges_won++;
         set->stale = true;
     }
@@ -130,8 +130,8 @@ void favoured_withdraw(struct favoured *set, struct entry *entry)
 {
     if (entry->edges_won > 0) {
         for (struct edge_reader reader = read_edges(entry); next_edge(&reader);) {
-            if (set->champions[reader.edge] == entry)
-                set->champions[reader.edge] = NULL;
+            if (set->top_rated[reader.edge] == entry)
+                set->top_rated[reader.edge] = NULL;
         }
         entry->edges_won = 0;
         drop_edge_list(entry);
@@ -140,44 +140,44 @@ void favoured_withdraw(struct favoured *set, struct entry *entry)
     leave_cover(set, entry);
 }
 
-void favoured_walk(struct favoured *set)
+void favoured_cull(struct favoured *set)
 {
     while (set->cover_count > 0)
         leave_cover(set, set->cover[--set->cover_count]);
 
     bool *covered = memory_alloc(set->edge_capacity, sizeof *covered);
-    set->walk_steps = set->edge_capacity;
+    set->cull_steps = set->edge_capacity;
     for (size_t edge = 0; edge < set->edge_capacity; edge++) {
-        struct entry *champion = set->champions[edge];
-        if (!champion || covered[edge])
+        struct entry *top = set->top_rated[edge];
+        if (!top || covered[edge])
             continue;
-        for (struct edge_reader reader = read_edges(champion); next_edge(&reader);)
+        for (struct edge_reader reader = read_edges(top); next_edge(&reader);)
             covered[reader.edge] = true;
-        join_cover(set, champion);
-        set->walk_steps += champion->edge_count;
+        join_cover(set, top);
+        set->cull_steps += top->edge_count;
     }
     free(covered);
     set->stale = false;
 }
 
-void favoured_set_holder(struct favoured *set, unsigned objective, struct entry *holder)
+void favoured_set_best(struct favoured *set, unsigned objective, struct entry *entry)
 {
-    struct entry *former = set->holders[objective];
-    set->holders[objective] = holder;
+    struct entry *former = set->best[objective];
+    set->best[objective] = entry;
     reconsider(set, former);
-    reconsider(set, holder);
+    reconsider(set, entry);
 }
 
 void favoured_choose(struct favoured *set, combination chosen)
 {
     set->chosen = chosen;
     for (unsigned i = 0; i < OBJECTIVE_MAX; i++)
-        reconsider(set, set->holders[i]);
+        reconsider(set, set->best[i]);
 }
 
 void favoured_free(struct favoured *set)
 {
-    free(set->champions);
+    free(set->top_rated);
     free(set->cover);
     *set = (struct favoured){ 0 };
 }

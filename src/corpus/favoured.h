@@ -1,4 +1,4 @@
-/* The favoured set: AFL's cover of all edges, and the record holders of the chosen objectives.
+/* The favoured set: AFL's cover of all edges, and the best entries of the chosen objectives.
  *
  * An edge's champion is the entry that hits it at the lowest cost times size; a tie goes to the
  * newer. Walking the edges in order, the champion of each one not yet covered joins the cover. A
@@ -20,17 +20,17 @@ struct favoured {
     size_t count;
     size_t pending; /* those never fuzzed */
 
-    struct entry *holders[OBJECTIVE_MAX]; /* the best entry in each objective, or NULL */
+    struct entry *best[OBJECTIVE_MAX]; /* the best entry in each objective, or NULL */
     combination chosen;
 
-    struct entry **champions; /* by edge */
+    struct entry **top_rated; /* by edge */
     size_t edge_capacity;
     struct entry **cover;
     size_t cover_count;
     size_t cover_capacity;
 
     bool stale;          /* a champion has changed since the last walk */
-    uint64_t walk_steps; /* what that walk cost */
+    uint64_t cull_steps; /* what that walk cost */
 };
 
 void favoured_free(struct favoured *set);
@@ -42,10 +42,10 @@ void favoured_offer(struct favoured *set, struct entry *entry, struct trace edge
 /* Takes away the entry's edges and its place in the cover. */
 void favoured_withdraw(struct favoured *set, struct entry *entry);
 
-void favoured_set_holder(struct favoured *set, unsigned objective, struct entry *holder);
-void favoured_walk(struct favoured *set);
+void favoured_set_best(struct favoured *set, unsigned objective, struct entry *entry);
+void favoured_cull(struct favoured *set);
 
-/* Says whose record holders are favoured from now on. None are at first. */
+/* Says whose best entries are favoured from now on. None are at first. */
 void favoured_choose(struct favoured *set, combination chosen);
 
 /* The objectives, chosen or not, whose record the entry holds. */

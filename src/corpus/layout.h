@@ -19,7 +19,7 @@
 #define REPORT_PREFIX  "report-"
 
 /* With the id of an unconfirmed crash, the folder beside it that holds what came before it. */
-#define STUDY_PREFIX "study-"
+#define SEQUENCE_PREFIX "study-"
 
 /* AFL moves the queue here while it resumes, and may be stopped before it has moved it back. */
 #define INTERRUPTED_RESUME "_resume"

@@ -12,6 +12,9 @@
 #include "base/utf8.h"
 #include "config.h"
 
+/* Of a seed's or peer's name within an entry's. Leaves room for the other fields in 255 bytes. */
+#define NAME_TEXT_MAX_BYTES 200u
+
 /* Half the range, so that counting on from an id that we have read cannot wrap. */
 #define ID_MAX (UINT32_MAX / 2)
 

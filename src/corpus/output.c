@@ -19,6 +19,10 @@
 #include "corpus/layout.h"
 #include "corpus/setup_file.h"
 
+/* How long, and how often, a folder that is in use is tried again. */
+#define LOCK_PATIENCE_MS 1000u
+#define LOCK_NAP_MS      20u
+
 /* AFL++ imports only from an instance that has this file. */
 static const char MAIN_MARKER[] = "is_main_node";
 

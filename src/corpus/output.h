@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "target/target_config.h"
+#include "executor/target_config.h"
 
 /* The strings must outlive the output. */
 struct output_config {

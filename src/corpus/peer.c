@@ -15,6 +15,17 @@
 #include "corpus/layout.h"
 #include "corpus/names.h"
 
+/* A folder can change again without its time changing, within the file system's resolution. The
+ * coarsest in use is two seconds. */
+#define SYNC_SETTLE_SECONDS 2u
+
+/* A peer's file that has not been written for this long is taken to be complete. */
+#define SYNC_COMPLETE_SECONDS 60u
+
+/* Files of one peer that have been hinted at but are not there, and are looked for again each time.
+ */
+#define SYNC_AWAITED_FILES 256u
+
 static uint64_t ns_of(struct timespec time)
 {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;

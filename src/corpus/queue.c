@@ -105,21 +105,21 @@ static bool write_entry_file(const struct queue *queue, const char *name, const 
 }
 
 bool queue_add_find(struct queue *queue, const uint8_t *input, size_t size,
-                    const struct origin *origin, struct verdict verdict, struct entry **added,
+                    const struct origin *origin, struct novelty novelty, struct entry **added,
                     struct error *err)
 {
     *added = NULL;
     if (size == 0 || queue_has_content(queue, input, size))
         return true;
 
-    char *name = name_for_entry(queue->next_id, origin, verdict.reasons & KEEP_EDGE);
+    char *name = name_for_entry(queue->next_id, origin, novelty.reasons & KEEP_EDGE);
     if (!write_entry_file(queue, name, input, size, err)) {
         free(name);
         return false;
     }
     journal_add(&queue->journal, name);
     *added = queue_adopt(queue, name, queue->next_id, memory_copy(input, size), size);
-    (*added)->verdict = verdict;
+    (*added)->novelty = novelty;
     if (origin->peer)
         queue->imported++;
     else if (!origin->seed)
@@ -157,20 +157,20 @@ bool queue_replace_input(struct queue *queue, struct entry *entry, const uint8_t
     return true;
 }
 
-static void challenge_holder(struct queue *queue, unsigned objective, struct entry *entry)
+static void challenge_best(struct queue *queue, unsigned objective, struct entry *entry)
 {
-    const struct entry *holder = queue->favoured.holders[objective];
-    if (entry->values.value[objective] > (holder ? holder->values.value[objective] : 0))
-        favoured_set_holder(&queue->favoured, objective, entry);
+    const struct entry *best = queue->favoured.best[objective];
+    if (entry->values.value[objective] > (best ? best->values.value[objective] : 0))
+        favoured_set_best(&queue->favoured, objective, entry);
 }
 
-/* Searches the whole queue, which is needed only when a holder itself gets worse. */
+/* Searches the whole queue, which is needed only when a best entry itself gets worse. */
 static void reopen_record(struct queue *queue, unsigned objective)
 {
-    favoured_set_holder(&queue->favoured, objective, NULL);
+    favoured_set_best(&queue->favoured, objective, NULL);
     for (size_t i = 0; i < queue->count; i++) {
         if (entry_is_usable(queue->entries[i]))
-            challenge_holder(queue, objective, queue->entries[i]);
+            challenge_best(queue, objective, queue->entries[i]);
     }
 }
 
@@ -205,30 +205,29 @@ void queue_measure(struct queue *queue, struct entry *entry, const struct run_re
 
     favoured_offer(&queue->favoured, entry, run->edges);
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
-        if (queue->favoured.holders[i] == entry && entry->values.value[i] < before.value[i])
+        if (queue->favoured.best[i] == entry && entry->values.value[i] < before.value[i])
             reopen_record(queue, i);
         else
-            challenge_holder(queue, i, entry);
+            challenge_best(queue, i, entry);
     }
 }
 
-void queue_set_verdict(struct entry *entry, struct verdict verdict)
+void queue_set_novelty(struct entry *entry, struct novelty novelty)
 {
-    entry->verdict = verdict;
+    entry->novelty = novelty;
 }
 
 bool queue_accepts_trim(const struct queue *queue, const struct entry *entry,
                         const struct feedback *feedback, const struct run_result *run)
 {
     if (trace_hash(run->edges) != entry->trace_hash ||
-        !feedback_still_holds(feedback, &entry->verdict, run))
+        !feedback_still_holds(feedback, &entry->novelty, run))
         return false;
 
     struct objective_values values = objectives_of_run(run);
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
-        bool is_holder =
-            queue->favoured.holders[i] == entry && combination_has(feedback->objectives, i);
-        bool must_keep = is_holder || combination_has(entry->verdict.records, i);
+        bool is_best = queue->favoured.best[i] == entry && combination_has(feedback->objectives, i);
+        bool must_keep = is_best || combination_has(entry->novelty.records, i);
         if (i != OBJECTIVE_SPEED && must_keep && values.value[i] < entry->values.value[i])
             return false;
     }
@@ -260,7 +259,7 @@ void queue_disable(struct queue *queue, struct entry *entry)
 
     favoured_withdraw(&queue->favoured, entry);
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
-        if (queue->favoured.holders[i] == entry)
+        if (queue->favoured.best[i] == entry)
             reopen_record(queue, i);
     }
 }

@@ -57,7 +57,7 @@ void queue_begin_journal(struct queue *queue);
  * NULL, and succeeds, if the input is empty or the queue has had these bytes before. A made-up
  * seed comes this way too. */
 bool queue_add_find(struct queue *queue, const uint8_t *input, size_t size,
-                    const struct origin *origin, struct verdict verdict, struct entry **added,
+                    const struct origin *origin, struct novelty novelty, struct entry **added,
                     struct error *err);
 
 /* Appends an entry for a file that is in queue/ already. Ids must not fall. Takes over the name and
@@ -82,8 +82,8 @@ const uint8_t *queue_input(struct queue *queue, struct entry *entry, struct erro
 void queue_measure(struct queue *queue, struct entry *entry, const struct run_result *run,
                    uint64_t cost);
 
-/* For a seed, which has no verdict until it has run. */
-void queue_set_verdict(struct entry *entry, struct verdict verdict);
+/* For a seed, which has no novelty until it has run. */
+void queue_set_novelty(struct entry *entry, struct novelty novelty);
 
 /* True if a shorter input that gave this run, with its trace, may stand in for the entry: it has
  * the same edges, all that the entry was kept for, and the records that it holds but for speed. The

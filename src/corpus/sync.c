@@ -14,6 +14,16 @@
 #include "corpus/peer.h"
 #include "corpus/watcher.h"
 
+/* Listing a peer whose change no hint explains gets one part in this many of the time, and this
+ * much in advance so that the first few never wait. */
+#define SYNC_URGENT_TIME_PARTS 25u
+#define SYNC_URGENT_ADVANCE_NS UINT64_C(1000000000)
+
+/* Listing one whose hints seem complete is only a safety net: no oftener than this, and within one
+ * part in this many of the time. */
+#define SYNC_ROUTINE_SECONDS    600u
+#define SYNC_ROUTINE_TIME_PARTS 500u
+
 struct sync {
     const struct queue *queue;
     struct peer *peers;

@@ -7,6 +7,11 @@
 #include "config.h"
 #include "corpus/layout.h"
 
+/* The number and sizes of the learned tokens that AFL reads back. */
+#define SAVED_TOKENS_MAX      50u
+#define SAVED_TOKEN_MIN_BYTES 3u
+#define SAVED_TOKEN_MAX_BYTES 32u
+
 #define TOKEN_FILE SAVED_TOKENS "/auto_%06u"
 
 void tokens_load(const struct output *output, struct dictionary *dictionary)

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "feedback/objectives.h"
-#include "llvm_mode/instrumentation.h"
+#include "protocol/instrumentation.h"
 
 enum { ALL_BUCKETS = 0xff };
 
@@ -26,7 +26,7 @@ void feedback_watch_record(struct feedback *feedback, unsigned objective)
 {
     assert(objective_table[objective].record_step > 0);
     if (combination_has(feedback->objectives, objective))
-        feedback->seen->bars[objective_table[objective].counter] = 1;
+        feedback->seen->thresholds[objective_table[objective].counter] = 1;
 }
 
 void feedback_free(struct feedback *feedback)
@@ -51,16 +51,16 @@ static void see_buckets(struct feedback *feedback, uint32_t edge, uint8_t bucket
     feedback->edge_changes++;
 }
 
-static void judge_edges(struct feedback *feedback, struct trace edges, struct verdict *verdict)
+static void evaluate_edges(struct feedback *feedback, struct trace edges, struct novelty *novelty)
 {
     for (uint32_t i = 0; i < edges.count; i++) {
         uint32_t edge = cell_index(edges.cells[i]);
         uint8_t bucket = cell_value(edges.cells[i]);
         if (edge >= MAP_MAX_EDGES || (bucket & ~feedback->seen->edges[edge]) == 0)
             continue;
-        verdict->reasons |= feedback->seen->edges[edge] == 0 ? KEEP_EDGE : KEEP_BUCKET;
-        verdict->new_edges += feedback->seen->edges[edge] == 0;
-        verdict->edge_gains++;
+        novelty->reasons |= feedback->seen->edges[edge] == 0 ? KEEP_EDGE : KEEP_BUCKET;
+        novelty->new_edges += feedback->seen->edges[edge] == 0;
+        novelty->edge_gains++;
         log_gain(feedback, edges.cells[i]);
         see_buckets(feedback, edge, bucket);
     }
@@ -72,49 +72,49 @@ static uint8_t site_score(uint32_t cell)
     return cell_value(cell) & SITE_COMPLETE ? UINT8_MAX : cell_value(cell);
 }
 
-static void judge_sites(struct feedback *feedback, struct trace sites, struct verdict *verdict)
+static void evaluate_sites(struct feedback *feedback, struct trace sites, struct novelty *novelty)
 {
     for (uint32_t i = 0; i < sites.count; i++) {
         uint32_t site = cell_index(sites.cells[i]);
         uint8_t score = site_score(sites.cells[i]);
         if (site >= MAP_MAX_SITES || score <= feedback->seen->sites[site])
             continue;
-        verdict->reasons |= KEEP_SITE;
-        verdict->site_gains++;
+        novelty->reasons |= KEEP_SITE;
+        novelty->site_gains++;
         log_gain(feedback, sites.cells[i]);
         feedback->seen->sites[site] = score;
     }
 }
 
-static void judge_stack(struct seen *seen, const struct run_result *run, struct verdict *verdict)
+static void judge_stack(struct seen *seen, const struct run_result *run, struct novelty *novelty)
 {
     uint32_t slot = stack_slot(run->deepest_function);
     uint8_t step = stack_step(run->counters[COUNTER_STACK_BYTES]);
     if (step <= seen->stack_steps[slot])
         return;
-    verdict->reasons |= KEEP_STACK;
-    verdict->stack_slot = slot;
-    verdict->stack_step = step;
+    novelty->reasons |= KEEP_STACK;
+    novelty->stack_slot = slot;
+    novelty->stack_step = step;
     seen->stack_steps[slot] = step;
 }
 
-static void judge_records(struct seen *seen, const struct run_result *run, struct verdict *verdict)
+static void judge_records(struct seen *seen, const struct run_result *run, struct novelty *novelty)
 {
     for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
         const struct objective *row = &objective_table[i];
         uint64_t value = run->counters[row->counter];
-        uint64_t *bar = &seen->bars[row->counter];
+        uint64_t *bar = &seen->thresholds[row->counter];
         if (!row->record_step || !*bar || value < *bar)
             continue;
-        verdict->reasons |= KEEP_RECORD;
-        verdict->records |= combination_of(i);
+        novelty->reasons |= KEEP_RECORD;
+        novelty->records |= combination_of(i);
         *bar = value + value / row->record_step + 1;
     }
 }
 
-struct verdict feedback_judge(struct feedback *feedback, const struct run_result *run)
+struct novelty feedback_evaluate(struct feedback *feedback, const struct run_result *run)
 {
-    const struct verdict nothing_new = { 0 };
+    const struct novelty nothing_new = { 0 };
     if (run->outcome == OUTCOME_TIMEOUT)
         return nothing_new;
 
@@ -124,14 +124,14 @@ struct verdict feedback_judge(struct feedback *feedback, const struct run_result
     if (!run->has_trace)
         return nothing_new;
 
-    struct verdict verdict = { .first_gain = (uint32_t)feedback->gain_count };
-    judge_edges(feedback, run->edges, &verdict);
+    struct novelty novelty = { .first_gain = (uint32_t)feedback->gain_count };
+    evaluate_edges(feedback, run->edges, &novelty);
     if (feedback->seen->watch_sites)
-        judge_sites(feedback, run->sites, &verdict);
+        evaluate_sites(feedback, run->sites, &novelty);
     if (feedback->seen->watch_stack)
-        judge_stack(feedback->seen, run, &verdict);
-    judge_records(feedback->seen, run, &verdict);
-    return verdict.reasons ? verdict : nothing_new;
+        judge_stack(feedback->seen, run, &novelty);
+    judge_records(feedback->seen, run, &novelty);
+    return novelty.reasons ? novelty : nothing_new;
 }
 
 static int compare_cell_indexes(const void *a, const void *b)
@@ -149,23 +149,23 @@ static uint32_t counterpart(struct trace trace, uint32_t cell)
     return found ? *found : 0;
 }
 
-bool feedback_still_holds(const struct feedback *feedback, const struct verdict *verdict,
+bool feedback_still_holds(const struct feedback *feedback, const struct novelty *novelty,
                           const struct run_result *run)
 {
-    size_t next = verdict->first_gain;
-    for (uint32_t i = 0; i < verdict->edge_gains; i++) {
+    size_t next = novelty->first_gain;
+    for (uint32_t i = 0; i < novelty->edge_gains; i++) {
         uint32_t gain = feedback->gains[next++];
         if (!feedback->unstable[cell_index(gain)] && counterpart(run->edges, gain) != gain)
             return false;
     }
-    for (uint32_t i = 0; i < verdict->site_gains; i++) {
+    for (uint32_t i = 0; i < novelty->site_gains; i++) {
         uint32_t gain = feedback->gains[next++];
         if (site_score(counterpart(run->sites, gain)) < site_score(gain))
             return false;
     }
-    return !(verdict->reasons & KEEP_STACK) ||
-           (stack_slot(run->deepest_function) == verdict->stack_slot &&
-            stack_step(run->counters[COUNTER_STACK_BYTES]) >= verdict->stack_step);
+    return !(novelty->reasons & KEEP_STACK) ||
+           (stack_slot(run->deepest_function) == novelty->stack_slot &&
+            stack_step(run->counters[COUNTER_STACK_BYTES]) >= novelty->stack_step);
 }
 
 static void mark_differences(struct feedback *feedback, struct trace trace, struct trace other)

@@ -10,7 +10,7 @@
 
 #include "base/objective_set.h"
 #include "base/run.h"
-#include "llvm_mode/seen.h"
+#include "protocol/seen.h"
 
 enum keep_reason {
     KEEP_EDGE = 1 << 0,   /* AFL's +cov */
@@ -21,7 +21,7 @@ enum keep_reason {
 };
 
 /* What a run was the first to do. A plain value, which is all zero if it did nothing new. */
-struct verdict {
+struct novelty {
     unsigned reasons;
 
     /* In the feedback's log of gains: edge_gains cells of edges, then site_gains of sites. */
@@ -64,10 +64,10 @@ void feedback_watch_record(struct feedback *feedback, unsigned objective);
 /* Adds the run to what has been seen and to the records. Give it every run that ended as the
  * campaign wants: normally, or in a crash under -C. A timeout earns nothing. Costs a few
  * nanoseconds for a run without a trace. */
-struct verdict feedback_judge(struct feedback *feedback, const struct run_result *run);
+struct novelty feedback_evaluate(struct feedback *feedback, const struct run_result *run);
 
-/* True if this run, which has a trace, also does all that the verdict was given for. */
-bool feedback_still_holds(const struct feedback *feedback, const struct verdict *verdict,
+/* True if this run, which has a trace, also does all that the novelty was given for. */
+bool feedback_still_holds(const struct feedback *feedback, const struct novelty *novelty,
                           const struct run_result *run);
 
 /* Takes the edges of two runs of one input, and returns true if they differ. An edge that differs

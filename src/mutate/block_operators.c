@@ -1,5 +1,5 @@
-/* Operators that insert, delete and overwrite blocks: new ones, the input's own, the donor's and
- * tokens. */
+/* Operators that insert, delete and overwrite blocks: new ones, the input's own, the splice
+ * source's and tokens. */
 #include "mutate/operators.h"
 
 static bool insert(struct input *input, size_t at, const uint8_t *block, size_t length,
@@ -142,44 +142,45 @@ bool swap_blocks(struct input *input, size_t at, const struct mutator *mutator)
     return true;
 }
 
-bool insert_from_donor(struct input *input, size_t at, const struct mutator *mutator)
+bool insert_from_source(struct input *input, size_t at, const struct mutator *mutator)
 {
-    size_t limit = MIN(mutator->donor_size, growth_limit(input, mutator));
+    size_t limit = MIN(mutator->source_size, growth_limit(input, mutator));
     if (limit == 0)
         return false;
     size_t length = draw_length(mutator->rng, limit);
-    size_t from = rng_below(mutator->rng, mutator->donor_size - length + 1);
+    size_t from = rng_below(mutator->rng, mutator->source_size - length + 1);
 
     /* Starting with the byte that was at the position makes the first seam a natural one. */
     if (at < input->size && rng_below(mutator->rng, 2)) {
-        size_t starts = mutator->donor_size - length + 1 - from;
-        const uint8_t *match = memchr(mutator->donor + from, input->bytes[at], starts);
-        from = match ? (size_t)(match - mutator->donor) : from;
+        size_t starts = mutator->source_size - length + 1 - from;
+        const uint8_t *match = memchr(mutator->source + from, input->bytes[at], starts);
+        from = match ? (size_t)(match - mutator->source) : from;
     }
-    return insert(input, at, mutator->donor + from, length, mutator);
+    return insert(input, at, mutator->source + from, length, mutator);
 }
 
-bool copy_from_donor(struct input *input, size_t at, const struct mutator *mutator)
+bool copy_from_source(struct input *input, size_t at, const struct mutator *mutator)
 {
-    size_t limit = MIN(mutator->donor_size, input->size);
+    size_t limit = MIN(mutator->source_size, input->size);
     if (limit == 0)
         return false;
     size_t length = draw_length(mutator->rng, limit);
-    size_t from = draw_source(mutator->rng, mutator->donor_size, length, at);
-    return overwrite(input, at, mutator->donor + from, length);
+    size_t from = draw_source(mutator->rng, mutator->source_size, length, at);
+    return overwrite(input, at, mutator->source + from, length);
 }
 
-/* Takes the donor's bytes at the same offset, from where the two next differ. Entries of one family
- * share a layout, so this carries over whatever change made the donor worth keeping. */
-bool align_with_donor(struct input *input, size_t at, const struct mutator *mutator)
+/* Takes the splice source's bytes at the same offset, from where the two next differ. Entries of
+ * one family share a layout, so this carries over whatever change made the splice source worth
+ * keeping. */
+bool align_with_source(struct input *input, size_t at, const struct mutator *mutator)
 {
-    size_t shared = MIN(mutator->donor_size, input->size);
+    size_t shared = MIN(mutator->source_size, input->size);
     size_t end = MIN(shared, at + 4 * MUTATE_SHORT_BLOCK_BYTES);
-    while (at < end && input->bytes[at] == mutator->donor[at])
+    while (at < end && input->bytes[at] == mutator->source[at])
         at++;
     if (at >= end)
         return false;
-    memcpy(input->bytes + at, mutator->donor + at, draw_length(mutator->rng, shared - at));
+    memcpy(input->bytes + at, mutator->source + at, draw_length(mutator->rng, shared - at));
     return true;
 }
 

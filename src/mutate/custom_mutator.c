@@ -12,6 +12,9 @@
 #include "config.h"
 #include "mutate/shared_library.h"
 
+/* How often a library's havoc mutation is applied if it does not say, as in AFL++. */
+#define CUSTOM_HAVOC_PERCENT 6
+
 /* AFL++ hands afl_custom_init its own state. Most libraries only store the pointer; a block of
  * zeros lets those that read a setting from it go on. */
 #define STAND_IN_STATE_BYTES (4u << 20)
@@ -26,8 +29,8 @@ struct hooks {
     void *(*init)(void *fuzzer_state, unsigned seed);
     void (*deinit)(void *state);
     unsigned (*fuzz_count)(void *state, const uint8_t *bytes, size_t size);
-    size_t (*fuzz)(void *state, uint8_t *bytes, size_t size, uint8_t **mutant, uint8_t *donor,
-                   size_t donor_size, size_t max_size);
+    size_t (*fuzz)(void *state, uint8_t *bytes, size_t size, uint8_t **mutant, uint8_t *source,
+                   size_t source_size, size_t max_size);
     const char *(*describe)(void *state, size_t max_chars);
     size_t (*havoc_mutation)(void *state, uint8_t *bytes, size_t size, uint8_t **mutant,
                              size_t max_size);
@@ -38,7 +41,7 @@ struct hooks {
     int32_t (*init_trim)(void *state, uint8_t *bytes, size_t size);
     size_t (*trim)(void *state, uint8_t **candidate);
     int32_t (*post_trim)(void *state, uint8_t behaves_the_same);
-    void (*splice_optout)(void *state); /* says by being there that fuzz wants no donor */
+    void (*splice_optout)(void *state); /* says by being there that fuzz wants no splice source */
 };
 
 struct trimming {
@@ -54,7 +57,8 @@ struct custom_mutator {
     struct hooks hooks;
     void *stand_in_state;
     void *state;
-    uint8_t *copy; /* of a donor, or of an input to post-process: a library may write to either */
+    uint8_t *copy; /* of a splice source, or of an input to post-process: a library may write to
+                      either */
     struct trimming trimming;
     char description[DESCRIPTION_MAX_CHARS + 1];
 };
@@ -246,12 +250,12 @@ bool custom_mutator_fuzz(struct custom_mutator *library, struct input *input,
 {
     if (!library->hooks.fuzz)
         return false;
-    size_t donor_size =
-        library->hooks.splice_optout ? 0 : MIN(mutator->donor_size, INPUT_MAX_BYTES);
-    uint8_t *donor = donor_size ? memcpy(library->copy, mutator->donor, donor_size) : NULL;
+    size_t source_size =
+        library->hooks.splice_optout ? 0 : MIN(mutator->source_size, INPUT_MAX_BYTES);
+    uint8_t *source = source_size ? memcpy(library->copy, mutator->source, source_size) : NULL;
     uint8_t *mutant = NULL;
-    size_t size = library->hooks.fuzz(library->state, input->bytes, input->size, &mutant, donor,
-                                      donor_size, mutator->max_size);
+    size_t size = library->hooks.fuzz(library->state, input->bytes, input->size, &mutant, source,
+                                      source_size, mutator->max_size);
     return adopt(input, mutant, size, mutator);
 }
 

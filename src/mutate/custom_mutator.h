@@ -47,7 +47,8 @@ bool custom_mutators_have_post_process(const struct custom_mutators *all);
 unsigned custom_mutator_fuzz_count(struct custom_mutator *library, const uint8_t *seed, size_t size,
                                    unsigned usual);
 
-/* Mutates the input, with the mutator's donor and sizes. False if there is nothing to run. */
+/* Mutates the input, with the mutator's splice source and sizes. False if there is nothing to run.
+ */
 bool custom_mutator_fuzz(struct custom_mutator *library, struct input *input,
                          const struct mutator *mutator);
 

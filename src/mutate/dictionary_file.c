@@ -11,6 +11,9 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
+/* Bad lines or files of one dictionary that get a warning each. The rest are counted. */
+#define DICTIONARY_MAX_WARNINGS 10
+
 #define UNUSABLE  "Unusable dictionary"
 #define UTF8_MARK "\xef\xbb\xbf"
 

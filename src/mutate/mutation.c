@@ -24,9 +24,9 @@ const struct mutation mutations[MUTATION_COUNT] = {
     { .name = "clone-block", .weight = 8, .apply = clone_block },
     { .name = "copy-block", .weight = 14, .apply = copy_block },
     { .name = "swap-blocks", .weight = 2, .apply = swap_blocks },
-    { .name = "insert-from-donor", .weight = 11, .apply = insert_from_donor },
-    { .name = "copy-from-donor", .weight = 9, .apply = copy_from_donor },
-    { .name = "align-with-donor", .weight = 6, .apply = align_with_donor },
+    { .name = "insert-from-donor", .weight = 11, .apply = insert_from_source },
+    { .name = "copy-from-donor", .weight = 9, .apply = copy_from_source },
+    { .name = "align-with-donor", .weight = 6, .apply = align_with_source },
     { .name = "insert-token", .weight = 11, .apply = insert_token },
     { .name = "copy-token", .weight = 11, .apply = copy_token },
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/focus.h"
+#include "base/diff_range.h"
 #include "base/rng.h"
 #include "mutate/dictionary.h"
 
@@ -23,10 +23,10 @@ struct mutator {
     size_t min_size;                     /* at most max_size */
     size_t max_size;                     /* from 1 to INPUT_MAX_BYTES */
 
-    /* Another queue entry to take blocks from, if donor_size is not 0. Change it often. */
-    const uint8_t *donor;
-    size_t donor_size;
-    struct focus donor_focus;
+    /* Another queue entry to take blocks from, if source_size is not 0. Change it often. */
+    const uint8_t *source;
+    size_t source_size;
+    struct diff_range source_diff;
 };
 
 struct mutation {

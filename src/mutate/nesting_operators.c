@@ -5,6 +5,13 @@
 #include "mutate/offsets.h"
 #include "mutate/operators.h"
 
+/* A nesting operator adds up to the input's size, or up to MUTATE_NEST_BYTES if that is more. One
+ * in MUTATE_NEST_LEAP_ODDS may add MUTATE_NEST_LEAP times as much. So depth can multiply from find
+ * to find, while long inputs, which run slowly, stay rare. */
+#define MUTATE_NEST_BYTES     128
+#define MUTATE_NEST_LEAP      32
+#define MUTATE_NEST_LEAP_ODDS 32
+
 /* The longest block that is repeated: one level of nesting may take a keyword and several tokens.
  */
 #define UNIT_MAX_BYTES 64

@@ -7,6 +7,10 @@
 #include "config.h"
 #include "mutate/integers.h"
 
+/* An integer joins the dictionary if this many of its bytes are neither 00 nor ff. Others are
+ * mostly limits and masks. */
+#define MAGIC_MIN_BYTES 3u
+
 static bool is_first_time(struct hash_set *known, const void *bytes, size_t size)
 {
     uint64_t hash = hash_bytes(bytes, size);

@@ -8,6 +8,10 @@
 #include "base/numbers.h"
 #include "mutate/mutation.h"
 
+/* Most blocks are at most this long. One in MUTATE_LONG_BLOCK_ODDS may be as long as the input. */
+#define MUTATE_SHORT_BLOCK_BYTES 32
+#define MUTATE_LONG_BLOCK_ODDS   8
+
 typedef bool mutation_operator(struct input *input, size_t at, const struct mutator *mutator);
 
 /* value_operators.c */
@@ -16,7 +20,7 @@ mutation_operator step_byte, step_integer, set_boundary_byte, set_boundary_integ
 
 /* block_operators.c */
 mutation_operator insert_byte, insert_run, fill_run, delete_block, cut_tail, clone_block;
-mutation_operator copy_block, swap_blocks, insert_from_donor, copy_from_donor, align_with_donor;
+mutation_operator copy_block, swap_blocks, insert_from_source, copy_from_source, align_with_source;
 mutation_operator insert_token, copy_token;
 
 /* text_operators.c */

@@ -6,11 +6,11 @@
 #include "mutate/replacement.h"
 
 /* Evidence counts a point for each byte that matches, and more for those that rarely would. */
-#define RARE_BYTE_EVIDENCE     4
-#define COLOURED_BYTE_EVIDENCE 16
+#define RARE_BYTE_EVIDENCE      4
+#define COLORIZED_BYTE_EVIDENCE 16
 
-/* And this many for each halving of the distance to the end of the focus, from the first figure to
- * the last.
+/* And this many for each halving of the distance to the end of the diff range, from the first
+ * figure to the last.
  */
 #define NEARNESS_EVIDENCE 2
 #define FAR_BYTES         128
@@ -34,19 +34,19 @@ static unsigned evidence_at(const struct search *search, size_t at, size_t size)
     unsigned evidence = 0;
     for (size_t i = at; i < at + size; i++) {
         uint8_t byte = search->original.input[i];
-        if (byte != search->coloured.input[i])
-            evidence += COLOURED_BYTE_EVIDENCE;
+        if (byte != search->colorized.input[i])
+            evidence += COLORIZED_BYTE_EVIDENCE;
         else
             evidence += byte > 1 && byte < UINT8_MAX ? RARE_BYTE_EVIDENCE : 1;
     }
     return evidence;
 }
 
-static unsigned nearness_of(struct focus focus, size_t at)
+static unsigned nearness_of(struct diff_range diff, size_t at)
 {
-    size_t distance = at > focus.end ? at - focus.end : focus.end - at;
+    size_t distance = at > diff.end ? at - diff.end : diff.end - at;
     unsigned evidence = 0;
-    for (size_t reach = FAR_BYTES; focus.is_known && reach >= NEAR_BYTES && distance < reach;
+    for (size_t reach = FAR_BYTES; diff.is_known && reach >= NEAR_BYTES && distance < reach;
          reach /= 2)
         evidence += NEARNESS_EVIDENCE;
     return evidence;
@@ -57,7 +57,7 @@ static void offer(struct finder *finder, struct place place)
     struct places *places = &finder->places;
     const struct search *search = finder->search;
     place.evidence = evidence_at(search, place.at, place.size) / (place.excess ? 2 : 1) +
-                     nearness_of(search->focus, place.at);
+                     nearness_of(search->diff, place.at);
     uint64_t rank = (uint64_t)place.evidence << 32 | (uint32_t)rng_next(finder->rng);
     places->found++;
 
@@ -100,7 +100,7 @@ static struct place widest_field(const struct search *search, size_t lowest, enu
     struct place place = { .encoding = encoding, .excess = excess };
     for (place.size = MIN(room, search->original.operand->size); place.size > 0; place.size--) {
         place.at = big_endian ? lowest + 1 - place.size : lowest;
-        if (holds_field(&search->original, &place) && holds_field(&search->coloured, &place))
+        if (holds_field(&search->original, &place) && holds_field(&search->colorized, &place))
             break;
     }
     return place;
@@ -110,9 +110,9 @@ static void find_fields(struct finder *finder, int excess)
 {
     const struct search *search = finder->search;
     uint8_t original = (uint8_t)(search->original.operand->bytes[0] + excess);
-    uint8_t coloured = (uint8_t)(search->coloured.operand->bytes[0] + excess);
+    uint8_t colorized = (uint8_t)(search->colorized.operand->bytes[0] + excess);
     for (size_t at = 0; at < search->input_size; at++) {
-        if (search->original.input[at] != original || search->coloured.input[at] != coloured)
+        if (search->original.input[at] != original || search->colorized.input[at] != colorized)
             continue;
         struct place little = widest_field(search, at, ENCODING_LITTLE_ENDIAN, excess);
         struct place big = widest_field(search, at, ENCODING_BIG_ENDIAN, excess);
@@ -148,7 +148,7 @@ static bool offer_number(struct finder *finder, size_t at, size_t size, unsigned
     const struct search *search = finder->search;
     struct place place = { .at = at, .size = size, .encoding = ENCODING_DECIMAL };
     if (!holds_number(&search->original, &place, base) ||
-        !holds_number(&search->coloured, &place, base))
+        !holds_number(&search->colorized, &place, base))
         return false;
     if (base == 16) {
         place.encoding = ENCODING_HEX;
@@ -182,12 +182,12 @@ static void find_integer(struct finder *finder)
 
     /* A single byte is a character, and nearly every input has one of its neighbours. */
     bool is_wide = search->original.operand->size > 1;
-    bool is_coloured = value_of(&search->original) != value_of(&search->coloured);
+    bool is_colorized = value_of(&search->original) != value_of(&search->colorized);
     if (is_wide) {
         find_numbers(finder, 10);
         find_numbers(finder, 16);
     }
-    if (finder->places.count == 0 && (is_wide || is_coloured)) {
+    if (finder->places.count == 0 && (is_wide || is_colorized)) {
         find_fields(finder, 1);
         find_fields(finder, -1);
     }
@@ -212,7 +212,7 @@ static void find_bytes(struct finder *finder)
     for (size_t at = 0; needed > 0 && at < search->input_size; at++) {
         size_t room = search->input_size - at;
         size_t size = matching_prefix(&search->original, at, room);
-        size = matching_prefix(&search->coloured, at, size);
+        size = matching_prefix(&search->colorized, at, size);
         if (size >= MIN(needed, room))
             offer(finder, (struct place){ .at = at, .size = size, .encoding = encoding });
     }

@@ -8,11 +8,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/comparison.h"
-#include "base/focus.h"
+#include "base/diff_range.h"
 #include "base/rng.h"
 #include "config.h"
 #include "mutate/mutation.h"
+#include "protocol/comparison.h"
+
+/* The most places tried for one operand, in a thorough attempt and in a guess. A value that is in
+ * more is probably in none. */
+#define OPERAND_MAX_PLACES 8u
+#define GUESS_MAX_PLACES   3u
 
 /* An input, and the operand that a comparison had when it ran. */
 struct sighting {
@@ -20,16 +25,16 @@ struct sighting {
     const struct operand *operand;
 };
 
-/* The coloured input is as long as the original and takes the same path, but with other bytes
+/* The colorized input is as long as the original and takes the same path, but with other bytes
  * wherever the path allows. A place must explain both operands, which rules out most chance
- * matches. Without a coloured input, give the original twice. */
+ * matches. Without a colorized input, give the original twice. */
 struct search {
     enum comparison_kind kind;
     size_t input_size;
     struct sighting original;
-    struct sighting coloured;
-    struct focus focus; /* a place near it is likelier */
-    size_t max_places;  /* from 1 to OPERAND_MAX_PLACES */
+    struct sighting colorized;
+    struct diff_range diff; /* a place near it is likelier */
+    size_t max_places;      /* from 1 to OPERAND_MAX_PLACES */
 };
 
 enum encoding {

@@ -114,8 +114,8 @@ bool change_number(struct input *input, size_t at, const struct mutator *mutator
     return replace(input, old, text, (size_t)(end - text), mutator);
 }
 
-/* Puts a token, or a word of the donor or the input, in place of a whole word. An insertion or an
- * overwrite does that only when position and length both happen to be right. */
+/* Puts a token, or a word of the splice source or the input, in place of a whole word. An insertion
+ * or an overwrite does that only when position and length both happen to be right. */
 bool replace_word(struct input *input, size_t at, const struct mutator *mutator)
 {
     struct rng *rng = mutator->rng;
@@ -130,9 +130,9 @@ bool replace_word(struct input *input, size_t at, const struct mutator *mutator)
     if (token)
         return replace(input, old, token->bytes, token->size, mutator);
 
-    bool from_donor = mutator->donor_size > 0 && rng_below(rng, 2);
-    const uint8_t *source = from_donor ? mutator->donor : input->bytes;
-    size_t source_size = from_donor ? mutator->donor_size : input->size;
+    bool from_source = mutator->source_size > 0 && rng_below(rng, 2);
+    const uint8_t *source = from_source ? mutator->source : input->bytes;
+    size_t source_size = from_source ? mutator->source_size : input->size;
     struct span word = find_run(source, source_size, rng_below(rng, source_size), is_in_word);
     uint8_t text[REACH_BYTES];
     memcpy(text, source + word.at, word.length);

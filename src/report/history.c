@@ -7,6 +7,9 @@
 #include "config.h"
 #include "feedback/objectives.h"
 
+/* plot_data gets a row this often even if no counter moves, so that a plot reaches the present. */
+#define REPORT_PLOT_QUIET_MS 60000
+
 static const char plot_header[] =
     "# unix_time, cycles_done, cur_path, paths_total, pending_total, pending_favs, map_size, "
     "unique_crashes, unique_hangs, max_depth, execs_per_sec\n";

@@ -6,6 +6,12 @@
 #include "feedback/objectives.h"
 #include "report/figures.h"
 
+/* Without a terminal, the gap between status lines is this part of the time so far, within these
+ * bounds: about 55 lines in the first hour, then six an hour. */
+#define REPORT_LINE_GAP_DIVISOR 10
+#define REPORT_LINE_GAP_MIN_MS  5000
+#define REPORT_LINE_GAP_MAX_MS  600000
+
 void lines_log_status(const struct status *status)
 {
     const struct snapshot *now = &status->now;

@@ -6,6 +6,10 @@
 #include "config.h"
 #include "feedback/objectives.h"
 
+/* The speed shown forgets the past with this time constant: steady enough to read, yet a slow
+ * entry shows within a few seconds. */
+#define REPORT_SPEED_MEMORY_MS 3000
+
 static double percent(uint64_t part, uint64_t whole)
 {
     return whole > 0 ? 100.0 * (double)MIN(part, whole) / (double)whole : 0;

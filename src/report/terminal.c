@@ -13,6 +13,9 @@
 #include "config.h"
 #include "report/words.h"
 
+/* Warnings that the screen pushed out of sight are repeated at the end, up to this many. */
+#define REPORT_REPEATED_WARNINGS 5
+
 #define CURSOR_HOME "\033[H"
 #define CURSOR_HIDE "\033[?25l"
 #define CURSOR_SHOW "\033[?25h"

@@ -17,6 +17,11 @@
 #include "base/options.h"
 #include "config.h"
 
+/* In a container, the processes that are pinned to a core may be out of sight. There a core counts
+ * as free only if it idles for this share of a sample, which spans ten ticks of /proc/stat. */
+#define CORE_SAMPLE_MS    100
+#define CORE_IDLE_PERCENT 50
+
 #define CPU_FOLDER "/sys/devices/system/cpu"
 
 /* The kernel gives the first process namespace this inode number on every machine. */

@@ -9,7 +9,11 @@
 #include "base/memory.h"
 #include "base/result_file.h"
 #include "config.h"
-#include "target/program.h"
+#include "executor/program.h"
+
+/* The kernel's limit for a path, less an instance's name, the deepest sub-folder and a file's name.
+ */
+#define OUTPUT_PATH_MAX_BYTES 3700u
 
 static bool refuse_input_file(const char *path, const char *role, struct error *err)
 {

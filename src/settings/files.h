@@ -6,8 +6,8 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "executor/target_config.h"
 #include "settings/settings.h"
-#include "target/target_config.h"
 
 /* For every command that runs a program: it is there, and -f does not name it. Also warns of
  * variables that do not fit the files: a missing library in AFL_PRELOAD, or a forced mode. */

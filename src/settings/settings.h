@@ -10,8 +10,11 @@
 
 #include "base/options.h"
 #include "config.h"
+#include "executor/target_options.h"
 #include "mobfuzz_mpmab.h"
-#include "target/target_options.h"
+
+/* AFL++'s limit for the name after -M or -S, which peers put into file names. */
+#define INSTANCE_NAME_MAX 50
 
 struct optional_number {
     uint64_t value;

@@ -4,6 +4,13 @@
 #include "config.h"
 #include "settings/values.h"
 
+/* A round shorter than a millisecond holds no run, and one longer than a week teaches nothing. */
+#define ROUND_OPTION_MIN_SECONDS 0.001
+#define ROUND_OPTION_MAX_SECONDS 604800
+
+/* For --lambda and --gamma: far above any use, and low enough that scores stay finite. */
+#define WEIGHT_OPTION_MAX 1000000
+
 /* clang-format off */
 
 /* For a variable that the option parser reads by itself, in every command. */

@@ -8,6 +8,12 @@
 #include "settings/cores.h"
 #include "settings/settings.h"
 
+/* AFL's limit for m in -M name:n/m. */
+#define INSTANCE_SHARES_MAX 1000000
+
+/* For -j: as many cores as a CPU set can name. */
+#define JOBS_MAX 1024
+
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 /* Reads "n/m". */

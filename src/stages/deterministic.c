@@ -7,7 +7,24 @@
 #include "base/numbers.h"
 #include "base/stop.h"
 #include "feedback/objectives.h"
-#include "stages/edits.h"
+#include "mutate/edits.h"
+
+/* Without -D a walk ends after this many runs without a find. On an entry much like one that has
+ * been walked, the same edits find nothing more. */
+#define DETERMINISTIC_PATIENCE_RUNS 1024u
+
+/* Without -D only an input's first bytes are walked, where its headers are. */
+#define DETERMINISTIC_SHORT_BYTES 512u
+
+/* With -D, bytes are judged to matter in blocks of this size, and all those of a short input do.
+ * A byte that has no effect alone often has one along with its neighbours. */
+#define EFFECT_BLOCK_BYTES     8u
+#define EFFECT_MIN_INPUT_BYTES 128u
+
+/* The sizes of a token that is learned from bit flips. Shorter ones are found by chance, and longer
+ * ones are checksummed blocks. */
+#define LEARNED_TOKEN_MIN_BYTES 3u
+#define LEARNED_TOKEN_MAX_BYTES 32u
 
 #define LOWEST_BIT_VARIANT 7
 

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "stages/runner.h"
+#include "campaign/runner.h"
 
 /* Neighbouring bytes whose lowest bits, when flipped, all change the trace in the same way. The
  * program probably compares them as a whole. */

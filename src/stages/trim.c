@@ -5,7 +5,17 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "stages/judge.h"
+#include "campaign/evaluate.h"
+
+/* Blocks halve from the first part of the input to the last, and are never under the least size.
+ * That is about 250 runs, a quarter of a typical visit. */
+#define TRIM_FIRST_PARTS     8u
+#define TRIM_LAST_PARTS      128u
+#define TRIM_MIN_BLOCK_BYTES 4u
+#define TRIM_RUNS            512u
+
+/* The most that one batch of candidates may hold. It makes the blocks of a huge input coarser. */
+#define TRIM_BATCH_BYTES (16u << 20)
 
 /* Blocks of one size, by ascending offset. */
 struct cuts {
@@ -90,7 +100,8 @@ static void make_cuts(struct runner *runner, const struct cuts *cuts)
                            cuts->count - firsts[i]);
             adopt(runner, shorter->bytes, shorter->size, i);
             for (size_t cut = cuts->count; cut-- > firsts[i];)
-                focus_note_cut(&runner->stage.entry->focus, cuts->offsets[cut], cuts->block_bytes);
+                diff_range_note_cut(&runner->stage.entry->diff, cuts->offsets[cut],
+                                    cuts->block_bytes);
             return;
         }
     }

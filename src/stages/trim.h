@@ -3,7 +3,7 @@
 #ifndef MOBFUZZ_STAGES_TRIM_H
 #define MOBFUZZ_STAGES_TRIM_H
 
-#include "stages/runner.h"
+#include "campaign/runner.h"
 
 void stage_trim(struct runner *runner, struct entry *entry);
 

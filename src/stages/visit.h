@@ -2,7 +2,7 @@
 #ifndef MOBFUZZ_STAGES_VISIT_H
 #define MOBFUZZ_STAGES_VISIT_H
 
-#include "stages/runner.h"
+#include "campaign/runner.h"
 
 /* Chooses the entry by AFL's rule. NULL if it is too deep for now, if a custom mutator declines it,
  * or if the campaign is finished. */

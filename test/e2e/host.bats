@@ -74,9 +74,9 @@ contained() {
     }
     uses '<sys/syscall.h>' SYS_openat
     uses '<fcntl.h>' O_RDONLY
-    uses '"llvm_mode/common/syscall.h"' 'SYS_faccessat2 + SYS_close_range'
+    uses '"protocol/syscall.h"' 'SYS_faccessat2 + SYS_close_range'
     run -1 uses '<sys/syscall.h>' SYS_close_range
-    [[ $output == *"use.c: include llvm_mode/common/syscall.h"* ]]
+    [[ $output == *"use.c: include protocol/syscall.h"* ]]
 
     grep -qw SYS_openat2 <(cc -E -dM -include sys/syscall.h - </dev/null) || skip "old headers"
     run -1 uses '<sys/syscall.h>' SYS_openat2

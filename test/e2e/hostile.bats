@@ -169,7 +169,7 @@ all_left_are_gone() {
 @test "one routine sends every signal to another process" {
     run grep -rlE 'SYS_kill|\b(kill|killpg|sigqueue|pidfd_send_signal)\(' --include='*.[ch]' \
         "$ROOT"/{src,tools,llvm_mode} "$ROOT"/*.c
-    [[ $output == "$ROOT/llvm_mode/common/syscall.c" ]]
+    [[ $output == "$ROOT/protocol/syscall.c" ]]
 }
 
 @test "a run that someone else kills is not taken for a crash" {

@@ -8,7 +8,7 @@
 #include "mobfuzz_mpmab.h"
 #include "mobfuzz_nic.h"
 #include "test/fuzz/harness.h"
-#include "tools/table.h"
+#include "tools/page/table.h"
 
 static void read_as_text(const uint8_t *data, size_t size)
 {

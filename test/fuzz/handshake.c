@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "executor/backend_afl.h"
 #include "mutate/dictionary.h"
-#include "target/backend_afl.h"
 #include "test/fuzz/harness.h"
 
 /* What a pipe surely holds. */

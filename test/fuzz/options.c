@@ -1,9 +1,9 @@
 /* afl-fuzz's command line and variables: a word to a line, with NAME=value lines first. */
 #include <unistd.h>
 
+#include "executor/environment.h"
 #include "feedback/objectives.h"
 #include "settings/settings.h"
-#include "target/environment.h"
 #include "test/fuzz/harness.h"
 
 #define MAX_WORDS 64

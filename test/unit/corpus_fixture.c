@@ -155,7 +155,7 @@ struct entry *add_text(struct queue *queue, const char *text)
     struct error err;
     struct entry *entry;
     assert_true(queue_add_find(queue, (const uint8_t *)text, strlen(text),
-                               &(struct origin){ .op = "havoc" }, (struct verdict){ 0 }, &entry,
+                               &(struct origin){ .op = "havoc" }, (struct novelty){ 0 }, &entry,
                                &err));
     return entry;
 }

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/rng.h"
-#include "tools/cover.h"
+#include "tools/reduce/cover.h"
 
 #define EDGES  24
 #define INPUTS 40

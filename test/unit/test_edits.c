@@ -8,8 +8,8 @@
 
 #include "base/rng.h"
 #include "config.h"
+#include "mutate/edits.h"
 #include "mutate/integers.h"
-#include "stages/edits.h"
 
 #define MAX_SOURCE_BYTES 8
 

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 #include "base/rng.h"
 #include "base/utf8.h"
-#include "tools/html.h"
+#include "tools/page/html.h"
 
 static void test_json_nests_and_escapes(void **state)
 {

@@ -73,16 +73,16 @@ static void test_the_cover_is_what_a_brute_force_search_gives(void **state)
         queue_init(&model.queue, NULL);
         while (model.queue.count < ENTRIES) {
             add_random_entry(&model, &rng);
-            favoured_walk(&model.queue.favoured);
+            favoured_cull(&model.queue.favoured);
 
-            bool champion[ENTRIES] = { false };
+            bool top[ENTRIES] = { false };
             bool expected[ENTRIES] = { false };
             uint64_t covered = 0;
             for (unsigned edge = 0; edge < EDGES; edge++) {
                 size_t best = cheapest_to_hit(&model, edge);
                 if (best == ENTRIES)
                     continue;
-                champion[best] = true;
+                top[best] = true;
                 if (!(covered >> edge & 1)) {
                     expected[best] = true;
                     covered |= model.edges[best];
@@ -90,7 +90,7 @@ static void test_the_cover_is_what_a_brute_force_search_gives(void **state)
             }
             for (size_t i = 0; i < model.queue.count; i++) {
                 assert_int_equal(model.queue.entries[i]->favoured, expected[i]);
-                assert_int_equal(model.queue.entries[i]->packed_edges != NULL, champion[i]);
+                assert_int_equal(model.queue.entries[i]->packed_edges != NULL, top[i]);
             }
         }
         queue_free(&model.queue);
@@ -113,7 +113,7 @@ static void test_the_favoured_entries_cover_every_edge_even_between_walks(void *
         }
         assert_int_equal(covered, all);
         if (rng_chance(&rng, 10))
-            favoured_walk(&model.queue.favoured);
+            favoured_cull(&model.queue.favoured);
     }
     queue_free(&model.queue);
 }
@@ -142,14 +142,14 @@ static void assert_counts_are_true(const struct queue *queue)
 static void assert_holders_are_best(const struct queue *queue)
 {
     for (unsigned objective = 0; objective < USUAL_OBJECTIVE_COUNT; objective++) {
-        const struct entry *holder = queue->favoured.holders[objective];
+        const struct entry *kept = queue->favoured.best[objective];
         double best = 0;
         for (size_t i = 0; i < queue->count; i++) {
             const struct entry *entry = queue->entries[i];
             if (!entry->disabled && entry->values.value[objective] > best)
                 best = entry->values.value[objective];
         }
-        assert_true((holder ? holder->values.value[objective] : 0) == best);
+        assert_true((kept ? kept->values.value[objective] : 0) == best);
     }
 }
 
@@ -168,7 +168,7 @@ static void change_something(struct model *model, struct rng *rng)
         favoured_choose(&queue->favoured, (combination)rng_below(rng, USUAL_OBJECTIVES + 1));
         break;
     case 3:
-        favoured_walk(&queue->favoured);
+        favoured_cull(&queue->favoured);
         break;
     case 4:
         if (rng_chance(rng, 50))

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "tools/fields.h"
+#include "tools/reduce/fields.h"
 
 #define INPUT_BYTES 64
 

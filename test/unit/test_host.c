@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "llvm_mode/common/syscall.h"
+#include "protocol/syscall.h"
 #include "settings/cores.h"
 #include "settings/host.h"
 #include "test/unit/corpus_fixture.h"

@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "base/rng.h"
-#include "llvm_mode/common/maps.h"
+#include "protocol/maps.h"
 
 #define MAP_BYTES 16384u
 
@@ -123,11 +123,11 @@ static void test_every_counter_is_new_from_its_bar_on(void **state)
             fixture.gauges.work = fixture.gauges.stack_bytes = fixture.gauges.heap_bytes = VALUE;
             for (size_t i = 0; i < COUNT_OF(fixture.gauges.own); i++)
                 fixture.gauges.own[i] = VALUE;
-            fixture.seen.bars[counter] = bar;
+            fixture.seen.thresholds[counter] = bar;
             assert_int_equal(collect(256, cpu_has_avx2(), false, MAP_BYTES).has_trace,
                              bar == VALUE);
         }
-        fixture.seen.bars[counter] = 0;
+        fixture.seen.thresholds[counter] = 0;
     }
 }
 

@@ -38,9 +38,9 @@ static bool try_operator(const struct mutation *row, const struct dictionary *di
     struct mutator mutator = { .rng = rng, .dictionary = dictionary };
     mutator.max_size = 1 + rng_below(rng, rng_below(rng, 2) ? 10 : MOST_BYTES);
     mutator.min_size = rng_below(rng, 2) ? rng_below(rng, mutator.max_size + 1) : 0;
-    mutator.donor_size = rng_below(rng, rng_below(rng, 2) ? 3 : MOST_BYTES);
-    uint8_t *donor = draw_bytes(rng, mutator.donor_size, mutator.donor_size);
-    mutator.donor = mutator.donor_size ? donor : NULL;
+    mutator.source_size = rng_below(rng, rng_below(rng, 2) ? 3 : MOST_BYTES);
+    uint8_t *source = draw_bytes(rng, mutator.source_size, mutator.source_size);
+    mutator.source = mutator.source_size ? source : NULL;
 
     size_t size = mutator.min_size + rng_below(rng, mutator.max_size - mutator.min_size + 1);
     struct input input = { draw_bytes(rng, size, mutator.max_size), size };
@@ -53,7 +53,7 @@ static bool try_operator(const struct mutation *row, const struct dictionary *di
         fail_msg("%s broke its promise on %zu bytes", row->name, size);
     free(before);
     free(input.bytes);
-    free(donor);
+    free(source);
     return !same;
 }
 
@@ -75,37 +75,39 @@ static void test_every_operator_keeps_its_bounds_and_does_something(void **state
     dictionary_free(&dictionary);
 }
 
-/* Either focus may lie beyond its input, as after a library has trimmed that. */
-static bool graft_anywhere(struct input *input, size_t at, const struct mutator *mutator)
+/* Either diff range may lie beyond its input, as after a library has trimmed that. */
+static bool splice_diff_anywhere(struct input *input, size_t at, const struct mutator *mutator)
 {
-    struct mutator with_focus = *mutator;
-    with_focus.donor_focus = (struct focus){ at % 2, (uint32_t)at, MOST_BYTES };
-    return havoc_graft(&with_focus, input, (struct focus){ at % 3, (uint32_t)at, MOST_BYTES });
+    struct mutator with_diff = *mutator;
+    with_diff.source_diff = (struct diff_range){ at % 2, (uint32_t)at, MOST_BYTES };
+    return havoc_splice_diff(&with_diff, input,
+                             (struct diff_range){ at % 3, (uint32_t)at, MOST_BYTES });
 }
 
-static void test_a_graft_keeps_the_bounds_of_an_operator(void **state)
+static void test_a_diff_splice_keeps_the_bounds_of_an_operator(void **state)
 {
     (void)state;
     struct rng rng = rng_from_seed(1);
-    const struct mutation graft = { .name = "graft", .apply = graft_anywhere };
+    const struct mutation splice_diff = { .name = "graft", .apply = splice_diff_anywhere };
     unsigned changes = 0;
     for (int trial = 0; trial < 20000; trial++)
-        changes += try_operator(&graft, &no_tokens, &rng);
+        changes += try_operator(&splice_diff, &no_tokens, &rng);
     assert_in_range(changes, 5000, 20000);
 }
 
-static bool deepen_anywhere(struct input *input, size_t at, const struct mutator *mutator)
+static bool nest_anywhere(struct input *input, size_t at, const struct mutator *mutator)
 {
     struct havoc havoc;
     havoc_init(&havoc, mutator);
-    return havoc_deepen(&havoc, input, (struct focus){ at % 3, (uint32_t)at, MOST_BYTES });
+    return havoc_repeat_nesting(&havoc, input,
+                                (struct diff_range){ at % 3, (uint32_t)at, MOST_BYTES });
 }
 
-static void test_deepening_keeps_the_bounds_of_an_operator(void **state)
+static void test_repeated_nesting_keeps_the_bounds_of_an_operator(void **state)
 {
     (void)state;
     struct rng rng = rng_from_seed(1);
-    const struct mutation deepen = { .name = "deepen", .apply = deepen_anywhere };
+    const struct mutation deepen = { .name = "deepen", .apply = nest_anywhere };
     unsigned changes = 0;
     for (int trial = 0; trial < 20000; trial++)
         changes += try_operator(&deepen, &no_tokens, &rng);
@@ -127,8 +129,8 @@ static bool can_turn(const char *name, const char *from, const char *into)
     struct mutator mutator = { .rng = &rng,
                                .dictionary = &no_tokens,
                                .max_size = 40,
-                               .donor = (const uint8_t *)"x=while;",
-                               .donor_size = 8 };
+                               .source = (const uint8_t *)"x=while;",
+                               .source_size = 8 };
     const struct mutation *row = row_named(name);
     uint8_t bytes[40];
     struct input input = { bytes, 0 };
@@ -209,7 +211,7 @@ static void test_havoc_changes_nearly_every_input_without_bloating_it(void **sta
         size_t total_size = 0;
         for (size_t trial = 0; trial < trials; trial++) {
             input_load(&input, seed, sizes[i], &havoc.mutator);
-            assert_in_range(havoc_mutate(&havoc, &input, (struct focus){ 0 }), 1,
+            assert_in_range(havoc_mutate(&havoc, &input, (struct diff_range){ 0 }), 1,
                             1u << HAVOC_MAX_DEPTH);
             unchanged += input.size == sizes[i] && memcmp(input.bytes, seed, sizes[i]) == 0;
             total_size += input.size;
@@ -243,7 +245,7 @@ static void test_havoc_multiplies_nesting_from_record_to_record(void **state)
     size_t record = 1;
     for (int run = 0; run < 10000 && record < 5000; run++) {
         input_load(&input, best.bytes, best.size, &havoc.mutator);
-        havoc_mutate(&havoc, &input, (struct focus){ 0 });
+        havoc_mutate(&havoc, &input, (struct diff_range){ 0 });
         size_t depth = depth_of(&input);
         if (depth > record + record / 8) {
             record = depth;
@@ -255,8 +257,9 @@ static void test_havoc_multiplies_nesting_from_record_to_record(void **state)
     free(best.bytes);
 }
 
-/* The nesting is a twentieth of the input. The rest is noise and padding, and has the focus. */
-static void test_deepening_finds_where_an_input_repeats_itself(void **state)
+/* The nesting is a twentieth of the input. The rest is noise and padding, and has the diff range.
+ */
+static void test_repeated_nesting_finds_where_an_input_repeats_itself(void **state)
 {
     (void)state;
     enum { LEVELS = 25, SEED_BYTES = 2000, TRIALS = 2000 };
@@ -272,7 +275,8 @@ static void test_deepening_finds_where_an_input_repeats_itself(void **state)
     unsigned deeper = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         input_load(&input, seed, sizeof seed, &havoc.mutator);
-        havoc_deepen(&havoc, &input, (struct focus){ true, SEED_BYTES / 2, SEED_BYTES });
+        havoc_repeat_nesting(&havoc, &input,
+                             (struct diff_range){ true, SEED_BYTES / 2, SEED_BYTES });
         deeper += depth_of(&input) > LEVELS;
     }
     assert_in_range(deeper, TRIALS / 10, TRIALS);
@@ -284,7 +288,7 @@ static void test_a_splice_differs_from_both_parents(void **state)
     (void)state;
     struct rng rng = rng_from_seed(5);
     struct mutator mutator = {
-        .rng = &rng, .max_size = 8, .donor = (const uint8_t *)"..BB....!!", .donor_size = 10
+        .rng = &rng, .max_size = 8, .source = (const uint8_t *)"..BB....!!", .source_size = 10
     };
     uint8_t bytes[8];
     struct input input = { bytes, 0 };
@@ -323,14 +327,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_operator_keeps_its_bounds_and_does_something),
-        cmocka_unit_test(test_a_graft_keeps_the_bounds_of_an_operator),
-        cmocka_unit_test(test_deepening_keeps_the_bounds_of_an_operator),
+        cmocka_unit_test(test_a_diff_splice_keeps_the_bounds_of_an_operator),
+        cmocka_unit_test(test_repeated_nesting_keeps_the_bounds_of_an_operator),
         cmocka_unit_test(test_operators_do_what_their_names_say),
         cmocka_unit_test(test_room_is_made_in_the_offsets_and_lengths_that_an_insertion_moves),
         cmocka_unit_test(test_load_cuts_and_pads_to_the_size_limits),
         cmocka_unit_test(test_havoc_changes_nearly_every_input_without_bloating_it),
         cmocka_unit_test(test_havoc_multiplies_nesting_from_record_to_record),
-        cmocka_unit_test(test_deepening_finds_where_an_input_repeats_itself),
+        cmocka_unit_test(test_repeated_nesting_finds_where_an_input_repeats_itself),
         cmocka_unit_test(test_a_splice_differs_from_both_parents),
         cmocka_unit_test(test_boundary_values_fit_their_width_and_are_distinct),
         cmocka_unit_test(test_integers_are_read_and_written_in_both_byte_orders),

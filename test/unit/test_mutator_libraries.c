@@ -86,8 +86,8 @@ static void test_custom_mutants_stay_within_the_size_limits(void **state)
     assert_int_equal(custom_mutator_fuzz_count(all.libraries[0], bytes, 2, 99), 2);
     assert_false(custom_mutator_fuzz(all.libraries[0], &input, &mutator));
 
-    mutator.donor = (const uint8_t *)"123456";
-    mutator.donor_size = 6;
+    mutator.source = (const uint8_t *)"123456";
+    mutator.source_size = 6;
     assert_true(custom_mutator_fuzz(all.libraries[0], &input, &mutator));
     assert_int_equal(input.size, 4);
     custom_mutators_havoc(&all, &input, &mutator);

@@ -28,7 +28,7 @@ static void measure(struct queue *queue, size_t place, uint64_t work, uint64_t s
 static void publish(struct queue *queue)
 {
     struct error err;
-    favoured_walk(&queue->favoured);
+    favoured_cull(&queue->favoured);
     assert_true(publish_queue(queue, USUAL_OBJECTIVES, &err));
 }
 

@@ -48,7 +48,7 @@ static void test_a_failed_write_leaves_no_entry_no_file_and_no_gap(void **state)
     limit_file_size(2);
     bool added =
         queue_add_find(&campaign.queue, (const uint8_t *)"find", 4,
-                       &(struct origin){ .op = "havoc" }, (struct verdict){ 0 }, &entry, &err);
+                       &(struct origin){ .op = "havoc" }, (struct novelty){ 0 }, &entry, &err);
     limit_file_size(SIZE_MAX);
     assert_false(added);
     assert_non_null(strstr(err.cause, "out/queue/id:000000"));

@@ -14,7 +14,7 @@
 #include "mutate/integers.h"
 #include "mutate/operand_tokens.h"
 #include "mutate/replacement.h"
-#include "stages/compare_plan.h"
+#include "mutate/replacement_plan.h"
 
 enum { TRIALS = 5000, MAX_SIZE = 64 };
 
@@ -137,11 +137,11 @@ static void test_colour_singles_out_one_of_many_equal_fields(void **state)
     for (size_t i = 0; i < MAX_SIZE; i++)
         colours[i] = (uint8_t)(128 + i);
     struct operand zero = number(0, 4);
-    struct operand coloured = number(integer_read(colours + 21, 4, true), 4);
+    struct operand colorized = number(integer_read(colours + 21, 4, true), 4);
     struct places places = places_find(&(struct search){ COMPARISON_CONSTANT,
                                                          MAX_SIZE,
                                                          { zeros, &zero },
-                                                         { colours, &coloured },
+                                                         { colours, &colorized },
                                                          .max_places = OPERAND_MAX_PLACES },
                                        &rng);
     assert_int_equal(places.found, 1);
@@ -149,7 +149,7 @@ static void test_colour_singles_out_one_of_many_equal_fields(void **state)
     assert_int_equal(places.items[0].encoding, ENCODING_BIG_ENDIAN);
 }
 
-static void test_without_colour_the_fields_nearest_to_the_focus_are_taken(void **state)
+static void test_uncolorized_the_fields_nearest_to_the_diff_are_taken(void **state)
 {
     (void)state;
     struct rng rng = rng_from_seed(3);
@@ -199,7 +199,7 @@ static size_t attempt(struct goals *goals, const char *input)
     };
     struct plan plan = { 0 };
     goals_note_met(goals, (struct comparisons){ &pair, 1 });
-    assert_true(plan_without_colour(
+    assert_true(plan_uncolorized(
         &plan, &(struct logged_input){ .input = input_of(input), .pairs = &pair, .count = 1 },
         goals, &rng));
     size_t count = plan.count;
@@ -265,7 +265,7 @@ int main(void)
         cmocka_unit_test(test_a_number_in_text_keeps_its_notation),
         cmocka_unit_test(test_a_string_is_replaced_overwritten_and_inserted),
         cmocka_unit_test(test_colour_singles_out_one_of_many_equal_fields),
-        cmocka_unit_test(test_without_colour_the_fields_nearest_to_the_focus_are_taken),
+        cmocka_unit_test(test_uncolorized_the_fields_nearest_to_the_diff_are_taken),
         cmocka_unit_test(test_no_operands_lead_outside_the_input_or_back_to_it),
         cmocka_unit_test(test_nothing_is_planned_twice_or_for_a_goal_that_is_met),
         cmocka_unit_test(test_a_goal_is_tried_ever_more_rarely),

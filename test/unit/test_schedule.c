@@ -6,8 +6,8 @@
 #include <cmocka.h>
 
 #include "config.h"
-#include "corpus/schedule.h"
 #include "feedback/objectives.h"
+#include "search/queue_order.h"
 #include "test/unit/corpus_fixture.h"
 
 /* Every entry hits the same edge, and the first is the cheapest. */
@@ -102,12 +102,12 @@ static void test_the_cover_is_redone_only_once_the_runs_have_paid_for_it(void **
     queue_free(&queue);
 }
 
-static struct entry *add_kept(struct queue *queue, struct verdict verdict, uint32_t edge,
+static struct entry *add_kept(struct queue *queue, struct novelty novelty, uint32_t edge,
                               uint64_t stack_bytes)
 {
     struct entry *entry = add_fileless(queue, 1);
     struct run_result run = run_with(TRACE(CELL(edge, 1)), 1, stack_bytes, 0);
-    queue_set_verdict(entry, verdict);
+    queue_set_novelty(entry, novelty);
     queue_measure(queue, entry, &run, 1 + entry->id);
     return entry;
 }
@@ -119,9 +119,9 @@ static void test_promise_grows_with_new_edges_and_falls_with_effort(void **state
     struct climbers climbers = { 0 };
     queue_init(&queue, NULL);
     assert_null(most_promising(&climbers, &queue));
-    struct entry *rich = add_kept(&queue, (struct verdict){ .new_edges = 25 }, 1, 0);
-    struct entry *older = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 2, 0);
-    struct entry *newer = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 3, 0);
+    struct entry *rich = add_kept(&queue, (struct novelty){ .new_edges = 25 }, 1, 0);
+    struct entry *older = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 2, 0);
+    struct entry *newer = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 3, 0);
 
     assert_ptr_equal(most_promising(&climbers, &queue), rich);
     rich->effort = 1;
@@ -133,9 +133,9 @@ static void test_promise_grows_with_new_edges_and_falls_with_effort(void **state
     queue_free(&queue);
 }
 
-static struct verdict deeper_in(uint32_t slot, unsigned other_reasons)
+static struct novelty deeper_in(uint32_t slot, unsigned other_reasons)
 {
-    return (struct verdict){ .reasons = KEEP_STACK | other_reasons, .stack_slot = slot };
+    return (struct novelty){ .reasons = KEEP_STACK | other_reasons, .stack_slot = slot };
 }
 
 static void test_an_entry_near_a_record_is_promising_while_its_objective_is_chosen(void **state)
@@ -144,16 +144,16 @@ static void test_an_entry_near_a_record_is_promising_while_its_objective_is_chos
     struct queue queue;
     struct climbers climbers = { 0 };
     queue_init(&queue, NULL);
-    struct entry *favourite = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 1, 0);
-    struct entry *holder = add_kept(&queue, deeper_in(0, 0), 1, 10000);
+    struct entry *favourite = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 1, 0);
+    struct entry *entry = add_kept(&queue, deeper_in(0, 0), 1, 10000);
     struct entry *near = add_kept(&queue, deeper_in(1, 0), 1, 9000);
     add_kept(&queue, deeper_in(2, 0), 1, 1000);
 
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
     assert_ptr_equal(most_promising(&climbers, &queue), favourite);
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
-    assert_ptr_equal(most_promising(&climbers, &queue), holder);
-    holder->effort = 1;
+    assert_ptr_equal(most_promising(&climbers, &queue), entry);
+    entry->effort = 1;
     assert_ptr_equal(most_promising(&climbers, &queue), near);
     near->effort = 1;
     assert_ptr_equal(most_promising(&climbers, &queue), favourite);
@@ -173,13 +173,13 @@ static void test_a_rising_recursion_is_promising_however_far_from_the_record(voi
     struct climbers climbers = { 0 };
     queue_init(&queue, NULL);
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
-    struct entry *holder = add_kept(&queue, deeper_in(0, 0), 1, 1000000);
+    struct entry *entry = add_kept(&queue, deeper_in(0, 0), 1, 1000000);
 
     /* New code makes a function deeper too, but that leads no further. */
     add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 1000);
     add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 2000);
     add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 3000);
-    assert_ptr_equal(most_promising(&climbers, &queue), holder);
+    assert_ptr_equal(most_promising(&climbers, &queue), entry);
 
     /* Other functions come and go, before it has risen and after. */
     add_shallow_functions(&queue, RECURSIONS_MAX);
@@ -191,7 +191,7 @@ static void test_a_rising_recursion_is_promising_however_far_from_the_record(voi
     assert_ptr_equal(most_promising(&climbers, &queue), rising);
 
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
-    assert_ptr_equal(most_promising(&climbers, &queue), holder);
+    assert_ptr_equal(most_promising(&climbers, &queue), entry);
     queue_free(&queue);
 }
 
@@ -202,7 +202,7 @@ static void test_many_recursions_do_not_crowd_out_a_favourite(void **state)
     struct climbers climbers = { 0 };
     queue_init(&queue, NULL);
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
-    struct entry *favourite = add_kept(&queue, (struct verdict){ .new_edges = 1 }, 1, 0);
+    struct entry *favourite = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 1, 0);
     add_kept(&queue, deeper_in(0, 0), 1, 1000000)->effort = 1;
     for (uint32_t i = 0; i < 200; i++)
         add_kept(&queue, deeper_in(1 + i % 20, 0), 1, 1000 + i);

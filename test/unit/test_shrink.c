@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/rng.h"
-#include "tools/shrink.h"
+#include "tools/reduce/shrink.h"
 
 /* Accepts inputs of at least min_size that hold the bytes of needed in order. */
 struct rule {

@@ -8,6 +8,10 @@
 #include "corpus/stats_reader.h"
 #include "report/words.h"
 
+/* afl-report calls a campaign stalled if it found nothing in the last half of at least this long.
+ */
+#define STALLED_MIN_SECONDS 30u
+
 /* Above this share of the runs, timeouts take most of the time. */
 #define MANY_TIMEOUTS_ONE_IN 200u
 

@@ -9,8 +9,8 @@
 #include "corpus/layout.h"
 #include "corpus/stats_reader.h"
 #include "report/words.h"
-#include "tools/chart.h"
-#include "tools/html.h"
+#include "tools/page/chart.h"
+#include "tools/page/html.h"
 
 /* One for each of the seven combinations of three objectives, and the last for any others. Pale, so
  * that a line shows on all of them. */

@@ -10,9 +10,9 @@
 #include "corpus/instances.h"
 #include "corpus/stats_reader.h"
 #include "report/words.h"
-#include "tools/html.h"
 #include "tools/page/advice.h"
 #include "tools/page/charts.h"
+#include "tools/page/html.h"
 #include "tools/page/yields.h"
 #include "tools/triage/describe.h"
 

@@ -7,9 +7,9 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "tools/helper.h"
-#include "tools/html.h"
-#include "tools/replay.h"
+#include "tools/page/html.h"
+#include "tools/running/helper.h"
+#include "tools/running/replay.h"
 
 #define PROGRAM_MAX_BYTES (UINT32_C(2) << 30)
 

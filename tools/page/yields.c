@@ -8,8 +8,8 @@
 #include "corpus/layout.h"
 #include "corpus/stats_reader.h"
 #include "report/words.h"
-#include "tools/html.h"
-#include "tools/table.h"
+#include "tools/page/html.h"
+#include "tools/page/table.h"
 
 #define MAX_YIELDS 64u
 

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "target/environment.h"
+#include "executor/environment.h"
 
 static bool is_printable(const char *word)
 {

@@ -15,6 +15,10 @@
 #include "corpus/crash_report.h"
 #include "report/words.h"
 
+/* The frames shown for a bug, and the files named of those that do not repeat. */
+#define TRIAGE_SHOWN_FRAMES 12u
+#define TRIAGE_SHOWN_FILES  10u
+
 /* Without a C++ function's types, which can fill a page. */
 static void add_function(struct text_buffer *text, const char *function)
 {

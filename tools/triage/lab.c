@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "target/environment.h"
-#include "tools/helper.h"
+#include "executor/environment.h"
+#include "tools/running/helper.h"
 #include "tools/triage/signature.h"
 
 #define TRACE_LIBRARY    "libcrashtrace.so"

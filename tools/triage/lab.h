@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "tools/replay.h"
+#include "tools/running/replay.h"
 #include "tools/triage/setup.h"
 #include "tools/triage/symbols.h"
 

@@ -12,8 +12,12 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "tools/shrink.h"
+#include "tools/reduce/shrink.h"
 #include "tools/triage/command.h"
+
+/* A minimised input must overflow a stack of this size, so that it still does under a debugger or
+ * in a build with smaller frames. */
+#define TRIAGE_STACK_MARGIN_PERCENT 125u
 
 /* To deepen a recursion, one of this many parts of the input is repeated. Its length is varied, in
  * search of one that holds whole levels. */

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/options.h"
-#include "target/target_options.h"
+#include "executor/target_options.h"
 
 struct triage_options {
     const char *folder;

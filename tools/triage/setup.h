@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
-#include "target/word_list.h"
+#include "executor/word_list.h"
 #include "tools/triage/options.h"
 
 struct setup {

@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "tools/helper.h"
+#include "tools/running/helper.h"
 
 /* Two lines for each function at an address: its name, then FILE:LINE:COLUMN. */
 struct answer {

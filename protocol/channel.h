@@ -1,0 +1,204 @@
+/* How the fuzzer talks to a target that carries our runtime.
+ *
+ * They share one memory file, whose descriptor is named by CHANNEL_VARIABLE. The fuzzer posts an
+ * order: a list of inputs and how to run them. The target runs the whole order, writes a record
+ * for each run and wakes the fuzzer once. Both sides sleep on futexes, so a target may close every
+ * descriptor it has.
+ *
+ * An order ends at its first crash, so that the fuzzer can read what that run wrote to stderr.
+ *
+ * The target maps the orders read-only. It can overwrite the rest, so the fuzzer bounds whatever
+ * it reads from there. */
+#ifndef MOBFUZZ_PROTOCOL_CHANNEL_H
+#define MOBFUZZ_PROTOCOL_CHANNEL_H
+
+#include <limits.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "protocol/instrumentation.h"
+#include "protocol/seen.h"
+
+/* How often a run is looked at, for its time and its memory. A run may overstay a
+ * shorter timeout by this much. */
+#define SERVER_TICK_MS 10
+
+/* A server that oversleeps its tick this much takes it that the campaign was suspended. */
+#define SERVER_SUSPENDED_MS 200
+
+/* How long an idle server may outlive a fuzzer that was killed. */
+#define SERVER_IDLE_MS 100
+
+#define CHANNEL_VARIABLE "__MOBFUZZ_CHANNEL_FD"
+
+/* Names this layout, and is the first word of the channel. A runtime that finds another there
+ * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
+ * the hello that the runtime writes to AFL's status descriptor. */
+#define CHANNEL_VERSION 0x4d4f4202u
+
+/* Descriptors from the channel's upward, this many, belong to the runtime. They end no later than
+ * the usual limit does, since higher ones would make every fork copy a larger table. */
+#define PRIVATE_FD_COUNT 64
+#define PRIVATE_FD_END   1024
+
+/* The largest page size that the platform can have. */
+#ifdef __x86_64__
+#define CHANNEL_ALIGNMENT 4096
+#else
+#define CHANNEL_ALIGNMENT 65536
+#endif
+
+#define ORDER_MAX_INPUTS 1024u
+#define ORDER_MAX_BYTES  (10u << 20)
+
+/* An order ends early once half of the cells are used, so one trace may have the other half. */
+#define REPORT_MAX_CELLS (1u << 21)
+
+#define CHUNK_TABLE_SLOTS (1u << 15)
+
+#define LOG_MAX_COMPARISONS (1u << 14)
+#define LOG_SITE_SLOTS      (1u << 16)
+
+enum order_mode {
+    MODE_EXEC, /* no server: this process is one run, and the fuzzer reads the maps itself */
+    MODE_FORK,
+    MODE_RESET,
+    MODE_PERSISTENT,
+    MODE_QUIT,
+    MODE_COUNT
+};
+
+enum input_flag {
+    INPUT_WANTS_TRACE = 1 << 0,
+};
+
+struct order_input {
+    uint32_t offset; /* in orders.bytes */
+    uint32_t size;
+    uint32_t flags;
+};
+
+struct orders {
+    /* Fixed before the target starts. */
+    alignas(CHANNEL_ALIGNMENT) uint32_t version;
+    bool input_on_stdin;
+    bool output_is_discarded;
+    bool counts_heap;
+    bool serves_early;   /* before the program's constructors, which start threads */
+    uint64_t stderr_log; /* the inode of the file that is given as stderr; 0 if there is none */
+    int kill_signal;
+    uint64_t resident_limit_bytes; /* for a run, above the server's own size; 0 is none */
+    bool exit_code_is_crash[256];
+    bool fd_is_inherited[PRIVATE_FD_END]; /* through the fuzzer, from whoever started that */
+    char input_path[PATH_MAX];
+    char scratch_folder[PATH_MAX]; /* holds the input and is ours alone; may be "" */
+
+    /* The declared objectives that are pursued, in the order of their counters. */
+    struct objective_names pursued;
+
+    /* The current order. It is posted by raising sequence. */
+    _Atomic uint32_t sequence;
+    uint32_t mode;
+    uint32_t count;
+    uint64_t timeout_ns;   /* of each run; 0 is no limit */
+    uint64_t slice_end_ns; /* on the monotonic clock; no further run starts after it */
+    struct order_input inputs[ORDER_MAX_INPUTS];
+
+    alignas(64) struct seen seen;
+    uint8_t bytes[ORDER_MAX_BYTES];
+};
+
+struct record {
+    int32_t wait_status;
+    uint8_t timed_out;
+    uint8_t out_of_memory;
+    uint8_t fresh;
+    uint8_t has_trace;
+    uint64_t duration_ns;
+    uint64_t counters[COUNTER_COUNT];
+    uint32_t deepest_function;
+    uint32_t first_cell; /* the edges' cells, then the sites' */
+    uint32_t edge_cells;
+    uint32_t site_cells;
+};
+
+/* Where each chunk's counters are. It outlives every target process, so that a library keeps its
+ * bases across dlopen, resets and restarts. */
+struct chunk_table {
+    _Atomic uint32_t edges_used;
+    _Atomic uint32_t sites_used;
+    struct chunk_place {
+        _Atomic uint64_t id; /* 0 is a free slot */
+        uint32_t edge_base;
+        uint32_t site_base;
+    } places[CHUNK_TABLE_SLOTS];
+};
+
+/* Why a program cannot be run in the mode that was ordered. */
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_PLATFORM,
+    OBSTACLE_SANITIZER,
+    OBSTACLE_THREADS,
+    OBSTACLE_DESCRIPTORS,
+    OBSTACLE_MEMORY,
+    OBSTACLE_PROC,
+    OBSTACLE_SECCOMP,
+    OBSTACLE_DEAF_LOOP, /* of a persistent loop; the others are reset's */
+    OBSTACLE_COUNT
+};
+
+/* The fuzzer puts this in each field named guard. If one changes, the target has been writing at
+ * random, and nothing that it can reach is believed. */
+#define CHANNEL_GUARD UINT64_C(0x9e3779b97f4a7c15)
+
+struct report {
+    alignas(CHANNEL_ALIGNMENT) uint64_t guard;
+
+    /* The first process to attach sets it. Programs which that one starts only add coverage. */
+    _Atomic uint32_t attached;
+
+    /* Equal to the orders' sequence once the server is idle: after start-up, and after an order. */
+    _Atomic uint32_t sequence;
+    _Atomic uint32_t done; /* runs of the order that have a record; the fuzzer zeroes it */
+    uint32_t cells_used;
+
+    int32_t input_error; /* the error number, if the input file could not be written */
+    uint32_t obstacle;
+    uint32_t refused_call; /* the last system call that reset could not undo */
+    uint32_t has_threads;  /* the program had started some before the server, so runs lack them */
+    int32_t idle_signal;   /* the last one that killed a worker between runs */
+
+    struct record records[ORDER_MAX_INPUTS];
+    struct objective_names declared;
+    uint64_t chunks_guard;
+    struct chunk_table chunks;
+    uint32_t cells[REPORT_MAX_CELLS];
+};
+
+/* An input whose comparisons are wanted goes alone in its order. Before it, the fuzzer zeroes count
+ * and turns and sets gauges.log_operands; afterwards it clears that again. */
+struct operand_log {
+    _Atomic uint32_t count;        /* also of those that found no room */
+    uint8_t turns[LOG_SITE_SLOTS]; /* by site; sites that collide share their turns */
+    struct operand_pair entries[LOG_MAX_COMPARISONS];
+};
+
+/* What instrumented code writes. The maps are zero between runs. */
+struct live {
+    alignas(CHANNEL_ALIGNMENT) struct gauges gauges;
+    uint64_t guard;
+    alignas(64) uint8_t edges[MAP_MAX_EDGES];
+    uint8_t sites[MAP_MAX_SITES];
+    struct operand_log operands;
+};
+
+struct channel {
+    struct orders orders;
+    struct report report;
+    struct live live;
+};
+
+#endif

@@ -1,0 +1,25 @@
+/* What we use of Linux that the oldest headers we build with lack: those of Linux 5.4 and glibc
+ * 2.31. The kernel that runs us may lack these too, so every caller must handle a refusal.
+ * scripts/check-linux-names keeps the list complete. */
+#ifndef MOBFUZZ_PROTOCOL_NEWER_LINUX_H
+#define MOBFUZZ_PROTOCOL_NEWER_LINUX_H
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+/* Calls this new have the same number on every processor but Alpha and MIPS. */
+#ifndef SYS_close_range
+#define SYS_close_range 436 /* Linux 5.9 */
+#endif
+#ifndef SYS_faccessat2
+#define SYS_faccessat2 439 /* Linux 5.8 */
+#endif
+
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22 /* Linux 5.14 */
+#endif
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* Linux 5.14 */
+#endif
+
+#endif

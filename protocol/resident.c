@@ -1,0 +1,50 @@
+#include "protocol/resident.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "protocol/syscall.h"
+
+#define PATH_BYTES 32
+
+/* By hand, since this also runs inside programs that may have replaced snprintf. */
+static const char *proc_path(int pid, const char *tail, char room[PATH_BYTES])
+{
+    static const char head[] = "/proc/";
+    size_t tail_bytes = strlen(tail) + 1;
+    char *path = memcpy(room + PATH_BYTES - tail_bytes, tail, tail_bytes);
+    for (; pid > 0; pid /= 10)
+        *--path = (char)('0' + pid % 10);
+    return memcpy(path - (sizeof head - 1), head, sizeof head - 1);
+}
+
+uint64_t resident_bytes(int pid)
+{
+    char room[PATH_BYTES];
+    long fd = sys_call(SYS_openat, AT_FDCWD, proc_path(pid, "/statm", room), O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    char text[64] = "";
+    sys_call(SYS_read, fd, text, sizeof text - 1);
+    sys_call(SYS_close, fd);
+
+    /* The second number counts resident pages. */
+    const char *digit = text;
+    while (*digit && *digit++ != ' ')
+        continue;
+    uint64_t pages = 0;
+    for (; *digit >= '0' && *digit <= '9'; digit++)
+        pages = 10 * pages + (uint64_t)(*digit - '0');
+    return pages * getauxval(AT_PAGESZ);
+}
+
+/* A folder has two links, and one more for each folder in it. */
+bool has_several_threads(int pid)
+{
+    char room[PATH_BYTES];
+    struct stat tasks = { 0 };
+    sys_call(SYS_newfstatat, AT_FDCWD, proc_path(pid, "/task", room), &tasks, 0);
+    return tasks.st_nlink > 3;
+}

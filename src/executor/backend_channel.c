@@ -1,0 +1,116 @@
+#include "executor/backend_channel.h"
+
+#include <poll.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "base/stop.h"
+#include "config.h"
+#include "protocol/syscall.h"
+
+/* A sleeper on a futex does not learn of the waker's death, so it looks this often. */
+#define NAP_MS 20
+
+static void post(struct channel *channel, enum order_mode mode, uint32_t count)
+{
+    channel->report.done = 0;
+    channel->report.cells_used = 0;
+    channel->report.sequence = channel->orders.sequence;
+    channel->orders.mode = mode;
+    channel->orders.count = count;
+    channel->orders.sequence++;
+    futex_wake(&channel->orders.sequence);
+}
+
+static bool nap_until_idle(const struct channel *channel)
+{
+    uint32_t sequence = channel->report.sequence;
+    if (sequence != channel->orders.sequence)
+        futex_wait(&channel->report.sequence, sequence, NAP_MS * NS_PER_MS);
+    return channel->report.sequence == channel->orders.sequence;
+}
+
+void channel_prepare(struct channel *channel)
+{
+    post(channel, MODE_FORK, 0);
+}
+
+enum attempt channel_await_ready(struct channel *channel, const struct process *server,
+                                 uint64_t deadline_ns)
+{
+    while (!nap_until_idle(channel))
+        if (stop_requested() || process_await_end(server, 0) || clock_now_ns() > deadline_ns)
+            return ATTEMPT_SERVER_LOST;
+    return ATTEMPT_DONE;
+}
+
+static uint32_t write_inputs(struct orders *orders, const struct batch *batch)
+{
+    uint32_t count = 0;
+    uint32_t offset = 0;
+    for (size_t i = batch->done; i < batch->count && count < ORDER_MAX_INPUTS; i++) {
+        const struct run *run = &batch->runs[i];
+        bool goes_alone = (run->flags | batch->runs[batch->done].flags) & RUN_WANT_OPERANDS;
+        if (run->size > ORDER_MAX_BYTES - offset || (goes_alone && count > 0))
+            break;
+        memcpy(orders->bytes + offset, run->input, run->size);
+        orders->inputs[count++] =
+            (struct order_input){ .offset = offset,
+                                  .size = (uint32_t)run->size,
+                                  .flags = run->flags & RUN_WANT_TRACE ? INPUT_WANTS_TRACE : 0 };
+        offset += (uint32_t)run->size;
+    }
+    return count;
+}
+
+/* The server enforces timeouts, so this only guards against a server that is itself stuck. It
+ * counts naps and not time, which also passes while the whole campaign is suspended. */
+static bool await_order(const struct target *target, const struct process *server,
+                        uint32_t timeout_ms)
+{
+    const struct channel *channel = target->memory.channel;
+    uint64_t patience_ms = (uint64_t)timeout_ms * 2 + SERVER_PATIENCE_MS;
+    for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS) {
+        stderr_log_trim(&target->stderr_log);
+        if (stop_requested() || process_await_end(server, 0) ||
+            channel->report.guard != CHANNEL_GUARD || (timeout_ms && waited_ms > patience_ms))
+            return false;
+    }
+    return true;
+}
+
+enum attempt channel_run_some(struct target *target, const struct process *server,
+                              enum order_mode mode, struct batch *batch, uint64_t slice_end_ns,
+                              struct error *err)
+{
+    struct channel *channel = target->memory.channel;
+    uint32_t count = write_inputs(&channel->orders, batch);
+    channel->orders.timeout_ns = batch->timeout_ms * NS_PER_MS;
+    channel->orders.slice_end_ns = slice_end_ns;
+    channel->report.input_error = 0;
+    target_begin_logging(target, batch);
+    post(channel, mode, count);
+    bool is_finished = await_order(target, server, batch->timeout_ms);
+    target_end_logging(target);
+
+    uint32_t done = channel->report.done;
+    if (done > count || !target_channel_is_intact(target))
+        return ATTEMPT_SERVER_LOST;
+    for (uint32_t i = 0; i < done; i++)
+        target_accept_record(target, channel->report.records[i], batch);
+    if ((is_finished && done > 0) || stop_requested())
+        return ATTEMPT_DONE;
+    if (!channel->report.input_error)
+        return ATTEMPT_SERVER_LOST;
+    input_place_error(&target->place, channel->report.input_error, err);
+    return ATTEMPT_FAILED;
+}
+
+void channel_dismiss(struct channel *channel, const struct process *server)
+{
+    post(channel, MODE_QUIT, 0);
+
+    /* Not process_await_end, which would give up at once after a stop signal. */
+    poll(&(struct pollfd){ .fd = server->end_fd, .events = POLLIN }, 1, 2 * SERVER_IDLE_MS);
+}

@@ -1,0 +1,189 @@
+#include "executor/environment.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "protocol/afl.h"
+
+/* The slot of the variable that an assignment, or a bare name, is about. NULL if there is none. */
+static char **find(const struct word_list *variables, const char *assignment)
+{
+    size_t length = strcspn(assignment, "=");
+    for (size_t i = 0; i < variables->count; i++)
+        if (strncmp(variables->items[i], assignment, length) == 0 &&
+            variables->items[i][length] == '=')
+            return &variables->items[i];
+    return NULL;
+}
+
+/* Takes over the string. */
+static void assign(struct word_list *variables, char *assignment)
+{
+    char **slot = find(variables, assignment);
+    if (slot) {
+        free(*slot);
+        *slot = assignment;
+    } else {
+        word_list_add(variables, assignment);
+    }
+}
+
+/* Copies one word without its quotes. Returns where it ends, or NULL if a quote is left open. */
+static const char *unquote_word(const char *text, char *word)
+{
+    char quote = '\0';
+    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+        if (*text == quote)
+            quote = '\0';
+        else if (!quote && (*text == '"' || *text == '\''))
+            quote = *text;
+        else
+            *word++ = *text;
+    }
+    *word = '\0';
+    return quote ? NULL : text;
+}
+
+bool environment_assign_words(struct word_list *variables, const char *all, struct error *err)
+{
+    for (const char *text = all; *(text += strspn(text, " \t\r\n"));) {
+        char *word = text_copy(text);
+        text = unquote_word(text, word);
+        if (!text || word[0] == '=' || !strchr(word, '=')) {
+            free(word);
+            error_set(err, "Bad value of AFL_TARGET_ENV", "cannot read \"%s\" as assignments", all);
+            return error_remedy(err, "write it as NAME=value OTHER='two words'");
+        }
+        assign(variables, word);
+    }
+    return true;
+}
+
+const char *environment_value(const struct word_list *variables, const char *name)
+{
+    char **slot = find(variables, name);
+    return slot ? strchr(*slot, '=') + 1 : "";
+}
+
+/* A later option overrides an earlier one. So the user's own override our defaults, but not the
+ * ones without which a finding would go unnoticed. A sanitizer would also lower our core limit
+ * from 1 to 0, at which the kernel still runs a piped core_pattern's handler. */
+static void merge_options(struct word_list *variables, const char *name, const char *defaults,
+                          const char *required)
+{
+    assign(variables, text_format("%s=%s:%s:%s:abort_on_error=1:disable_coredump=0", name, defaults,
+                                  environment_value(variables, name), required));
+}
+
+/* ASan reads its own variable, then LSan's, then UBSan's, and each can set what they share. */
+static void set_leak_checker_options(struct word_list *variables, const struct leak_checks *leaks,
+                                     const char *common, bool is_report_read)
+{
+    /* The leak checker passes over blocks that have no stack, and matches suppressions by name. */
+    bool wants_stacks = is_report_read || leaks->are_on;
+    bool wants_names = leaks->are_on && !leaks->built_in.is_exact;
+
+    /* A variable overrides the program's built-in options, so they are said again after ours. */
+    const char *built_in = leaks->built_in.text ? leaks->built_in.text : "";
+    char *address = text_format("detect_leaks=0:detect_odr_violation=0:%s%s%s:%s", common,
+                                wants_stacks ? "" : ":malloc_context_size=0",
+                                wants_names ? ":symbolize=1" : "", built_in);
+    char *alone = leaks->checker == CHECKER_ALONE && !wants_names && !is_report_read
+                      ? text_format("symbolize=0:%s", built_in)
+                      : text_copy("");
+    char *required = leak_checks_required_options(leaks);
+
+    merge_options(variables, "ASAN_OPTIONS", address, required);
+    merge_options(variables, "LSAN_OPTIONS", alone, required);
+    merge_options(variables, "UBSAN_OPTIONS", "halt_on_error=1", required);
+    free(required);
+    free(alone);
+    free(address);
+}
+
+static void set_sanitizer_options(struct word_list *variables, const struct program *program,
+                                  bool is_report_read)
+{
+    /* A report that nobody reads should cost as little as it can. */
+    const char *brevity =
+        is_report_read ? "" : ":handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0";
+    char *common = text_format("allocator_may_return_null=1:symbolize=0%s", brevity);
+    char *stackless = text_format("%s%s", common, is_report_read ? "" : ":malloc_context_size=0");
+
+    set_leak_checker_options(variables, &program->leaks, common, is_report_read);
+    merge_options(variables, "MSAN_OPTIONS", stackless, "");
+    merge_options(variables, "TSAN_OPTIONS", stackless, "halt_on_error=1");
+    free(stackless);
+    free(common);
+}
+
+/* Ids are padded with zeroes, so that the target's stack starts at the same place in every
+ * campaign. */
+static void offer_shared_memory(struct word_list *variables, const struct shared_memory *memory,
+                                bool has_server)
+{
+    assign(variables, text_format(CHANNEL_VARIABLE "=%d", memory->channel_fd));
+    assign(variables, text_format(AFL_MAP_VARIABLE "=%010d", memory->afl_map.id));
+    if (has_server)
+        assign(variables, text_format(AFL_INPUT_VARIABLE "=%010d", memory->afl_input.id));
+}
+
+static bool is_protocol_variable(const char *assignment)
+{
+    return strncmp(assignment, "__AFL_", strlen("__AFL_")) == 0 ||
+           strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
+}
+
+static void warn_of_unchecked_loop(const struct program *program)
+{
+    log_warning("The persistent loop of %s does not check each input for leaks, so %s. Rebuild it "
+                "with this afl-clang-fast.",
+                program->path,
+                program->is_persistent ? "only __AFL_LEAK_CHECK finds them"
+                                       : "each gets a new process, which is slow");
+}
+
+bool environment_inherit(struct word_list *variables, const struct target_config *config,
+                         struct error *err)
+{
+    for (char **inherited = environ; *inherited; inherited++)
+        if (!is_protocol_variable(*inherited))
+            word_list_add(variables, text_copy(*inherited));
+    return !config->environment || environment_assign_words(variables, config->environment, err);
+}
+
+bool environment_build(struct word_list *variables, const struct target_config *config,
+                       const struct program *program, const struct shared_memory *memory,
+                       bool has_server, struct error *err)
+{
+    if (!environment_inherit(variables, config, err))
+        return false;
+    set_sanitizer_options(variables, program, config->show_output);
+
+    if (!config->uninstrumented || has_server)
+        offer_shared_memory(variables, memory, has_server);
+    if (program->is_deferred)
+        assign(variables, text_copy(AFL_DEFERRED_VARIABLE "=1"));
+    if (program->is_persistent && has_server)
+        assign(variables, text_copy(AFL_PERSISTENT_VARIABLE "=1"));
+    if (program->has_unchecked_loop && has_server)
+        warn_of_unchecked_loop(program);
+
+    /* Symbols that are resolved once in the server are not resolved again in every run. Counting
+     * the heap depends on it. */
+    if (config->counts_heap || (has_server && !find(variables, "LD_BIND_LAZY")))
+        assign(variables, text_copy("LD_BIND_NOW=1"));
+
+    /* AFL++'s runtime refuses a large map unless this allows it. QEMU would take it for the size
+     * to use, and must not chain blocks, which would skip their instrumentation. */
+    assign(variables, config->qemu ? text_copy("QEMU_LOG=nochain")
+                                   : text_format("AFL_MAP_SIZE=%u", MAP_MAX_EDGES));
+    if (config->preload)
+        assign(variables, text_format("%sLD_PRELOAD=%s", config->qemu ? "QEMU_SET_ENV=" : "",
+                                      config->preload));
+    return true;
+}

@@ -1,0 +1,33 @@
+/* Cleans up after a command that is killed. The keeper is a process that only waits for ours to
+ * end. Then it ends the target's processes and removes the scratch files. */
+#ifndef MOBFUZZ_EXECUTOR_KEEPER_H
+#define MOBFUZZ_EXECUTOR_KEEPER_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "executor/family.h"
+
+/* What there is to clean up. The keeper sees every change. An unused path is "". */
+struct leftovers {
+    struct family family;
+    char scratch_folder[PATH_MAX];
+    char input_file[PATH_MAX];
+    char temporary_file[PATH_MAX];
+};
+
+/* All zero is no keeper. */
+struct keeper {
+    struct leftovers *leftovers;
+    pid_t id;
+    int lifeline; /* the keeper acts when this is closed */
+};
+
+bool keeper_start(struct keeper *keeper, struct error *err);
+
+/* Ends the keeper without its cleaning up. Also after a failed start. */
+void keeper_dismiss(struct keeper *keeper);
+
+#endif

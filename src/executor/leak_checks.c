@@ -1,0 +1,122 @@
+#include "executor/leak_checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "executor/environment.h"
+
+#define SEPARATORS      " ,:\n\t\r"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+
+#define INCLUDE_MAX_BYTES (1u << 20)
+#define INCLUDE_MAX_DEPTH 8 /* a file may include itself */
+
+/* The checker takes a block for reachable unless it knows who called the allocator. */
+#define FEWEST_USEFUL_FRAMES 2
+
+struct option {
+    char *name;
+    char *value;
+};
+
+/* Moves past the next option, whose strings the caller frees. False if there is none. */
+static bool next_option(const char **cursor, struct option *option)
+{
+    const char *name = *cursor += strspn(*cursor, SEPARATORS);
+    int name_length = (int)strspn(name, NAME_CHARACTERS);
+    if (name[name_length] != '=')
+        return false;
+    const char *value = name + name_length + 1;
+    bool is_quoted = *value == '"' || *value == '\'';
+    const char *end = is_quoted ? strchr(value + 1, *value) : value + strcspn(value, SEPARATORS);
+    if (!end)
+        return false;
+    value += is_quoted;
+    *option = (struct option){ .name = text_format("%.*s", name_length, name),
+                               .value = text_format("%.*s", (int)(end - value), value) };
+    *cursor = end + is_quoted;
+    return true;
+}
+
+bool leak_checks_are_options(const char *text)
+{
+    for (struct option option; next_option(&text, &option);) {
+        free(option.name);
+        free(option.value);
+    }
+    return *text == '\0';
+}
+
+static void read_options(struct leak_checks *leaks, const char *text, unsigned depth);
+
+static void read_included(struct leak_checks *leaks, const char *path, unsigned depth)
+{
+    /* The sanitizer puts the process's name or id there, so be ready for any content. */
+    if (strchr(path, '%')) {
+        leaks->are_on = leaks->has_suppressions = true;
+        return;
+    }
+    size_t size;
+    struct error left_to_the_sanitizer;
+    char *text = (char *)file_read(path, INCLUDE_MAX_BYTES, &size, &left_to_the_sanitizer);
+    if (text && depth < INCLUDE_MAX_DEPTH)
+        read_options(leaks, text, depth + 1);
+    free(text);
+}
+
+static bool is_true(const char *value)
+{
+    return strcmp(value, "1") == 0 || strcmp(value, "yes") == 0 || strcmp(value, "true") == 0;
+}
+
+static void apply(struct leak_checks *leaks, const struct option *option, unsigned depth)
+{
+    if (strcmp(option->name, "detect_leaks") == 0)
+        leaks->are_on = is_true(option->value);
+    else if (strcmp(option->name, "malloc_context_size") == 0)
+        leaks->lacks_stacks = strtol(option->value, NULL, 10) < FEWEST_USEFUL_FRAMES;
+    else if (strcmp(option->name, "suppressions") == 0)
+        leaks->has_suppressions |= *option->value != '\0';
+    else if (strcmp(option->name, "include") == 0 || strcmp(option->name, "include_if_exists") == 0)
+        read_included(leaks, option->value, depth);
+}
+
+/* The sanitizer passes over a name that it does not know, whatever its characters. */
+static void read_options(struct leak_checks *leaks, const char *text, unsigned depth)
+{
+    while (*text) {
+        struct option option;
+        if (!next_option(&text, &option)) {
+            text += strcspn(text, SEPARATORS);
+            continue;
+        }
+        apply(leaks, &option, depth);
+        free(option.name);
+        free(option.value);
+    }
+}
+
+void leak_checks_foresee(struct leak_checks *leaks, const struct word_list *variables)
+{
+    bool is_alone = leaks->checker == CHECKER_ALONE;
+    leaks->are_on = is_alone;
+    leaks->has_suppressions = leaks->built_in.has_suppressions;
+    if (leaks->built_in.text)
+        read_options(leaks, leaks->built_in.text, 0);
+    if (!is_alone)
+        read_options(leaks, environment_value(variables, "ASAN_OPTIONS"), 0);
+    read_options(leaks, environment_value(variables, "LSAN_OPTIONS"), 0);
+    if (!is_alone)
+        read_options(leaks, environment_value(variables, "UBSAN_OPTIONS"), 0);
+}
+
+char *leak_checks_required_options(const struct leak_checks *leaks)
+{
+    if (!leaks->are_on)
+        return text_copy("");
+    /* With exitcode=0 a leak is reported and the program ends well. */
+    return text_format("exitcode=23%s%s", leaks->lacks_stacks ? ":malloc_context_size=30" : "",
+                       leaks->has_suppressions ? ":symbolize=1" : "");
+}

@@ -1,0 +1,39 @@
+/* Foresees whether a program will look for leaks.
+ *
+ * The sanitizer itself decides that, from options that we pass on as they are. But a check works
+ * only with stacks for every block, which slow all other runs, and those are chosen before the
+ * program starts, perhaps behind a wrapper script. */
+#ifndef MOBFUZZ_EXECUTOR_LEAK_CHECKS_H
+#define MOBFUZZ_EXECUTOR_LEAK_CHECKS_H
+
+#include <stdbool.h>
+
+#include "executor/built_in_options.h"
+#include "executor/word_list.h"
+
+enum leak_checker {
+    CHECKER_UNSEEN,  /* none in the file, though a wrapper may start a program that has one */
+    CHECKER_IN_ASAN, /* off unless asked for */
+    CHECKER_ALONE,   /* on unless refused */
+};
+
+struct leak_checks {
+    enum leak_checker checker;
+    struct built_in_options built_in;
+
+    bool are_on;
+    bool has_suppressions;
+    bool lacks_stacks; /* the user's malloc_context_size would hide every leak */
+};
+
+/* Fills in the last three fields from the first two and the user's variables. */
+void leak_checks_foresee(struct leak_checks *leaks, const struct word_list *variables);
+
+/* The options without which a leak would be missed, or a suppressed one reported. The caller frees
+ * them. */
+char *leak_checks_required_options(const struct leak_checks *leaks);
+
+/* True if the text is nothing but name=value options. */
+bool leak_checks_are_options(const char *text);
+
+#endif

@@ -1,0 +1,23 @@
+/* -j: several instances under one leader. Each member is a process that runs an ordinary -M or -S
+ * campaign, and they share their finds through the output folder like any others. The leader fuzzes
+ * nothing. It shows their figures and warnings, starts again one that dies, and stops them
+ * together. */
+#ifndef MOBFUZZ_PARALLEL_SUPERVISOR_H
+#define MOBFUZZ_PARALLEL_SUPERVISOR_H
+
+#include "base/error.h"
+#include "base/folder.h"
+#include "report/report.h"
+#include "report/terminal.h"
+#include "settings/settings.h"
+
+/* Runs one instance, and adds its folder to the list. Returns the exit status, with err filled if
+ * that is EXIT_FAILURE. */
+typedef int instance_main(const struct settings *settings, struct report *report,
+                          struct name_list *folders, struct error *err);
+
+/* The same for the whole team.  */
+int team_run(const struct settings *settings, struct terminal *terminal,
+             instance_main *run_instance, struct name_list *folders, struct error *err);
+
+#endif
