@@ -108,7 +108,7 @@
  * and each later one about doubles what it has had. */
 #define FIRST_VISIT_RUNS 96u
 
-/* ---- Choosing an entry by its promise ---- */
+/* ---- Choosing an entry by its priority ---- */
 
 /* One visit in so many follows AFL's order instead, which in the end reaches every entry. */
 #define VISITS_PER_ORDERED_VISIT 5u
@@ -169,11 +169,11 @@
 
 /* The stage finds more per run than havoc does, so it may have most of the time. It uses that up
  * only while entries with new edges keep coming. Colorizing costs many runs and finds little that
- * guessing has missed, so the thorough attempts get only the second share. */
+ * quick attempts have missed, so it gets a smaller share. */
 #define COMPARE_TIME_PERCENT  75u
-#define THOROUGH_TIME_PERCENT 8u
+#define COLORIZE_TIME_PERCENT 8u
 
-/* The most runs for one entry: to colour it, and to try replacements. */
+/* The most runs for one entry: to colorize it, and to try replacements. */
 #define COLORIZE_MAX_RUNS 256u
 #define REPLACE_MAX_RUNS  1024u
 
@@ -199,9 +199,9 @@
 /* ---- Sync and checkpoints ---- */
 
 /* A look at peers with nothing new costs a few system calls each, so it can be frequent. With very
- * many, or over a network, the rest after a look is this many times as long as that took. */
+ * many, or over a network, a look waits while looks have had more than their share of the time. */
 #define SYNC_SECONDS          2u
-#define SYNC_REST_FACTOR      20u
+#define SYNC_TIME_PERCENT     5u
 #define SYNC_MAX_REST_SECONDS 60u
 
 /* How often the bitmap, the markers and pareto/ are brought up to date. */

@@ -33,20 +33,14 @@
 /* Equation 5 counts runs per minute, whatever the length of a round. */
 #define EXECS_SECONDS 60
 
-const char *const policy_names[POLICY_COUNT + 1] = {
-    [POLICY_ADAPTIVE] = "adaptive",
-    [POLICY_PAPER] = "paper",
-    [POLICY_UNIFORM] = "uniform",
-    [POLICY_OFF] = "off",
-};
-
-struct mpmab_config mpmab_default_config(enum policy policy)
+struct mpmab_config mpmab_default_config(enum arm_rule arms, enum energy_rule energy)
 {
     return (struct mpmab_config){
-        .policy = policy,
+        .arms = arms,
+        .energy = energy,
         .round_ns = MPMAB_ROUND_SECONDS * NS_PER_SECOND,
         .lambda = MPMAB_LAMBDA,
-        .gamma = policy == POLICY_PAPER ? MPMAB_PAPER_GAMMA : MPMAB_ADAPTIVE_GAMMA,
+        .gamma = arms == ARMS_PAPER ? MPMAB_PAPER_GAMMA : MPMAB_ADAPTIVE_GAMMA,
         .nic_threshold = MPMAB_NIC_THRESHOLD,
     };
 }
@@ -121,7 +115,7 @@ static unsigned arm_count(const struct mpmab *bandit)
 
 static bool pioneer_is_abridged(const struct mpmab *bandit)
 {
-    return bandit->config.policy == POLICY_ADAPTIVE && arm_count(bandit) > MPMAB_PIONEER_MAX_ARMS;
+    return bandit->config.arms == ARMS_ADAPTIVE && arm_count(bandit) > MPMAB_PIONEER_MAX_ARMS;
 }
 
 static unsigned pioneer_rounds(const struct mpmab *bandit)
@@ -168,11 +162,11 @@ static void estimate_unplayed_arms(struct mpmab *bandit)
 
 /* Choosing an arm */
 
-/* The n of equation 4. Under the adaptive policy old rounds fade from it. */
+/* The n of equation 4. Under the adaptive rule old rounds fade from it. */
 static double plays(const struct mpmab *bandit, combination arm)
 {
-    return bandit->config.policy == POLICY_PAPER ? (double)bandit->arms[arm].rounds
-                                                 : bandit->arms[arm].reward.weight;
+    return bandit->config.arms == ARMS_PAPER ? (double)bandit->arms[arm].rounds
+                                             : bandit->arms[arm].reward.weight;
 }
 
 /* Equation 4. */
@@ -211,16 +205,11 @@ static combination random_arm(const struct mpmab *bandit, struct rng *rng)
 
 static combination choose_arm(const struct mpmab *bandit, struct rng *rng)
 {
-    if (bandit->config.policy == POLICY_OFF)
+    if (bandit->config.arms == ARMS_ALL)
         return bandit->config.objectives;
     if (bandit->rounds < pioneer_rounds(bandit))
         return pioneer_arm(bandit);
-    return bandit->config.policy == POLICY_UNIFORM ? random_arm(bandit, rng) : best_arm(bandit);
-}
-
-combination mpmab_favoured_objectives(const struct mpmab *bandit)
-{
-    return bandit->config.policy == POLICY_OFF ? 0 : bandit->current;
+    return bandit->config.arms == ARMS_UNIFORM ? random_arm(bandit, rng) : best_arm(bandit);
 }
 
 /* Playing a round */
@@ -235,7 +224,7 @@ combination mpmab_begin_round(struct mpmab *bandit, uint64_t now_ns, struct rng 
 uint64_t mpmab_round_deadline_ns(const struct mpmab *bandit)
 {
     uint64_t length_ns = bandit->config.round_ns;
-    if (bandit->config.policy == POLICY_ADAPTIVE && bandit->rounds < pioneer_rounds(bandit))
+    if (bandit->config.arms == ARMS_ADAPTIVE && bandit->rounds < pioneer_rounds(bandit))
         length_ns /= pioneer_rounds(bandit);
     return bandit->tally.started_ns + MAX(length_ns, 1);
 }
@@ -276,7 +265,7 @@ struct mpmab_round mpmab_round_so_far(const struct mpmab *bandit, uint64_t now_n
 
 /* Rewarding a round */
 
-/* A round's value against the past: as the paper compares them, and as the adaptive policy does. */
+/* A round's value against the past: as the paper compares them, and as the adaptive rule does. */
 struct standing {
     double plain;
     double recent;
@@ -356,9 +345,9 @@ struct mpmab_round mpmab_end_round(struct mpmab *bandit, uint64_t now_ns)
         objectives[objective] = is_speed(bandit, objective) ? speed : standing;
     }
 
-    if (bandit->config.policy == POLICY_PAPER)
+    if (bandit->config.arms == ARMS_PAPER)
         reward_as_printed(bandit, objectives, speed);
-    else if (bandit->config.policy == POLICY_ADAPTIVE)
+    else if (bandit->config.arms == ARMS_ADAPTIVE)
         reward_adaptively(bandit, objectives, speed);
     return round;
 }
@@ -383,7 +372,7 @@ static double average_energy(const struct mpmab *bandit, uint64_t now_ns)
 }
 
 /* A seed's value against that of other runs. The plain mean of 1/work is set by the few runs that
- * exit at once, and that of stack by the few deep ones, so only the paper's policy uses it. */
+ * exit at once, and that of stack by the few deep ones, so only the paper's rule uses it. */
 static double seed_ratio(const struct mpmab *bandit, unsigned objective, double value)
 {
     const struct mpmab_history *history = &bandit->per_run[objective];
@@ -391,7 +380,7 @@ static double seed_ratio(const struct mpmab *bandit, unsigned objective, double 
     bool first = bandit->rounds == 0;
     if (first && tally->runs == 0)
         return 1;
-    if (bandit->config.policy == POLICY_PAPER)
+    if (bandit->config.energy == ENERGY_PAPER)
         return ratio(value, first ? per_run(bandit, tally->sum.value[objective])
                                   : mean_of(history->plain));
     double typical =
@@ -415,7 +404,7 @@ static double objective_energy(const struct mpmab *bandit, const struct mpmab_vi
                                uint64_t now_ns)
 {
     double energy = average_energy(bandit, now_ns);
-    if (bandit->config.policy != POLICY_PAPER)
+    if (bandit->config.energy != ENERGY_PAPER)
         energy = sqrt(energy * ENERGY_TYPICAL);
     return visit->exploring ? energy : energy * merit(bandit, visit);
 }
@@ -455,7 +444,7 @@ static double afl_energy(const struct mpmab_visit *visit)
 
 unsigned mpmab_energy(struct mpmab *bandit, const struct mpmab_visit *visit, uint64_t now_ns)
 {
-    double wanted = bandit->config.policy == POLICY_OFF ? afl_energy(visit)
+    double wanted = bandit->config.energy == ENERGY_AFL ? afl_energy(visit)
                                                         : objective_energy(bandit, visit, now_ns);
     double granted = CLAMP(wanted, ENERGY_FLOOR, ENERGY_CEILING);
     bandit->visits++;
@@ -499,7 +488,7 @@ static bool learning_is_valid(const struct mpmab *bandit)
 bool mpmab_restore(struct mpmab *bandit, const struct mpmab *saved)
 {
     struct mpmab_config config = bandit->config;
-    if (saved->config.policy != config.policy || saved->config.objectives != config.objectives ||
+    if (saved->config.arms != config.arms || saved->config.objectives != config.objectives ||
         saved->config.speed != config.speed || !learning_is_valid(saved))
         return false;
 

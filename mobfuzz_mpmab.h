@@ -17,19 +17,16 @@
 #include "base/objective_set.h"
 #include "base/rng.h"
 
-enum policy { POLICY_ADAPTIVE, POLICY_PAPER, POLICY_UNIFORM, POLICY_OFF, POLICY_COUNT };
+/* How a round's combination is chosen: by discounted rewards, by equations 1 to 4 as printed, at
+ * random, or not at all. */
+enum arm_rule { ARMS_ADAPTIVE, ARMS_PAPER, ARMS_UNIFORM, ARMS_ALL, ARM_RULE_COUNT };
 
-/* By enum policy, and then NULL. */
-extern const char *const policy_names[POLICY_COUNT + 1];
-
-/* The other two keep the energy, the order of entries and the NIC of the paper or of AFL. */
-static inline bool policy_is_tuned(enum policy policy)
-{
-    return policy == POLICY_ADAPTIVE || policy == POLICY_UNIFORM;
-}
+/* How a seed's energy is set: by equations 5 to 8 damped, by them as printed, or as AFL does. */
+enum energy_rule { ENERGY_ADAPTIVE, ENERGY_PAPER, ENERGY_AFL, ENERGY_RULE_COUNT };
 
 struct mpmab_config {
-    enum policy policy;
+    enum arm_rule arms;
+    enum energy_rule energy;
     combination objectives; /* those in use, at least one; the arms are its non-empty subsets */
     combination speed;      /* the one objective that is speed, or 0. It need not be in use. */
     uint64_t round_ns;
@@ -39,8 +36,8 @@ struct mpmab_config {
     uint64_t pioneer_seed; /* shuffles the pioneer stage after its first round, unless 0 */
 };
 
-/* The policy's defaults. The caller fills in objectives and speed. */
-struct mpmab_config mpmab_default_config(enum policy policy);
+/* The defaults for these rules. The caller fills in objectives and speed. */
+struct mpmab_config mpmab_default_config(enum arm_rule arms, enum energy_rule energy);
 
 /* A weighted mean of a series. */
 struct mpmab_mean {
@@ -68,10 +65,10 @@ struct mpmab_history {
     struct mpmab_mean recent; /* of logarithms, discounted: the adaptive baseline */
 };
 
-/* Holds no pointers, so its bytes can be saved. Read it freely; change it only by the functions. */
+/* Read it freely; change it only by the functions. */
 struct mpmab {
     struct mpmab_config config;
-    combination current; /* the arm of this round; every objective under POLICY_OFF */
+    combination current; /* the arm of this round; every objective under ARMS_ALL */
     uint64_t rounds;     /* finished so far */
     uint64_t visits;
     uint64_t clamped_visits; /* whose energy met the floor or the ceiling */
@@ -85,7 +82,7 @@ struct mpmab {
 void mpmab_init(struct mpmab *bandit, const struct mpmab_config *config);
 
 /* Takes over what a saved bandit had learned, and keeps its own config. Returns false, changing
- * nothing, if the saved one is damaged or had another policy or other objectives. */
+ * nothing, if the saved one is damaged or had another rule or other objectives. */
 bool mpmab_restore(struct mpmab *bandit, const struct mpmab *saved);
 
 /* Chooses the round's combination (equation 4), and forgets the runs counted so far. */
@@ -114,16 +111,13 @@ struct mpmab_round mpmab_end_round(struct mpmab *bandit, uint64_t now_ns);
 /* The arm's score by equation 4, or by its adaptive form. Infinite while nothing is known of it. */
 double mpmab_score(const struct mpmab *bandit, combination arm);
 
-/* The objectives whose record holders join the favoured set: none under POLICY_OFF. */
-combination mpmab_favoured_objectives(const struct mpmab *bandit);
-
 /* A seed that is about to be fuzzed. */
 struct mpmab_visit {
     bool exploring;                 /* some favoured seed has never been fuzzed */
     struct objective_values values; /* of the seed's own run */
     combination records;            /* the objectives whose record it holds */
 
-    /* For AFL's rule, under POLICY_OFF. Means are over the queue; times are in any one unit. */
+    /* For ENERGY_AFL. Means are over the queue; times are in any one unit. */
     double run_time, mean_run_time;
     double edges, mean_edges;
     unsigned depth;       /* generations since an initial seed */

@@ -26,8 +26,7 @@ struct nic_counts {
     uint32_t positions[NIC_POSITION_PARTS];
 };
 
-/* What lasts from one start of NIC to the next. All zero knows nothing. It holds no pointers, so
- * its bytes can be saved. */
+/* What lasts from one start of NIC to the next. All zero knows nothing. */
 struct nic_learning {
     struct nic_counts by_combination[COMBINATION_LIMIT];
 };

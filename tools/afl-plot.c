@@ -42,7 +42,7 @@ static struct chart objectives_chart(const struct table *rounds)
 {
     struct chart chart = { rounds, table_column(rounds, "run_time"), .apart = true };
     for (size_t i = 0; i < USUAL_OBJECTIVE_COUNT; i++) {
-        const char *name = objective_table[i].name;
+        const char *name = objective_at(i)->name;
         chart.lines[i] = (struct chart_line){ name, table_column(rounds, name) };
     }
     return chart;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define OBJECTIVE_MAX 8
+#define OBJECTIVE_MAX 12
 
 /* A program may declare this many objectives of its own, with names of this size counting the NUL.
  * A campaign pursues OWN_OBJECTIVES_MAX of them at most. */

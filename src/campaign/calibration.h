@@ -14,7 +14,4 @@ uint64_t calibrate(struct runner *runner, struct entry *entry, unsigned runs);
  * It counts as no run. 0 if every run is of that kind anyway. */
 uint64_t calibrate_cold(struct runner *runner, struct entry *entry, bool fresh);
 
-/* Calibrates the entry on its first visit. Most finds never get one, and so cost nothing. */
-void stage_calibrate(struct runner *runner, struct entry *entry);
-
 #endif

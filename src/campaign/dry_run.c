@@ -7,8 +7,9 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "campaign/calibration.h"
-#include "campaign/evaluate.h"
+#include "campaign/campaign.h"
 #include "campaign/target_setup.h"
+#include "feedback/objectives.h"
 
 /* The automatic timeout is a multiple of this, as in AFL. */
 #define TIMEOUT_STEP_MS 20u
@@ -35,18 +36,18 @@ struct survey {
 };
 
 /* -B */
-static void load_bitmap(struct runner *runner, const char *path)
+static void load_bitmap(struct campaign *campaign, const char *path)
 {
     size_t size = 0;
-    uint8_t *bitmap = file_read(path, MAP_MAX_EDGES, &size, runner->err);
-    if (runner_check(runner, bitmap != NULL) && size < AFL_MAP_BYTES) {
-        error_set(runner->err, "Short read from the bitmap", "%s has %zu bytes, not %u", path, size,
-                  AFL_MAP_BYTES);
-        runner_check(runner, error_remedy(runner->err, "give -B a campaign's fuzz_bitmap"));
+    uint8_t *bitmap = file_read(path, MAP_MAX_EDGES, &size, campaign->err);
+    if (campaign_check(campaign, bitmap != NULL) && size < AFL_MAP_BYTES) {
+        error_set(campaign->err, "Short read from the bitmap", "%s has %zu bytes, not %u", path,
+                  size, AFL_MAP_BYTES);
+        campaign_check(campaign, error_remedy(campaign->err, "give -B a campaign's fuzz_bitmap"));
     }
-    if (!runner->failed)
-        feedback_import_bitmap(&runner->feedback, bitmap,
-                               executor_status(runner->executor)->map_edges);
+    if (!campaign->ending.failed)
+        feedback_import_bitmap(&campaign->feedback, bitmap,
+                               executor_status(campaign->executor)->map_edges);
     free(bitmap);
 }
 
@@ -58,77 +59,81 @@ static const char *complaint_about(enum outcome outcome)
     return outcome == OUTCOME_TIMEOUT ? "results in a timeout" : "does not crash, as -C needs";
 }
 
-static void reject_seed(struct runner *runner, struct survey *survey, struct entry *seed,
+static void reject_seed(struct campaign *campaign, struct survey *survey, struct entry *seed,
                         enum outcome outcome)
 {
-    queue_disable(&runner->store->queue, seed);
+    queue_disable(&campaign->store.queue, seed);
     survey->crashed += outcome == OUTCOME_CRASH;
     if (++survey->bad <= BAD_SEED_WARNINGS)
         log_warning("Test case '%s' %s (skipping)", seed->name, complaint_about(outcome));
 
-    bool is_expected = outcome == OUTCOME_CRASH ? runner->settings->skip_crashing_seeds
-                                                : runner->settings->timeout.skip_slow_seeds;
-    if (runner->settings->stop.on_bad_seed && !is_expected && !runner->failed) {
-        error_set(runner->err, "A seed is unusable", "Test case '%s' %s", seed->name,
+    bool is_expected = outcome == OUTCOME_CRASH ? campaign->settings->skip_crashing_seeds
+                                                : campaign->settings->timeout.skip_slow_seeds;
+    if (campaign->settings->stop.on_bad_seed && !is_expected && !campaign->ending.failed) {
+        error_set(campaign->err, "A seed is unusable", "Test case '%s' %s", seed->name,
                   complaint_about(outcome));
-        runner_check(runner,
-                     error_remedy(runner->err, "remove it, or unset AFL_EXIT_ON_SEED_ISSUES"));
+        campaign_check(campaign,
+                       error_remedy(campaign->err, "remove it, or unset AFL_EXIT_ON_SEED_ISSUES"));
     }
 }
 
 static void accept_seed(struct runner *runner, struct survey *survey, struct entry *seed,
                         size_t index)
 {
-    const struct run *run = &runner->batch.runs[index];
-    queue_set_novelty(seed, runner->novelties[index]);
-    judge_measure(runner, seed, run);
-    mutators_announce(runner->mutators, &runner->store->queue, seed, NULL);
+    struct campaign *campaign = runner_campaign(runner);
+    const struct run *run = runner_trial(runner, index).run;
+    queue_set_novelty(seed, *runner_trial(runner, index).novelty);
+    runner_measure(runner, seed, index);
+    mutators_announce(&campaign->mutators, &campaign->store.queue, seed, NULL);
 
-    /* The first few are timed by calibration, when the caches are warm. A deep one gets a limit of
-     * its own. */
-    if (runner->store->queue.usable > SEEDS_CALIBRATED_AT_START &&
-        run->result.counters[COUNTER_STACK_BYTES] < DEEP_STACK_BYTES)
+    /* The first few are timed by calibration, when the caches are warm. One that is slow by nature
+     * gets a limit of its own. */
+    if (campaign->store.queue.usable > SEEDS_CALIBRATED_AT_START &&
+        !objectives_explain_slowness(&run->result))
         survey->slowest_ns = MAX(survey->slowest_ns, run->result.duration_ns);
 }
 
 /* Runs one batch of the entries from `next` up to `end`, and returns where it stopped. */
 static size_t run_some_seeds(struct runner *runner, struct survey *survey, size_t next, size_t end)
 {
-    const struct input *original = &runner->mutators->original;
+    struct campaign *campaign = runner_campaign(runner);
+    const struct input *original = &campaign->mutators.original;
     size_t places[BATCH_RUNS] = { 0 }; /* in the queue, by run */
     runner_begin_batch(runner);
     for (; next < end && !runner_batch_is_full(runner); next++) {
-        struct entry *seed = runner->store->queue.entries[next];
-        places[runner->batch.count] = next;
+        struct entry *seed = campaign->store.queue.entries[next];
+        places[runner_batch_count(runner)] = next;
         if (runner_load(runner, seed))
             runner_add(runner, original->bytes, original->size,
                        &(struct origin){ .seed = seed->name }, RUN_WANT_TRACE);
     }
 
-    size_t judged = runner_run_all(runner);
-    for (size_t i = 0; i < judged; i++) {
-        const struct run_result *result = &runner->batch.runs[i].result;
-        struct entry *seed = runner->store->queue.entries[places[i]];
-        if (judge_wants_outcome(runner, result))
+    size_t done = runner_run_all(runner);
+    for (size_t i = 0; i < done; i++) {
+        const struct run_result *result = &runner_trial(runner, i).run->result;
+        struct entry *seed = campaign->store.queue.entries[places[i]];
+        if (runner_trial(runner, i).ended_well)
             accept_seed(runner, survey, seed, i);
         else
-            reject_seed(runner, survey, seed, result->outcome);
+            reject_seed(campaign, survey, seed, result->outcome);
     }
     return next;
 }
 
 static void run_seeds(struct runner *runner, struct survey *survey, size_t first)
 {
-    size_t end = runner->store->queue.count;
-    runner_begin_stage(runner, STAGE_SEEDS, NULL, end - first, 0);
-    for (size_t next = first; next < end && !runner_is_finished(runner);)
+    struct campaign *campaign = runner_campaign(runner);
+    size_t end = campaign->store.queue.count;
+    runner_begin(runner, "seeds", NULL, (struct budget){ .runs = end - first });
+    for (size_t next = first; next < end && !campaign_is_finished(campaign);)
         next = run_some_seeds(runner, survey, next, end);
 }
 
 static void calibrate_first_seeds(struct runner *runner, struct survey *survey)
 {
-    const struct queue *queue = &runner->store->queue;
-    unsigned runs = runner->settings->fast_calibration ? CALIBRATION_FAST_RUNS : CALIBRATION_RUNS;
+    struct campaign *campaign = runner_campaign(runner);
+    const struct queue *queue = &campaign->store.queue;
+    unsigned runs = campaign->settings->fast_calibration ? CALIBRATION_FAST_RUNS : CALIBRATION_RUNS;
     struct entry *slowest = NULL;
     uint64_t slowest_forked_ns = 0;
     uint64_t total_forked_ns = 0;
@@ -155,23 +160,24 @@ static void calibrate_first_seeds(struct runner *runner, struct survey *survey)
 
 static void make_up_seed(struct runner *runner, struct survey *survey)
 {
-    struct queue *queue = &runner->store->queue;
+    struct campaign *campaign = runner_campaign(runner);
+    struct queue *queue = &campaign->store.queue;
     size_t first = queue->count;
     struct entry *added = NULL;
     log_warning("There is no usable seed, so one is made up. A small valid input would do better.");
-    if (!runner_check(runner,
-                      queue_add_find(queue, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
-                                     &(struct origin){ .seed = "made-up" }, (struct novelty){ 0 },
-                                     &added, runner->err)))
+    if (!campaign_check(campaign,
+                        queue_add_find(queue, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
+                                       &(struct origin){ .seed = "made-up" }, (struct novelty){ 0 },
+                                       &added, campaign->err)))
         return;
     run_seeds(runner, survey, first);
     calibrate_first_seeds(runner, survey);
 }
 
-static void fail_for_lack_of_seeds(struct runner *runner, const struct survey *survey)
+static void fail_for_lack_of_seeds(struct campaign *campaign, const struct survey *survey)
 {
-    struct error *err = runner->err;
-    if (runner->settings->crash_exploration) {
+    struct error *err = campaign->err;
+    if (campaign->settings->crash_exploration) {
         error_set(err, "No test case crashes the program", "-C explores from crashing seeds");
         error_remedy(err, "give -i a folder of crashes, or leave out -C");
     } else if (survey->crashed > 0) {
@@ -181,21 +187,22 @@ static void fail_for_lack_of_seeds(struct runner *runner, const struct survey *s
         error_remedy(err, "run the program by hand on a seed, and check its arguments and -m");
     } else {
         error_set(err, "All test cases time out", "no input ran to its end within %u ms",
-                  runner->timeout_ms);
-        error_remedy(err, "raise -t, and check that the program reads @@ or standard input");
+                  campaign->faults.timeout_ms);
+        error_remedy(err, "raise -t, and check that the program reads  or standard input");
     }
-    executor_add_stderr(runner->executor, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED), err);
-    runner_check(runner, false);
+    executor_add_stderr(campaign->executor, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
+                        err);
+    campaign_check(campaign, false);
 }
 
-static void fail_for_lack_of_coverage(struct runner *runner)
+static void fail_for_lack_of_coverage(struct campaign *campaign)
 {
-    error_set(runner->err, "No instrumentation detected", "%s recorded no coverage for any seed",
-              executor_status(runner->executor)->program_path);
-    error_remedy(runner->err, "build it with CC=afl-clang-fast, or fuzz it blindly with -n");
-    executor_add_stderr(runner->executor, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
-                        runner->err);
-    runner_check(runner, false);
+    error_set(campaign->err, "No instrumentation detected", "%s recorded no coverage for any seed",
+              executor_status(campaign->executor)->program_path);
+    error_remedy(campaign->err, "build it with CC=afl-clang-fast, or fuzz it blindly with -n");
+    executor_add_stderr(campaign->executor, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
+                        campaign->err);
+    campaign_check(campaign, false);
 }
 
 /* AFL's rule: slower programs get less room, since each of their timeouts costs more. */
@@ -210,61 +217,62 @@ static uint32_t automatic_timeout_ms(uint64_t mean_ns, uint64_t slowest_ns)
 }
 
 /* Any input may be the first of a process. If that run timed out, so would the next process's. */
-static uint32_t choose_timeout_ms(const struct runner *runner, const struct survey *survey)
+static uint32_t choose_timeout_ms(const struct campaign *campaign, const struct survey *survey)
 {
-    if (runner->settings->timeout.given)
-        return runner->settings->timeout.ms;
-    uint32_t warm_ms = runner->store->output.resumed_timeout_ms;
+    if (campaign->settings->timeout.given)
+        return campaign->settings->timeout.ms;
+    uint32_t warm_ms = campaign->store.output.resumed_timeout_ms;
     if (!warm_ms)
         warm_ms =
             automatic_timeout_ms(survey->total_ns / MAX(survey->timed, 1), survey->slowest_ns);
     uint32_t cold_ms = survey->cold_ns > 0 ? automatic_timeout_ms(survey->cold_ns, 0) : 0;
-    return MAX(MAX(warm_ms, cold_ms), runner->clock.is_virtual ? VIRTUAL_MIN_TIMEOUT_MS : 0);
+    return MAX(MAX(warm_ms, cold_ms), campaign->clock.is_virtual ? VIRTUAL_MIN_TIMEOUT_MS : 0);
 }
 
-static void get_ready(struct runner *runner, const struct survey *survey)
+static void get_ready(struct campaign *campaign, const struct survey *survey)
 {
-    const struct queue *queue = &runner->store->queue;
-    runner->timeout_ms = runner->faults.timeout_ms = choose_timeout_ms(runner, survey);
-    runner->typical_run_ns = (double)queue->total_cost / (double)queue->usable;
-    runner->last_find_ns = clock_now_ns() - runner->clock.started_ns;
-    runner->seeds_have_run = true;
+    const struct queue *queue = &campaign->store.queue;
+    campaign->faults.timeout_ms = choose_timeout_ms(campaign, survey);
+    search_on_seeds(campaign->search);
+    campaign->ending.last_find_ns = clock_now_ns() - campaign->clock.started_ns;
+    campaign->seeds_have_run = true;
     if (survey->bad > 0)
         log_warning("Skipped %zu of %zu test cases.", survey->bad, survey->bad + queue->usable);
-    if (executor_status(runner->executor)->map_edges >= MAP_MAX_EDGES &&
-        executor_status(runner->executor)->has_counters)
+    if (executor_status(campaign->executor)->map_edges >= MAP_MAX_EDGES &&
+        executor_status(campaign->executor)->has_counters)
         log_warning("The program has over %u edges, so some share a counter. AFL_LLVM_ALLOWLIST "
                     "can leave parts of it out.",
                     MAP_MAX_EDGES);
     log_success("Usable seeds: %zu, with %u edges. The timeout is %u ms.", queue->usable,
-                runner->feedback.edges_found, runner->timeout_ms);
-    runner_check(runner, faults_recall(&runner->faults, runner->timeout_ms, runner->err));
-    campaign_clock_catch_up(&runner->clock);
+                campaign->feedback.edges_found, campaign->faults.timeout_ms);
+    campaign_check(campaign, faults_recall(&campaign->faults, campaign->err));
+    campaign_clock_catch_up(&campaign->clock);
 }
 
-void stage_dry_run(struct runner *runner)
+void dry_run(struct runner *runner)
 {
-    const struct settings *settings = runner->settings;
-    const struct queue *queue = &runner->store->queue;
+    struct campaign *campaign = runner_campaign(runner);
+    const struct settings *settings = campaign->settings;
+    const struct queue *queue = &campaign->store.queue;
     struct survey survey = { 0 };
-    runner->timeout_ms = target_seed_timeout_ms(settings);
+    campaign->faults.timeout_ms = target_seed_timeout_ms(settings);
     if (!settings->timeout.given)
-        runner->timeout_ms = MAX(runner->timeout_ms, runner->store->output.resumed_timeout_ms);
-    runner->faults.timeout_ms = runner->timeout_ms;
+        campaign->faults.timeout_ms =
+            MAX(campaign->faults.timeout_ms, campaign->store.output.resumed_timeout_ms);
 
     if (settings->bitmap_path)
-        load_bitmap(runner, settings->bitmap_path);
+        load_bitmap(campaign, settings->bitmap_path);
     run_seeds(runner, &survey, 0);
     calibrate_first_seeds(runner, &survey);
-    if (queue->usable == 0 && !runner_is_finished(runner) && !settings->crash_exploration)
+    if (queue->usable == 0 && !campaign_is_finished(campaign) && !settings->crash_exploration)
         make_up_seed(runner, &survey);
 
-    if (runner_is_finished(runner))
+    if (campaign_is_finished(campaign))
         return;
     if (queue->usable == 0)
-        fail_for_lack_of_seeds(runner, &survey);
+        fail_for_lack_of_seeds(campaign, &survey);
     else if (queue->total_edges == 0 && !settings->target.uninstrumented)
-        fail_for_lack_of_coverage(runner);
+        fail_for_lack_of_coverage(campaign);
     else
-        get_ready(runner, &survey);
+        get_ready(campaign, &survey);
 }

@@ -5,8 +5,8 @@
 
 #include "campaign/runner.h"
 
-/* Afterwards the queue has a usable entry and runner->seeds_have_run is set, or else the runner is
+/* Afterwards the queue has a usable entry and seeds_have_run is set, or else the campaign is
  * finished. */
-void stage_dry_run(struct runner *runner);
+void dry_run(struct runner *runner);
 
 #endif

@@ -6,26 +6,36 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "campaign/runner.h"
+#include "campaign/campaign.h"
 
-/* The runner calls this for each run of its batch. A run may take a microsecond, so for one that
- * did nothing new this reads no clock, and allocates and hashes nothing. */
-void judge_run(struct runner *runner, size_t index);
+/* A batch, with what the campaign knows of each input. */
+struct trials {
+    struct batch batch; /* as the target gets them */
+    size_t evaluated;
+    struct origin origins[BATCH_RUNS];
+    struct novelty novelties[BATCH_RUNS];
+    struct batch unprocessed; /* as the queue keeps them, if a custom mutator makes that differ */
+    bool keeps_unprocessed;
+};
+
+/* A run may take a microsecond, so for one that did nothing new this reads no clock, and allocates
+ * and hashes nothing. */
+void evaluate_next(struct campaign *campaign, struct trials *trials);
 
 /* Saves the crashes that no stage will hear of: those of the batch that ran but came too late to be
- * judged, and those of the executor's checks. */
-void judge_leftovers(struct runner *runner);
+ * evaluated, and those of the executor's checks. */
+void evaluate_leftovers(struct campaign *campaign, struct trials *trials);
 
 /* Counts a crash, and saves it if it is new. */
-void judge_crash(struct runner *runner, const struct run *run, const struct origin *origin);
+void evaluate_crash(struct campaign *campaign, const struct run *run, const struct origin *origin);
 
 /* True if the run ended as those in the queue must. */
-bool judge_wants_outcome(const struct runner *runner, const struct run_result *result);
+bool evaluate_ended_well(const struct campaign *campaign, const struct run_result *result);
 
 /* Gives the entry the trace, values and cost of this run of it. */
-void judge_measure(struct runner *runner, struct entry *entry, const struct run *run);
+void evaluate_measure(struct campaign *campaign, struct entry *entry, const struct run *run);
 
-/* Queues the batch's input at this index, which has been judged and has a trace, new or not. */
-void judge_keep(struct runner *runner, size_t index);
+/* Queues the input at this index, which has been evaluated and has a trace, new or not. */
+void evaluate_keep(struct campaign *campaign, const struct trials *trials, size_t index);
 
 #endif

@@ -39,21 +39,15 @@ static bool rerun(struct faults *faults, const struct run *run, uint32_t timeout
 
 static bool can_afford_rerun(const struct faults *faults)
 {
-    uint64_t elapsed_ns = clock_now_ns() - faults->started_ns;
-    return faults->rerun_ns < RERUN_ADVANCE_NS + elapsed_ns / 100 * RERUN_TIME_PERCENT;
+    return time_share_allows(&faults->reruns, clock_now_ns() - faults->started_ns);
 }
 
-static bool was_setting_record(struct faults *faults, const struct run_result *result)
+static bool was_setting_record(const struct faults *faults, const struct run_result *result)
 {
-    const struct seen *seen = executor_seen(faults->executor);
-    uint64_t depth = result->counters[COUNTER_STACK_BYTES];
-    uint64_t counters[COUNTER_COUNT];
-    memcpy(counters, result->counters, sizeof counters);
-    counters[COUNTER_CMP_BYTES] = 0; /* more matched bytes are no excuse for a slow run */
-    return reaches_a_threshold(seen, counters) ||
-           (seen->watch_stack && depth >= DEEP_STACK_BYTES &&
-            stack_step(depth) > seen->stack_steps[stack_slot(result->deepest_function)] &&
-            overflows_wants(&faults->overflows, result));
+    combination records = feedback_slow_records(faults->feedback, result);
+    if (!overflows_wants(&faults->overflows, result))
+        records &= ~combination_of(faults->overflows.objective);
+    return records != 0;
 }
 
 static bool may_be_new_hang(const struct faults *faults, struct trace edges)
@@ -80,10 +74,10 @@ static bool rerun_at_hang_limit(struct faults *faults, struct run *run, struct b
 
     bool is_slow = again->duration_ns > batch->timeout_ms * NS_PER_MS;
     if (again->outcome == OUTCOME_TIMEOUT) {
-        faults->rerun_ns += limit_ms * NS_PER_MS;
+        faults->reruns.spent_ns += limit_ms * NS_PER_MS;
         return save(faults, FINDING_HANG, run, origin, err);
     }
-    faults->rerun_ns += again->duration_ns;
+    faults->reruns.spent_ns += again->duration_ns;
     if (again->outcome == OUTCOME_OK && is_slow && !was_setting_record(faults, again))
         fault_history_add(&faults->merely_slow, run->result.edges);
     else
@@ -213,7 +207,7 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
     bool ok = rerun(faults, run, limit_ms, &again, err);
     stop_postpone(false);
     if (is_doubtful)
-        faults->rerun_ns += clock_now_ns() - started_ns;
+        faults->reruns.spent_ns += clock_now_ns() - started_ns;
     if (again && again->outcome == OUTCOME_CRASH && !again->lost_server)
         return save_crash(faults, run, origin, err);
     if (stop_requested() && may_come_from_outside(&run->result))
@@ -245,8 +239,9 @@ static bool recall_kind(struct faults *faults, enum finding_kind kind, enum outc
     return ok;
 }
 
-bool faults_recall(struct faults *faults, uint32_t timeout_ms, struct error *err)
+bool faults_recall(struct faults *faults, struct error *err)
 {
+    uint32_t timeout_ms = faults->timeout_ms;
     uint32_t crash_limit_ms = MAX(timeout_ms, faults->hang_timeout_ms);
     return recall_kind(faults, FINDING_CRASH, OUTCOME_CRASH, crash_limit_ms, err) &&
            recall_kind(faults, FINDING_HANG, OUTCOME_TIMEOUT, timeout_ms, err);

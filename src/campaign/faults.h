@@ -14,23 +14,25 @@
 #include "corpus/findings.h"
 #include "executor/executor.h"
 #include "feedback/fault_history.h"
+#include "feedback/feedback.h"
 #include "feedback/overflows.h"
 
 /* The caller sets the first block, and zeroes the rest. */
 struct faults {
     struct executor *executor;
     struct findings *findings;
+    const struct feedback *feedback;
     uint32_t timeout_ms; /* the campaign's, which fits a fresh process */
     uint32_t hang_timeout_ms;
     const char *crash_command; /* -I; may be NULL */
     bool retry_timeouts;       /* give every timeout a second chance, so that load changes less */
     uint64_t started_ns;       /* by the real clock */
+    struct time_share reruns;
     struct overflows overflows;
 
     bool has_crash; /* one has been saved, or an earlier run's still crashes */
     bool has_told_of_memory;
-    unsigned studies;
-    uint64_t rerun_ns;
+    unsigned sequences;               /* that reproducer.h has looked for */
     struct fault_history merely_slow; /* timeouts that ended within the hang limit */
     struct batch rerun;
 };
@@ -38,7 +40,7 @@ struct faults {
 void faults_free(struct faults *faults);
 
 /* Saves the run if it is a new hang. If instead a rerun crashes, ends in time after all, or was
- * slow for setting a record, that result replaces the run's in its batch, to be judged like any
+ * slow for setting a record, that result replaces the run's in its batch, to be evaluated like any
  * other. */
 bool faults_examine_timeout(struct faults *faults, struct run *run, struct batch *batch,
                             const struct origin *origin, struct error *err);
@@ -48,6 +50,6 @@ bool faults_examine_crash(struct faults *faults, const struct run *run, const st
                           struct error *err);
 
 /* Runs the crashes and hangs of earlier runs, so that the same ones are not saved again. */
-bool faults_recall(struct faults *faults, uint32_t timeout_ms, struct error *err);
+bool faults_recall(struct faults *faults, struct error *err);
 
 #endif

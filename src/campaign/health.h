@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "campaign/runner.h"
+#include "campaign/campaign.h"
 
 struct health {
     uint64_t first_run; /* the totals include those of the campaign that was resumed */
@@ -20,9 +20,9 @@ struct health {
 };
 
 /* Once the seeds have run. */
-struct health health_start(const struct runner *runner);
+struct health health_start(const struct campaign *campaign);
 
 /* Call it often, and once more when the campaign has finished. */
-void health_check(struct health *health, const struct runner *runner);
+void health_check(struct health *health, const struct campaign *campaign);
 
 #endif

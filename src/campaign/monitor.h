@@ -9,25 +9,22 @@
 
 #include "campaign/health.h"
 #include "campaign/runner.h"
-#include "mobfuzz_nic.h"
 #include "report/report.h"
 
 struct monitor {
-    struct runner *runner;
+    struct campaign *campaign;
     struct report *report;
-    const struct nic_learning *learning;
     uint64_t checkpoint_due_ms;
     uint32_t current_id;
     struct health health;
 };
 
-/* Once the seeds have run. Core is what host_prepare returned. A failure is left in the runner. */
-void monitor_start(struct monitor *monitor, struct runner *runner, struct report *report,
-                   const struct nic_learning *learning, int core);
+/* Once the seeds have run. A failure is left in the campaign. */
+void monitor_start(struct monitor *monitor, struct runner *runner, struct report *report);
 
-void monitor_round(struct monitor *monitor, const struct mpmab_round *round, bool starts_nic);
+void monitor_round(struct monitor *monitor, const struct mpmab_round *round);
 
-/* Makes the last checkpoint, stops the executor, and writes the last statistics. */
+/* Makes the last checkpoint, stops the executors, and writes the last statistics. */
 void monitor_finish(struct monitor *monitor);
 
 #endif

@@ -8,175 +8,172 @@
 #include "base/numbers.h"
 #include "base/stop.h"
 #include "campaign/evaluate.h"
-#include "feedback/objectives.h"
 
 /* A batch should take about this long: long enough to hide the hand-off, and short enough that
  * little is thrown away when a stage's time is up. */
 #define BATCH_TARGET_NS UINT64_C(10000000)
 #define BATCH_MIN_RUNS  4u
 
-/* A stage that is given some number of runs may take this many times as long as that many typical
- * runs. An entry that is slower still gets fewer runs, and cannot take over the campaign. */
-#define SLOW_ENTRY_SLACK 3.0
-
-const char *const stage_names[STAGE_KIND_COUNT] = {
-    [STAGE_SEEDS] = "seeds",     [STAGE_CALIBRATE] = "calibration",
-    [STAGE_TRIM] = "trim",       [STAGE_DETERMINISTIC] = "deterministic",
-    [STAGE_COMPARE] = "compare", [STAGE_HAVOC] = "havoc",
-    [STAGE_CUSTOM] = "custom",   [STAGE_NIC] = "nic",
-    [STAGE_SYNC] = "sync",       [STAGE_SANITIZER] = "sanitizer",
+struct runner {
+    struct campaign *campaign;
+    struct trials trials;
+    size_t batch_limit;
+    void (*heartbeat)(void *context);
+    void *heartbeat_context;
 };
 
-void runner_init(struct runner *runner, const struct settings *settings, struct executor *executor,
-                 struct store *store, struct mutators *mutators, struct mpmab *bandit,
-                 struct error *err)
+struct runner *runner_create(struct campaign *campaign)
 {
-    bool must_repeat = settings->seed.given && settings->stop.after_runs > 0;
-    *runner = (struct runner){
-        .settings = settings,
-        .executor = executor,
-        .program_hash = executor_status(executor)->program_hash,
-        .store = store,
-        .mutators = mutators,
-        .bandit = bandit,
-        .rng = mutators->havoc.mutator.rng,
-        .faults = { .executor = executor,
-                    .findings = &store->findings,
-                    .hang_timeout_ms =
-                        settings->hang_timeout_ms ? settings->hang_timeout_ms : HANG_TIMEOUT_MS,
-                    .crash_command = settings->crash_command,
-                    .retry_timeouts = must_repeat,
-                    .started_ns = clock_now_ns(),
-                    .overflows = overflows_start() },
-        .clock = campaign_clock_start(must_repeat),
-        .keeps_unprocessed = custom_mutators_have_post_process(&mutators->custom),
-        .runs_left = settings->stop.after_runs ? settings->stop.after_runs : UINT64_MAX,
-        .err = err,
-    };
-    /* Without coverage, no entry promises more than another. */
-    store->schedule.by_promise =
-        policy_is_tuned(bandit->config.policy) && !settings->target.uninstrumented;
-    feedback_init(&runner->feedback, executor_seen(executor), bandit->config.objectives);
-    if (policy_is_tuned(bandit->config.policy))
-        feedback_watch_record(&runner->feedback, OBJECTIVE_CMP);
+    struct runner *runner = memory_alloc(1, sizeof *runner);
+    runner->campaign = campaign;
+    runner->trials.keeps_unprocessed =
+        custom_mutators_have_post_process(&campaign->mutators.custom);
+    return runner;
 }
 
-void runner_free(struct runner *runner)
+void runner_destroy(struct runner *runner)
 {
-    executor_stop(runner->executor);
-    feedback_free(&runner->feedback);
-    faults_free(&runner->faults);
-    batch_free(&runner->batch);
-    batch_free(&runner->unprocessed);
+    batch_free(&runner->trials.batch);
+    batch_free(&runner->trials.unprocessed);
+    free(runner);
 }
 
-/* Ending the campaign */
-
-void runner_finish_if(struct runner *runner, bool condition, const char *reason)
+void runner_set_heartbeat(struct runner *runner, void (*heartbeat)(void *context), void *context)
 {
-    if (condition && !runner->finish_reason)
-        runner->finish_reason = reason;
+    runner->heartbeat = heartbeat;
+    runner->heartbeat_context = context;
+}
+
+/* ---- The campaign ---- */
+
+struct campaign *runner_campaign(const struct runner *runner)
+{
+    return runner->campaign;
+}
+
+const struct settings *runner_settings(const struct runner *runner)
+{
+    return runner->campaign->settings;
+}
+
+struct queue *runner_queue(const struct runner *runner)
+{
+    return &runner->campaign->store.queue;
+}
+
+struct mutators *runner_mutators(const struct runner *runner)
+{
+    return &runner->campaign->mutators;
+}
+
+struct search *runner_search(const struct runner *runner)
+{
+    return runner->campaign->search;
+}
+
+const struct feedback *runner_feedback(const struct runner *runner)
+{
+    return &runner->campaign->feedback;
+}
+
+const struct executor_status *runner_target(const struct runner *runner)
+{
+    return executor_status(runner->campaign->executor);
+}
+
+uint64_t runner_now_ns(const struct runner *runner)
+{
+    return runner->campaign->clock.now_ns;
+}
+
+struct error *runner_error(const struct runner *runner)
+{
+    return runner->campaign->err;
+}
+
+bool runner_is_finished(const struct runner *runner)
+{
+    return campaign_is_finished(runner->campaign);
 }
 
 bool runner_check(struct runner *runner, bool ok)
 {
-    runner->failed |= !ok;
-    runner->in_overtime &= ok;
-    runner_finish_if(runner, !ok, "there was an error");
-    return ok;
-}
-
-int runner_exit_status(const struct runner *runner)
-{
-    if (runner->failed)
-        return EXIT_FAILURE;
-    return runner->faults.has_crash && runner->settings->fail_on_crash ? EXIT_CRASH_FOUND
-                                                                       : EXIT_SUCCESS;
-}
-
-static bool has_passed(uint64_t elapsed_ns, uint64_t limit_seconds)
-{
-    return limit_seconds > 0 && elapsed_ns / NS_PER_SECOND >= limit_seconds;
-}
-
-static void check_limits(struct runner *runner)
-{
-    const struct stop_settings *stop = &runner->settings->stop;
-    uint64_t real_ns = clock_now_ns() - runner->clock.started_ns;
-    runner->in_overtime &= !stop_requested() && runner->runs_left > 0;
-    runner_finish_if(runner, stop_requested(), "a signal asked for it");
-    runner_finish_if(runner, runner->runs_left == 0, "the run limit was reached");
-    runner_finish_if(runner, has_passed(real_ns, stop->after_seconds),
-                     "the time limit was reached");
-    runner_finish_if(runner,
-                     runner->seeds_have_run &&
-                         has_passed(real_ns - runner->last_find_ns, stop->after_idle_seconds),
-                     "nothing was found for AFL_EXIT_ON_TIME");
-}
-
-void runner_pulse(struct runner *runner)
-{
-    campaign_clock_catch_up(&runner->clock);
-    check_limits(runner);
-    if (runner->heartbeat && !runner->failed)
-        runner->heartbeat(runner->heartbeat_context);
-}
-
-void runner_idle(struct runner *runner)
-{
-    campaign_clock_idle(&runner->clock);
-    check_limits(runner);
+    return campaign_check(runner->campaign, ok);
 }
 
 bool runner_begin_overtime(struct runner *runner)
 {
-    if (runner->failed || stop_requested() || runner->runs_left == 0 || !runner->seeds_have_run)
-        return false;
-    runner->in_overtime = true;
-    return true;
+    struct ending *ending = &runner->campaign->ending;
+    ending->in_overtime = !ending->failed && !stop_requested() && ending->runs_left > 0 &&
+                          runner->campaign->seeds_have_run;
+    return ending->in_overtime;
 }
 
-/* Stages and batches */
-
-void runner_begin_stage(struct runner *runner, enum stage_kind kind, struct entry *entry,
-                        uint64_t planned_runs, uint64_t budget_ns)
+void runner_pulse(struct runner *runner)
 {
-    uint64_t now_ns = runner->clock.now_ns;
-    uint64_t round_ends_ns = mpmab_round_deadline_ns(runner->bandit);
-    runner->spent_ns[runner->stage.kind] += now_ns - runner->stage.started_ns;
-    runner->totals.stages[runner->stage.kind].ns += now_ns - runner->stage.started_ns;
-    runner->totals.stages[kind].starts++;
-    runner->stage = (struct stage){ .kind = kind,
-                                    .name = stage_names[kind],
-                                    .entry = entry,
-                                    .planned_runs = planned_runs,
-                                    .started_ns = now_ns,
-                                    .deadline_ns = MIN(now_ns + budget_ns, round_ends_ns) };
+    campaign_clock_catch_up(&runner->campaign->clock);
+    campaign_check_limits(runner->campaign);
+    if (runner->heartbeat && !runner->campaign->ending.failed)
+        runner->heartbeat(runner->heartbeat_context);
 }
 
-uint64_t runner_budget_for(const struct runner *runner, uint64_t runs)
+/* ---- The stage ---- */
+
+uint64_t runner_spent_ns(const struct runner *runner, const char *stage)
 {
-    uint64_t budget_ns = (uint64_t)((double)runs * runner->typical_run_ns * SLOW_ENTRY_SLACK);
-    uint64_t limit_ns = mpmab_visit_limit_ns(runner->bandit);
-    return MIN(budget_ns, limit_ns) + 1;
+    const struct current_stage *current = &runner->campaign->stage;
+    const struct stage_totals *totals = totals_of_stage(&runner->campaign->totals, stage);
+    return totals->own_ns +
+           (totals == current->totals ? runner_now_ns(runner) - current->started_ns : 0);
 }
 
-bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsigned percent)
+bool runner_allows(const struct runner *runner, const char *stage, const struct terms *terms)
 {
-    const struct stage *stage = &runner->stage;
-    uint64_t current_ns = stage->kind == kind ? runner->clock.now_ns - stage->started_ns : 0;
-    return runner->spent_ns[kind] + current_ns <= runner->clock.now_ns / 100 * percent;
+    return !runner_is_finished(runner) &&
+           search_allows(runner_search(runner), terms, runner_spent_ns(runner, stage),
+                         runner_now_ns(runner));
 }
 
-uint64_t runner_time_left_ns(const struct runner *runner)
+void runner_begin(struct runner *runner, const char *stage, struct entry *entry,
+                  struct budget budget)
 {
-    uint64_t now_ns = runner->clock.now_ns;
-    return runner->stage.deadline_ns > now_ns ? runner->stage.deadline_ns - now_ns : 0;
+    struct campaign *campaign = runner->campaign;
+    struct current_stage *current = &campaign->stage;
+    uint64_t now_ns = campaign->clock.now_ns;
+    current->totals->own_ns += now_ns - current->started_ns;
+    current->totals->ns += now_ns - current->started_ns;
+    *current = (struct current_stage){
+        .totals = totals_of_stage(&campaign->totals, stage),
+        .step = stage,
+        .entry = entry,
+        .planned_runs = budget.runs,
+        .started_ns = now_ns,
+        .deadline_ns = MIN(now_ns + budget.ns, mpmab_round_deadline_ns(&campaign->search->bandit)),
+    };
+    current->totals->starts++;
+}
+
+void runner_show_step(struct runner *runner, const char *step)
+{
+    runner->campaign->stage.step = step;
+}
+
+struct stage_progress runner_progress(const struct runner *runner)
+{
+    const struct current_stage *stage = &runner->campaign->stage;
+    uint64_t now_ns = runner_now_ns(runner);
+    return (struct stage_progress){ .entry = stage->entry,
+                                    .runs = stage->runs,
+                                    .runs_since_find = stage->runs - stage->runs_at_last_find,
+                                    .all_finds = stage->totals->finds,
+                                    .campaign_runs = runner->campaign->totals.runs,
+                                    .time_left_ns = MAX(stage->deadline_ns, now_ns) - now_ns };
 }
 
 bool runner_has_time(const struct runner *runner)
 {
-    return !runner_is_finished(runner) && !skip_requested() && runner_time_left_ns(runner) > 0;
+    return !runner_is_finished(runner) && !skip_requested() &&
+           runner_progress(runner).time_left_ns > 0;
 }
 
 bool runner_load(struct runner *runner, struct entry *entry)
@@ -184,95 +181,134 @@ bool runner_load(struct runner *runner, struct entry *entry)
     if (entry->disabled || runner_is_finished(runner))
         return false;
     struct error unreadable;
-    const uint8_t *bytes = queue_input(&runner->store->queue, entry, &unreadable);
+    const uint8_t *bytes = queue_input(runner_queue(runner), entry, &unreadable);
     if (!bytes) {
         log_warning("Leaving out a queue entry: %s", unreadable.cause);
-        queue_disable(&runner->store->queue, entry);
+        queue_disable(runner_queue(runner), entry);
         return false;
     }
-    memcpy(runner->mutators->original.bytes, bytes, entry->size);
-    runner->mutators->original.size = entry->size;
+    struct input *original = &runner_mutators(runner)->original;
+    memcpy(original->bytes, bytes, entry->size);
+    original->size = entry->size;
     return true;
 }
 
+/* ---- A batch ---- */
+
 void runner_begin_batch(struct runner *runner)
 {
-    const struct entry *entry = runner->stage.entry;
-    batch_clear(&runner->batch);
-    batch_clear(&runner->unprocessed);
-    runner->judged = 0;
-    runner->batch.timeout_ms = runner->timeout_ms;
+    const struct entry *entry = runner->campaign->stage.entry;
+    struct trials *trials = &runner->trials;
+    batch_clear(&trials->batch);
+    batch_clear(&trials->unprocessed);
+    trials->evaluated = 0;
+    trials->batch.timeout_ms = runner->campaign->faults.timeout_ms;
     runner->batch_limit = BATCH_RUNS;
     if (entry && entry->measured) {
-        runner->batch.timeout_ms = MAX(runner->timeout_ms, entry->timeout_ms);
-        uint64_t batch_ns = MIN(BATCH_TARGET_NS, runner_time_left_ns(runner));
+        runner_extend_timeout(runner, entry->timeout_ms);
+        uint64_t batch_ns = MIN(BATCH_TARGET_NS, runner_progress(runner).time_left_ns);
         runner->batch_limit = CLAMP(batch_ns / entry->cost, BATCH_MIN_RUNS, BATCH_RUNS);
     }
 }
 
+void runner_extend_timeout(struct runner *runner, uint32_t timeout_ms)
+{
+    runner->trials.batch.timeout_ms = MAX(runner->trials.batch.timeout_ms, timeout_ms);
+}
+
+size_t runner_batch_count(const struct runner *runner)
+{
+    return runner->trials.batch.count;
+}
+
 bool runner_batch_is_full(const struct runner *runner)
 {
-    return runner->batch.count >= runner->batch_limit || batch_is_full(&runner->batch);
+    return runner->trials.batch.count >= runner->batch_limit ||
+           batch_is_full(&runner->trials.batch);
 }
 
 bool runner_add(struct runner *runner, const uint8_t *input, size_t size,
                 const struct origin *origin, unsigned flags)
 {
-    assert(runner->batch.count < BATCH_RUNS);
+    struct trials *trials = &runner->trials;
+    assert(trials->batch.count < BATCH_RUNS);
     const uint8_t *processed = input;
     size_t processed_size = size;
-    if (runner->keeps_unprocessed) {
-        if (!custom_mutators_post_process(&runner->mutators->custom, &processed, &processed_size))
+    if (trials->keeps_unprocessed) {
+        if (!custom_mutators_post_process(&runner_mutators(runner)->custom, &processed,
+                                          &processed_size))
             return false;
-        batch_add(&runner->unprocessed, input, size, 0);
+        batch_add(&trials->unprocessed, input, size, 0);
     }
-    runner->origins[runner->batch.count] = *origin;
-    batch_add(&runner->batch, processed, processed_size, flags);
+    trials->origins[trials->batch.count] = *origin;
+    batch_add(&trials->batch, processed, processed_size, flags);
     return true;
 }
 
 bool runner_add_mutant(struct runner *runner, const uint8_t *input, size_t size,
                        const struct origin *origin, unsigned flags)
 {
-    return post_library_apply(&runner->mutators->post_library, &input, &size) &&
+    count_operators(runner->campaign->totals.operator_runs, origin->operators);
+    return post_library_apply(&runner_mutators(runner)->post_library, &input, &size) &&
            runner_add(runner, input, size, origin, flags);
 }
-
-/* Running */
 
 /* The virtual clock moves with each run and the real one with each slice. So on the virtual clock a
  * batch ends at the same run however the executor slices it, and on the real one no result is lost.
  * The rest of a batch is run for its crashes, or the slicing would decide which of them are met. */
 static size_t run_until(struct runner *runner, uint64_t deadline_ns)
 {
-    struct batch *batch = &runner->batch;
-    batch->count = MIN(batch->count, runner->runs_left);
+    struct campaign *campaign = runner->campaign;
+    const struct campaign_clock *clock = &campaign->clock;
+    struct trials *trials = &runner->trials;
+    struct batch *batch = &trials->batch;
+    batch->count = MIN(batch->count, campaign->ending.runs_left);
     bool in_time = true;
-    while (in_time && runner->judged < batch->count && !runner_is_finished(runner)) {
-        runner_check(runner, executor_run_some(runner->executor, batch, runner->err));
-        while (in_time && runner->judged < batch->done && !runner_is_finished(runner)) {
-            judge_run(runner, runner->judged++);
-            in_time = !runner->clock.is_virtual || runner->clock.now_ns < deadline_ns;
+    while (in_time && trials->evaluated < batch->count && !campaign_is_finished(campaign)) {
+        campaign_check(campaign, executor_run_some(campaign->executor, batch, campaign->err));
+        while (in_time && trials->evaluated < batch->done && !campaign_is_finished(campaign)) {
+            evaluate_next(campaign, trials);
+            in_time = !clock->is_virtual || clock->now_ns < deadline_ns;
         }
         runner_pulse(runner);
-        in_time = runner->clock.now_ns < deadline_ns;
+        in_time = clock->now_ns < deadline_ns;
     }
-    while (runner->clock.is_virtual && batch->done < batch->count && !runner_is_finished(runner)) {
-        runner_check(runner, executor_run_some(runner->executor, batch, runner->err));
+    while (clock->is_virtual && batch->done < batch->count && !campaign_is_finished(campaign)) {
+        campaign_check(campaign, executor_run_some(campaign->executor, batch, campaign->err));
         runner_pulse(runner);
     }
-    judge_leftovers(runner);
+    evaluate_leftovers(campaign, trials);
     if (batch->count == 0)
-        runner_idle(runner);
-    return runner->judged;
+        campaign_idle(campaign);
+    return trials->evaluated;
 }
 
 size_t runner_run(struct runner *runner)
 {
-    return run_until(runner, runner->stage.deadline_ns);
+    return run_until(runner, runner->campaign->stage.deadline_ns);
 }
 
 size_t runner_run_all(struct runner *runner)
 {
     return run_until(runner, UINT64_MAX);
+}
+
+struct trial runner_trial(const struct runner *runner, size_t index)
+{
+    const struct trials *trials = &runner->trials;
+    if (index >= trials->evaluated)
+        return (struct trial){ 0 };
+    const struct run *run = &trials->batch.runs[index];
+    return (struct trial){ run, &trials->origins[index], &trials->novelties[index],
+                           evaluate_ended_well(runner->campaign, &run->result) };
+}
+
+void runner_keep(struct runner *runner, size_t index)
+{
+    evaluate_keep(runner->campaign, &runner->trials, index);
+}
+
+void runner_measure(struct runner *runner, struct entry *entry, size_t index)
+{
+    evaluate_measure(runner->campaign, entry, &runner->trials.batch.runs[index]);
 }

@@ -1,14 +1,13 @@
-/* Every stage sends its inputs through the runner. It runs them in batches, has judge.h judge each
- * result in order, keeps the time, and knows when a stage and the campaign must end.
+/* What a stage sees of the campaign. It sends its inputs through the runner, which runs them in
+ * batches, keeps those that do something new, and knows when the stage must end.
  *
- *     runner_begin_stage
+ *     runner_begin
  *     while runner_has_time:
  *         runner_begin_batch
  *         runner_add or runner_add_mutant, until runner_batch_is_full
- *         runner_run, and then perhaps read runner->batch
+ *         runner_run, and then perhaps look at the results
  *
- * A failure sticks: it is left in *runner->err, nothing more is run, and runner_is_finished says
- * so. A stage therefore need not pass errors up. */
+ * A failure sticks: nothing more is run, and runner_is_finished says so. */
 #ifndef MOBFUZZ_CAMPAIGN_RUNNER_H
 #define MOBFUZZ_CAMPAIGN_RUNNER_H
 
@@ -16,167 +15,79 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
-#include "campaign/clock.h"
-#include "campaign/faults.h"
 #include "campaign/mutators.h"
-#include "campaign/store.h"
-#include "corpus/queue.h"
 #include "executor/executor.h"
-#include "feedback/feedback.h"
-#include "mobfuzz_mpmab.h"
-#include "settings/settings.h"
+#include "search/search.h"
 
-enum stage_kind {
-    STAGE_SEEDS,
-    STAGE_CALIBRATE,
-    STAGE_TRIM,
-    STAGE_COMPARE,
-    STAGE_DETERMINISTIC,
-    STAGE_HAVOC,
-    STAGE_CUSTOM,
-    STAGE_NIC,
-    STAGE_SYNC,
-    STAGE_SANITIZER,
-    STAGE_KIND_COUNT
-};
+struct campaign;
 
-extern const char *const stage_names[STAGE_KIND_COUNT];
+struct runner *runner_create(struct campaign *campaign);
+void runner_destroy(struct runner *runner);
 
-struct stage_totals {
-    uint64_t starts;
-    uint64_t runs;
-    uint64_t finds; /* queue entries, crashes and hangs */
-    uint64_t ns;    /* by the campaign's clock, up to the last stage that has ended */
-};
+/* The function is called about ten times a second at least, to keep the reports fresh. */
+void runner_set_heartbeat(struct runner *runner, void (*heartbeat)(void *context), void *context);
 
-/* Holds no pointers, so that a resume can go on from its bytes. */
-struct totals {
-    uint64_t runs;
-    uint64_t crashes; /* new or not */
-    uint64_t timeouts;
-    uint64_t slowest_ns; /* of the runs that ended normally */
-    uint64_t runs_at_last_crash;
-    uint64_t front_entries;  /* NIC's finds that did nothing new, but were on its front */
-    uint64_t last_find_unix; /* seconds; 0 if there has been none */
-    uint64_t last_crash_unix;
-    uint64_t last_hang_unix;
-    uint64_t earlier_run_time_ms; /* of the processes that this one resumes */
-    struct stage_totals stages[STAGE_KIND_COUNT];
-};
+/* ---- The campaign ---- */
 
-/* Of the havoc mutants that an operator had a part in. */
-struct operator_yields {
-    uint64_t runs[MUTATION_COUNT];
-    uint64_t finds[MUTATION_COUNT];
-};
+struct campaign *runner_campaign(const struct runner *runner);
+const struct settings *runner_settings(const struct runner *runner);
+struct queue *runner_queue(const struct runner *runner);
+struct mutators *runner_mutators(const struct runner *runner);
+struct search *runner_search(const struct runner *runner);
+const struct feedback *runner_feedback(const struct runner *runner);
+const struct executor_status *runner_target(const struct runner *runner);
+uint64_t runner_now_ns(const struct runner *runner);
 
-/* Counts one for each operator in the set. */
-static inline void count_operators(uint64_t counts[MUTATION_COUNT], operator_set operators)
-{
-    for (; operators; operators &= operators - 1)
-        counts[__builtin_ctzll(operators)]++;
-}
-
-/* The stage that is running. */
-struct stage {
-    enum stage_kind kind;
-    const char *name;    /* for the screen; the stage may make it more exact */
-    struct entry *entry; /* the one being fuzzed, or NULL */
-    uint64_t planned_runs;
-    uint64_t runs;
-    uint64_t runs_at_last_find;
-    uint64_t started_ns;
-    uint64_t deadline_ns;
-};
-
-struct runner {
-    const struct settings *settings;
-    struct executor *executor;
-    uint64_t program_hash;
-    struct store *store;
-    struct mutators *mutators;
-    struct mpmab *bandit;
-    struct rng *rng; /* the mutators', and the source of all chance */
-
-    /* Called about ten times a second at least, to keep the reports fresh. May be NULL. */
-    void (*heartbeat)(void *context);
-    void *heartbeat_context;
-
-    struct feedback feedback;
-    struct faults faults;
-    struct campaign_clock clock;
-    struct totals totals;
-    struct operator_yields yields;
-    struct stage stage;
-    uint64_t spent_ns[STAGE_KIND_COUNT]; /* by this process, before the current stage */
-    uint32_t timeout_ms;
-    double typical_run_ns; /* with the fuzzer's own share */
-    bool seeds_have_run;
-
-    /* The inputs as the target gets them. After runner_run, the first `judged` have results. */
-    struct batch batch;
-    size_t judged;
-    struct origin origins[BATCH_RUNS];
-    struct novelty novelties[BATCH_RUNS];
-    struct batch unprocessed; /* as the queue keeps them, if a custom mutator makes that differ */
-    bool keeps_unprocessed;
-    size_t batch_limit;
-
-    uint64_t runs_left;
-    uint64_t last_find_ns;
-    const char *finish_reason; /* NULL while the campaign goes on */
-    bool in_overtime;
-    bool failed;
-    struct error *err;
-};
-
-/* Takes over the executor. The rest must outlive the runner. */
-void runner_init(struct runner *runner, const struct settings *settings, struct executor *executor,
-                 struct store *store, struct mutators *mutators, struct mpmab *bandit,
-                 struct error *err);
-void runner_free(struct runner *runner);
-
-/* Takes the result of a call that was given runner->err, and returns it. False is a failure. */
+/* runner_check takes the result of a call that was given runner_error, and returns it. */
+struct error *runner_error(const struct runner *runner);
 bool runner_check(struct runner *runner, bool ok);
 
-/* Ends the campaign if the condition holds. The reason completes "stopped because". */
-void runner_finish_if(struct runner *runner, bool condition, const char *reason);
-
 /* After a failure, a stop signal or a limit. */
-static inline bool runner_is_finished(const struct runner *runner)
-{
-    return runner->finish_reason && !runner->in_overtime;
-}
-
-/* Under --fail-on-crash, an earlier run's crash counts too if it still crashes the program. */
-int runner_exit_status(const struct runner *runner);
+bool runner_is_finished(const struct runner *runner);
 
 /* Lets a finished campaign run a little more. Refused, and ended, by a failure, a stop signal or
  * the run limit. */
 bool runner_begin_overtime(struct runner *runner);
 
-/* The stage's time is up after budget_ns, or when the round ends. Entry may be NULL. */
-void runner_begin_stage(struct runner *runner, enum stage_kind kind, struct entry *entry,
-                        uint64_t planned_runs, uint64_t budget_ns);
+/* Serves the clock, the limits and the reports, during work that makes no runs here. */
+void runner_pulse(struct runner *runner);
 
-/* A budget for so many runs: what they would typically take, with some slack, but at most a visit.
- */
-uint64_t runner_budget_for(const struct runner *runner, uint64_t runs);
+/* ---- The stage ---- */
 
-/* True while the stages of this kind have had no more than their percentage of the time. */
-bool runner_within_share(const struct runner *runner, enum stage_kind kind, unsigned percent);
+/* The time that this process has spent in the stages of this name. The first call enrols it. */
+uint64_t runner_spent_ns(const struct runner *runner, const char *stage);
 
-uint64_t runner_time_left_ns(const struct runner *runner);
+/* True while the search would let such a stage begin. */
+bool runner_allows(const struct runner *runner, const char *stage, const struct terms *terms);
+
+/* The entry may be NULL. */
+void runner_begin(struct runner *runner, const char *stage, struct entry *entry,
+                  struct budget budget);
+void runner_show_step(struct runner *runner, const char *step);
+
+struct stage_progress {
+    struct entry *entry;
+    uint64_t runs; /* since runner_begin */
+    uint64_t runs_since_find;
+    uint64_t all_finds; /* of every stage of this name */
+    uint64_t campaign_runs;
+    uint64_t time_left_ns;
+};
+
+struct stage_progress runner_progress(const struct runner *runner);
 
 /* False once the stage must end, for whatever reason. */
 bool runner_has_time(const struct runner *runner);
 
-/* Copies the entry's bytes to mutators->original. An entry whose file is gone is disabled. */
+/* Copies the entry's bytes to the mutators' original. An entry whose file is gone is disabled. */
 bool runner_load(struct runner *runner, struct entry *entry);
+
+/* ---- A batch ---- */
 
 /* Empties the batch, and suits its size and timeout to the stage's entry. */
 void runner_begin_batch(struct runner *runner);
+void runner_extend_timeout(struct runner *runner, uint32_t timeout_ms);
+size_t runner_batch_count(const struct runner *runner);
 bool runner_batch_is_full(const struct runner *runner);
 
 /* Copies the input into the batch, which takes up to BATCH_RUNS whether full or not. False if a
@@ -186,18 +97,25 @@ bool runner_add(struct runner *runner, const uint8_t *input, size_t size,
 bool runner_add_mutant(struct runner *runner, const uint8_t *input, size_t size,
                        const struct origin *origin, unsigned flags);
 
-/* Runs and judges the batch until the stage's time is up, and at least one input unless the
- * campaign is finished. Returns how many were judged. */
+/* Runs and evaluates the batch until the stage's time is up, and at least one input unless the
+ * campaign is finished. Returns how many have results. runner_run_all ignores the time. */
 size_t runner_run(struct runner *runner);
-
-/* The same, whatever the time. */
 size_t runner_run_all(struct runner *runner);
 
-/* Serves the clock, the limits and the reports. For a stage with an executor of its own. */
-void runner_pulse(struct runner *runner);
+/* One input of the last batch, and what came of it. */
+struct trial {
+    const struct run *run; /* NULL past the last that has a result */
+    const struct origin *origin;
+    const struct novelty *novelty;
+    bool ended_well; /* as those in the queue must */
+};
 
-/* For work that led to no run, as when a user's library refuses everything. Rounds and limits must
- * come to an end all the same. */
-void runner_idle(struct runner *runner);
+struct trial runner_trial(const struct runner *runner, size_t index);
+
+/* Queues that input, new or not. Its run must have a trace. */
+void runner_keep(struct runner *runner, size_t index);
+
+/* Gives the entry the trace, values and cost of that run. */
+void runner_measure(struct runner *runner, struct entry *entry, size_t index);
 
 #endif

@@ -9,13 +9,11 @@
 #include "corpus/findings.h"
 #include "corpus/output.h"
 #include "corpus/queue.h"
-#include "search/queue_order.h"
 #include "settings/settings.h"
 
 struct store {
     struct output output;
     struct queue queue;
-    struct schedule schedule;
     struct findings findings;
 };
 

@@ -123,7 +123,6 @@ bool target_try(const struct settings *settings, struct error *err)
 bool target_choose_objectives(const struct settings *settings, struct executor *executor,
                               struct mpmab_config *config, struct error *err)
 {
-    *config = settings->bandit;
     config->speed = combination_of(OBJECTIVE_SPEED);
     struct objective_names declared = executor_declared_objectives(executor);
     if (!objectives_choose(settings->objectives, &declared, &config->objectives, err))

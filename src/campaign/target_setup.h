@@ -27,8 +27,8 @@ struct executor *target_start_build(const struct target_config *config,
  * have to be checked. */
 bool target_try(const struct settings *settings, struct error *err);
 
-/* Gives the bandit's settings, with those of the wanted objectives that the target has. Says so if
- * it lacks some. */
+/* Completes the bandit's settings with those of the wanted objectives that the target has. Says so
+ * if it lacks some. */
 bool target_choose_objectives(const struct settings *settings, struct executor *executor,
                               struct mpmab_config *config, struct error *err);
 

@@ -14,12 +14,14 @@ struct entry {
     bool trimmed;
     bool deterministic_done;
     bool calibrated;
-    bool guessed;         /* by the compare stage */
-    bool compared;        /* thoroughly */
-    uint32_t timeout_ms;  /* for its mutants, if they need more than the usual; else 0 */
-    unsigned cycles_late; /* for AFL's energy rule */
-    double effort;        /* the time that havoc has spent on it, in visits of full energy */
+    bool quickly_solved; /* by the input-to-state stage */
+    bool colorized;
+    uint32_t timeout_ms; /* for its mutants, if they need more than the usual; else 0 */
     struct diff_range diff;
+
+    /* The search writes these. */
+    unsigned cycles_late; /* for AFL's energy rule */
+    double fuzz_time;     /* that havoc has spent on it, in visits of full energy */
 
     /* The rest is changed only through queue.h. */
     char *name;  /* of its file in queue/ */

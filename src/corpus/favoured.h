@@ -1,9 +1,10 @@
 /* The favoured set: AFL's cover of all edges, and the best entries of the chosen objectives.
  *
- * An edge's champion is the entry that hits it at the lowest cost times size; a tie goes to the
- * newer. Walking the edges in order, the champion of each one not yet covered joins the cover. A
- * walk depends on the size of the program and not on that of the queue, and only champions keep
- * their lists of edges. The queue makes every call here but the last two. */
+ * An edge's top-rated entry is the one that hits it at the lowest cost times size; a tie goes to
+ * the newer. A cull goes through the edges in order, and the top-rated entry of each that is not
+ * yet covered joins the cover. Its cost depends on the size of the program and not on that of the
+ * queue, and only top-rated entries keep their lists of edges. The queue offers and withdraws
+ * entries and sets the best ones; the search culls and chooses. */
 #ifndef MOBFUZZ_CORPUS_FAVOURED_H
 #define MOBFUZZ_CORPUS_FAVOURED_H
 
@@ -29,14 +30,14 @@ struct favoured {
     size_t cover_count;
     size_t cover_capacity;
 
-    bool stale;          /* a champion has changed since the last walk */
-    uint64_t cull_steps; /* what that walk cost */
+    bool stale;          /* a top-rated entry has changed since the last cull */
+    uint64_t cull_steps; /* what that cull cost */
 };
 
 void favoured_free(struct favoured *set);
 
 /* Lets a measured entry compete for its edges. If it is the first to hit one it is favoured at
- * once; other changes wait for a walk. Withdraw it before offering it with other edges. */
+ * once; other changes wait for a cull. Withdraw it before offering it with other edges. */
 void favoured_offer(struct favoured *set, struct entry *entry, struct trace edges);
 
 /* Takes away the entry's edges and its place in the cover. */

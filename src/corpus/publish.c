@@ -136,12 +136,12 @@ static bool write_front_table(const struct output *output, const struct front *f
 {
     struct text_buffer table = { 0 };
     text_append(&table, "id");
-    for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
+    for (unsigned objective = 0; objective < objective_count(); objective++)
         if (combination_has(objectives, objective))
-            text_append(&table, ",%s", objective_table[objective].name);
+            text_append(&table, ",%s", objective_at(objective)->name);
     for (size_t i = 0; i < front->count; i++) {
         text_append(&table, "\n%u", front->entries[i]->id);
-        for (unsigned objective = 0; objective < OBJECTIVE_COUNT; objective++)
+        for (unsigned objective = 0; objective < objective_count(); objective++)
             if (combination_has(objectives, objective))
                 text_append(&table, ",%.10g", front->entries[i]->values.value[objective]);
     }

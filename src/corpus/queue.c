@@ -204,7 +204,7 @@ void queue_measure(struct queue *queue, struct entry *entry, const struct run_re
     queue->total_edges += entry->edge_count;
 
     favoured_offer(&queue->favoured, entry, run->edges);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (unsigned i = 0; i < objective_count(); i++) {
         if (queue->favoured.best[i] == entry && entry->values.value[i] < before.value[i])
             reopen_record(queue, i);
         else
@@ -225,10 +225,10 @@ bool queue_accepts_trim(const struct queue *queue, const struct entry *entry,
         return false;
 
     struct objective_values values = objectives_of_run(run);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (unsigned i = 0; i < objective_count(); i++) {
         bool is_best = queue->favoured.best[i] == entry && combination_has(feedback->objectives, i);
         bool must_keep = is_best || combination_has(entry->novelty.records, i);
-        if (i != OBJECTIVE_SPEED && must_keep && values.value[i] < entry->values.value[i])
+        if (!objective_at(i)->is_inverse && must_keep && values.value[i] < entry->values.value[i])
             return false;
     }
     return true;
@@ -258,7 +258,7 @@ void queue_disable(struct queue *queue, struct entry *entry)
     queue->pending -= !entry->fuzzed;
 
     favoured_withdraw(&queue->favoured, entry);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (unsigned i = 0; i < objective_count(); i++) {
         if (queue->favoured.best[i] == entry)
             reopen_record(queue, i);
     }

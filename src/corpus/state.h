@@ -1,6 +1,6 @@
 /* The state file: named sections of bytes, with a version and a checksum. It is only a cache of
  * what a campaign has learned, and a campaign resumes without it. When a section's layout changes,
- * change its name, as from "bandit.1" to "bandit.2". */
+ * change its name, as from "fuzzed.1" to "fuzzed.2". */
 #ifndef MOBFUZZ_CORPUS_STATE_H
 #define MOBFUZZ_CORPUS_STATE_H
 

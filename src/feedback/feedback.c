@@ -1,13 +1,11 @@
 #include "feedback/feedback.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "feedback/objectives.h"
-#include "protocol/instrumentation.h"
 
 enum { ALL_BUCKETS = 0xff };
 
@@ -16,17 +14,20 @@ void feedback_init(struct feedback *feedback, struct seen *seen, combination obj
     *feedback = (struct feedback){ .objectives = objectives,
                                    .seen = seen,
                                    .unstable = memory_alloc(MAP_MAX_EDGES, 1) };
-    seen->watch_sites = combination_has(objectives, OBJECTIVE_CMP);
-    seen->watch_stack = combination_has(objectives, OBJECTIVE_STACK);
-    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < OBJECTIVE_COUNT; i++)
-        feedback_watch_record(feedback, i);
+    for (unsigned i = 0; i < objective_count(); i++) {
+        const struct objective *row = objective_at(i);
+        if (combination_has(objectives, i) && row->sites)
+            feedback->site_scores[i] = row->sites->watch(seen);
+        else if (combination_has(objectives, i) && row->record_step)
+            seen->thresholds[row->counter] = 1;
+    }
 }
 
-void feedback_watch_record(struct feedback *feedback, unsigned objective)
+void feedback_watch_sums(struct feedback *feedback)
 {
-    assert(objective_table[objective].record_step > 0);
-    if (combination_has(feedback->objectives, objective))
-        feedback->seen->thresholds[objective_table[objective].counter] = 1;
+    for (unsigned i = 0; i < objective_count(); i++)
+        if (feedback->site_scores[i] && objective_at(i)->record_step)
+            feedback->seen->thresholds[objective_at(i)->counter] = 1;
 }
 
 void feedback_free(struct feedback *feedback)
@@ -36,11 +37,11 @@ void feedback_free(struct feedback *feedback)
     *feedback = (struct feedback){ 0 };
 }
 
-static void log_gain(struct feedback *feedback, uint32_t cell)
+static void log_gain(struct feedback *feedback, struct gain gain)
 {
     feedback->gains = memory_grow(feedback->gains, &feedback->gain_capacity,
                                   feedback->gain_count + 1, sizeof *feedback->gains);
-    feedback->gains[feedback->gain_count++] = cell;
+    feedback->gains[feedback->gain_count++] = gain;
 }
 
 static void see_buckets(struct feedback *feedback, uint32_t edge, uint8_t buckets)
@@ -60,56 +61,53 @@ static void evaluate_edges(struct feedback *feedback, struct trace edges, struct
             continue;
         novelty->reasons |= feedback->seen->edges[edge] == 0 ? KEEP_EDGE : KEEP_BUCKET;
         novelty->new_edges += feedback->seen->edges[edge] == 0;
-        novelty->edge_gains++;
-        log_gain(feedback, edges.cells[i]);
+        log_gain(feedback, (struct gain){ edges.cells[i], .is_edge = true });
         see_buckets(feedback, edge, bucket);
     }
 }
 
-/* Once a call such as strcmp has matched, longer equal operands are no better. */
-static uint8_t site_score(uint32_t cell)
+static bool beats_site(const struct feedback *feedback, unsigned objective, uint32_t cell)
 {
-    return cell_value(cell) & SITE_COMPLETE ? UINT8_MAX : cell_value(cell);
+    const struct site_records *sites = objective_at(objective)->sites;
+    return cell_index(cell) < sites->count &&
+           sites->score(cell) > feedback->site_scores[objective][cell_index(cell)];
 }
 
-static void evaluate_sites(struct feedback *feedback, struct trace sites, struct novelty *novelty)
+static void evaluate_sites(struct feedback *feedback, unsigned objective,
+                           const struct run_result *run, struct novelty *novelty)
 {
-    for (uint32_t i = 0; i < sites.count; i++) {
-        uint32_t site = cell_index(sites.cells[i]);
-        uint8_t score = site_score(sites.cells[i]);
-        if (site >= MAP_MAX_SITES || score <= feedback->seen->sites[site])
+    const struct objective *row = objective_at(objective);
+    uint32_t room;
+    struct trace sites = row->sites->of_run(run, &room);
+    for (const uint32_t *cell = sites.cells; sites.count-- > 0; cell++) {
+        if (!beats_site(feedback, objective, *cell))
             continue;
         novelty->reasons |= KEEP_SITE;
-        novelty->site_gains++;
-        log_gain(feedback, sites.cells[i]);
-        feedback->seen->sites[site] = score;
+        novelty->sites |= combination_of(objective);
+        if (row->follows_sites)
+            novelty->followed_site = 1 + cell_index(*cell) * OBJECTIVE_MAX + objective;
+        log_gain(feedback, (struct gain){ *cell, .objective = (uint8_t)objective });
+        feedback->site_scores[objective][cell_index(*cell)] = row->sites->score(*cell);
     }
 }
 
-static void judge_stack(struct seen *seen, const struct run_result *run, struct novelty *novelty)
+static bool beats_record(const struct seen *seen, const struct objective *row,
+                         const struct run_result *run)
 {
-    uint32_t slot = stack_slot(run->deepest_function);
-    uint8_t step = stack_step(run->counters[COUNTER_STACK_BYTES]);
-    if (step <= seen->stack_steps[slot])
+    uint64_t threshold = seen->thresholds[row->counter];
+    return row->record_step && threshold && run->counters[row->counter] >= threshold;
+}
+
+static void evaluate_record(struct seen *seen, unsigned objective, const struct run_result *run,
+                            struct novelty *novelty)
+{
+    const struct objective *row = objective_at(objective);
+    if (!beats_record(seen, row, run))
         return;
-    novelty->reasons |= KEEP_STACK;
-    novelty->stack_slot = slot;
-    novelty->stack_step = step;
-    seen->stack_steps[slot] = step;
-}
-
-static void judge_records(struct seen *seen, const struct run_result *run, struct novelty *novelty)
-{
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
-        const struct objective *row = &objective_table[i];
-        uint64_t value = run->counters[row->counter];
-        uint64_t *bar = &seen->thresholds[row->counter];
-        if (!row->record_step || !*bar || value < *bar)
-            continue;
-        novelty->reasons |= KEEP_RECORD;
-        novelty->records |= combination_of(i);
-        *bar = value + value / row->record_step + 1;
-    }
+    uint64_t value = run->counters[row->counter];
+    novelty->reasons |= KEEP_RECORD;
+    novelty->records |= combination_of(objective);
+    seen->thresholds[row->counter] = value + value / row->record_step + 1;
 }
 
 struct novelty feedback_evaluate(struct feedback *feedback, const struct run_result *run)
@@ -119,19 +117,38 @@ struct novelty feedback_evaluate(struct feedback *feedback, const struct run_res
         return nothing_new;
 
     struct objective_values values = objectives_of_run(run);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < OBJECTIVE_MAX; i++)
         feedback->records.value[i] = MAX(feedback->records.value[i], values.value[i]);
     if (!run->has_trace)
         return nothing_new;
 
     struct novelty novelty = { .first_gain = (uint32_t)feedback->gain_count };
     evaluate_edges(feedback, run->edges, &novelty);
-    if (feedback->seen->watch_sites)
-        evaluate_sites(feedback, run->sites, &novelty);
-    if (feedback->seen->watch_stack)
-        judge_stack(feedback->seen, run, &novelty);
-    judge_records(feedback->seen, run, &novelty);
+    for (unsigned i = 0; i < objective_count(); i++) {
+        if (feedback->site_scores[i])
+            evaluate_sites(feedback, i, run, &novelty);
+        evaluate_record(feedback->seen, i, run, &novelty);
+    }
+    novelty.gain_count = (uint32_t)feedback->gain_count - novelty.first_gain;
     return novelty.reasons ? novelty : nothing_new;
+}
+
+combination feedback_slow_records(const struct feedback *feedback, const struct run_result *run)
+{
+    combination records = 0;
+    for (unsigned i = 0; i < objective_count(); i++) {
+        const struct objective *row = objective_at(i);
+        bool is_record = row->records_are_slow && beats_record(feedback->seen, row, run);
+        if (feedback->site_scores[i] && row->slow_from &&
+            run->counters[row->counter] >= row->slow_from) {
+            uint32_t room;
+            struct trace sites = row->sites->of_run(run, &room);
+            for (uint32_t site = 0; site < sites.count; site++)
+                is_record |= beats_site(feedback, i, sites.cells[site]);
+        }
+        records |= is_record ? combination_of(i) : 0;
+    }
+    return records;
 }
 
 static int compare_cell_indexes(const void *a, const void *b)
@@ -149,23 +166,25 @@ static uint32_t counterpart(struct trace trace, uint32_t cell)
     return found ? *found : 0;
 }
 
+static bool has_gain(const struct feedback *feedback, const struct run_result *run,
+                     struct gain gain)
+{
+    if (gain.is_edge)
+        return feedback->unstable[cell_index(gain.cell)] ||
+               counterpart(run->edges, gain.cell) == gain.cell;
+    const struct site_records *sites = objective_at(gain.objective)->sites;
+    uint32_t room;
+    return sites->score(counterpart(sites->of_run(run, &room), gain.cell)) >=
+           sites->score(gain.cell);
+}
+
 bool feedback_still_holds(const struct feedback *feedback, const struct novelty *novelty,
                           const struct run_result *run)
 {
-    size_t next = novelty->first_gain;
-    for (uint32_t i = 0; i < novelty->edge_gains; i++) {
-        uint32_t gain = feedback->gains[next++];
-        if (!feedback->unstable[cell_index(gain)] && counterpart(run->edges, gain) != gain)
+    for (uint32_t i = 0; i < novelty->gain_count; i++)
+        if (!has_gain(feedback, run, feedback->gains[novelty->first_gain + i]))
             return false;
-    }
-    for (uint32_t i = 0; i < novelty->site_gains; i++) {
-        uint32_t gain = feedback->gains[next++];
-        if (site_score(counterpart(run->sites, gain)) < site_score(gain))
-            return false;
-    }
-    return !(novelty->reasons & KEEP_STACK) ||
-           (stack_slot(run->deepest_function) == novelty->stack_slot &&
-            stack_step(run->counters[COUNTER_STACK_BYTES]) >= novelty->stack_step);
+    return true;
 }
 
 static void mark_differences(struct feedback *feedback, struct trace trace, struct trace other)

@@ -8,45 +8,76 @@
 #include "base/numbers.h"
 #include "config.h"
 
-_Static_assert(OBJECTIVE_COUNT <= OBJECTIVE_MAX, "every objective needs a place in the vector");
-
 #define SEPARATORS      ",+"
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-struct objective objective_table[OBJECTIVE_COUNT] = {
-    [OBJECTIVE_SPEED] = { "speed", "1/work", "min_work", COUNTER_WORK, 0 },
-    [OBJECTIVE_STACK] = { "stack", "bytes", "max_stack_bytes", COUNTER_STACK_BYTES, 0 },
-    [OBJECTIVE_CMP] = { "cmp", "bytes", "max_cmp_bytes", COUNTER_CMP_BYTES, CMP_RECORD_STEP },
-    [OBJECTIVE_HEAP] = { "heap", "bytes", "max_heap_bytes", COUNTER_HEAP_BYTES, RECORD_STEP },
-    [OBJECTIVE_WORK] = { "work", "steps", "max_work", COUNTER_WORK, RECORD_STEP },
-    { "", "", "record_", COUNTER_FIRST_OWN, OWN_RECORD_STEP },
-    { "", "", "record_", COUNTER_FIRST_OWN + 1, OWN_RECORD_STEP },
-    { "", "", "record_", COUNTER_FIRST_OWN + 2, OWN_RECORD_STEP },
+extern const struct objective stack_objective, cmp_objective;
+
+/* Add new rows at the end: rounds.csv and the state file of format 1 have these in this order. */
+static const struct objective *const built_in[] = {
+    &(const struct objective){ "speed", "1/work", "min_work", COUNTER_WORK, .is_inverse = true },
+    &stack_objective,
+    &cmp_objective,
+    &(const struct objective){ "heap", "bytes", "max_heap_bytes", COUNTER_HEAP_BYTES,
+                               .record_step = RECORD_STEP, .records_are_slow = true },
+    &(const struct objective){ "work", "steps", "max_work", COUNTER_WORK,
+                               .record_step = RECORD_STEP, .records_are_slow = true },
 };
+
+_Static_assert(COUNT_OF(built_in) + OWN_OBJECTIVES_MAX <= OBJECTIVE_MAX, "raise OBJECTIVE_MAX");
+
+static struct objective own_rows[OWN_OBJECTIVES_MAX];
+static unsigned own_count;
 
 /* The other columns of rounds.csv and pareto.csv, where an objective's name heads its own. */
 static const char *const taken_names[] = { "round",     "combination", "nic",   "run_time",
                                            "unix_time", "runs",        "finds", "edges",
                                            "queue",     "crashes",     "id",    "none" };
 
+unsigned objective_first_own(void)
+{
+    return COUNT_OF(built_in);
+}
+
+unsigned objective_count(void)
+{
+    return objective_first_own() + own_count;
+}
+
+const struct objective *objective_at(unsigned row)
+{
+    return row < COUNT_OF(built_in) ? built_in[row] : &own_rows[row - COUNT_OF(built_in)];
+}
+
 struct objective_values objectives_of_run(const struct run_result *run)
 {
     struct objective_values values = { 0 };
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
-        values.value[i] = (double)(int64_t)run->counters[objective_table[i].counter];
-    uint64_t work = run->counters[COUNTER_WORK];
-    values.value[OBJECTIVE_SPEED] = 1.0 / (double)(work > 0 ? work : MAX(run->duration_ns, 1));
+    for (unsigned i = 0; i < objective_count(); i++) {
+        uint64_t counter = run->counters[objective_at(i)->counter];
+        values.value[i] = objective_at(i)->is_inverse
+                              ? 1.0 / (double)(counter > 0 ? counter : MAX(run->duration_ns, 1))
+                              : (double)(int64_t)counter;
+    }
     return values;
+}
+
+bool objectives_explain_slowness(const struct run_result *run)
+{
+    for (unsigned i = 0; i < objective_count(); i++)
+        if (objective_at(i)->slow_from &&
+            run->counters[objective_at(i)->counter] >= objective_at(i)->slow_from)
+            return true;
+    return false;
 }
 
 struct combination_name combination_name(combination set)
 {
     struct combination_name name = { "none" };
     size_t length = 0;
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (unsigned i = 0; i < objective_count(); i++) {
         if (combination_has(set, i))
             length += (size_t)snprintf(name.text + length, sizeof name.text - length, "%s%s",
-                                       length > 0 ? "+" : "", objective_table[i].name);
+                                       length > 0 ? "+" : "", objective_at(i)->name);
     }
     return name;
 }
@@ -65,19 +96,18 @@ static const char *next_word(const char *word)
     return *end ? end + 1 : NULL;
 }
 
-/* OBJECTIVE_COUNT if there is none. */
-static unsigned row_named(const char *word)
+unsigned objective_named(const char *name)
 {
     unsigned row = 0;
-    while (row < OBJECTIVE_COUNT && !is_word(word, objective_table[row].name))
+    while (row < objective_count() && !is_word(name, objective_at(row)->name))
         row++;
     return row;
 }
 
-bool objectives_list_has(const char *list, unsigned objective)
+bool objectives_list_has(const char *list, const char *name)
 {
     for (const char *word = list; word; word = next_word(word))
-        if (row_named(word) == objective)
+        if (is_word(word, name))
             return true;
     return false;
 }
@@ -85,7 +115,7 @@ bool objectives_list_has(const char *list, unsigned objective)
 bool objectives_list_is_built_in(const char *list)
 {
     for (const char *word = list; word; word = next_word(word))
-        if (row_named(word) >= OBJECTIVE_FIRST_OWN)
+        if (objective_named(word) >= objective_first_own())
             return false;
     return true;
 }
@@ -97,7 +127,7 @@ static bool is_usable_name(const char name[OBJECTIVE_NAME_BYTES])
     for (size_t i = 0; i < COUNT_OF(taken_names); i++)
         if (strcmp(name, taken_names[i]) == 0)
             return false;
-    return row_named(name) >= OBJECTIVE_FIRST_OWN;
+    return objective_named(name) >= objective_first_own();
 }
 
 static struct objective_names usable_names(const struct objective_names *declared)
@@ -118,14 +148,23 @@ static struct objective_names usable_names(const struct objective_names *declare
 /* False if there is no room. */
 static bool add_own(const char name[OBJECTIVE_NAME_BYTES], combination *set)
 {
-    for (unsigned row = OBJECTIVE_FIRST_OWN; row < OBJECTIVE_COUNT; row++) {
-        if (!combination_has(*set, row)) {
-            memcpy(objective_table[row].name, name, OBJECTIVE_NAME_BYTES);
-            *set |= combination_of(row);
-            return true;
-        }
-    }
-    return false;
+    if (own_count == OWN_OBJECTIVES_MAX)
+        return false;
+    *set |= combination_of(objective_count());
+    own_rows[own_count] = (struct objective){ "",
+                                              "",
+                                              "record_",
+                                              COUNTER_FIRST_OWN + own_count,
+                                              .record_step = OWN_RECORD_STEP,
+                                              .records_are_slow = true };
+    memcpy(own_rows[own_count++].name, name, OBJECTIVE_NAME_BYTES);
+    return true;
+}
+
+static void add_to_remedy(struct error *err, const char *separator, const char *name)
+{
+    size_t length = strlen(err->remedy);
+    snprintf(err->remedy + length, sizeof err->remedy - length, "%s%s", separator, name);
 }
 
 static bool refuse_word(const char *word, const char *list, const struct objective_names *own,
@@ -133,19 +172,19 @@ static bool refuse_word(const char *word, const char *list, const struct objecti
 {
     error_set(err, "Unknown objective", "'%.*s' in '%s' is not an objective",
               (int)strcspn(word, SEPARATORS), word, list);
-    error_remedy(err, "one or more of speed,stack,cmp,heap,work");
-    for (size_t i = 0; i < DECLARED_OBJECTIVES_MAX && *own->name[i]; i++) {
-        size_t length = strlen(err->remedy);
-        snprintf(err->remedy + length, sizeof err->remedy - length, ",%s", own->name[i]);
-    }
+    error_remedy(err, "one or more of");
+    for (unsigned i = 0; i < objective_first_own(); i++)
+        add_to_remedy(err, i == 0 ? " " : ",", objective_at(i)->name);
+    for (size_t i = 0; i < DECLARED_OBJECTIVES_MAX && *own->name[i]; i++)
+        add_to_remedy(err, ",", own->name[i]);
     return false;
 }
 
 static bool add_word(const char *word, const char *list, const struct objective_names *own,
                      combination *set, struct error *err)
 {
-    if (row_named(word) < OBJECTIVE_COUNT) {
-        *set |= combination_of(row_named(word));
+    if (objective_named(word) < objective_count()) {
+        *set |= combination_of(objective_named(word));
         return true;
     }
     for (size_t i = 0; i < DECLARED_OBJECTIVES_MAX; i++) {
@@ -163,8 +202,7 @@ static bool add_word(const char *word, const char *list, const struct objective_
 bool objectives_choose(const char *list, const struct objective_names *declared, combination *set,
                        struct error *err)
 {
-    for (unsigned row = OBJECTIVE_FIRST_OWN; row < OBJECTIVE_COUNT; row++)
-        objective_table[row].name[0] = '\0';
+    own_count = 0;
     struct objective_names own = usable_names(declared);
 
     *set = list ? 0 : USUAL_OBJECTIVES;
@@ -182,7 +220,7 @@ bool objectives_choose(const char *list, const struct objective_names *declared,
 struct objective_names objectives_own(void)
 {
     struct objective_names names = { 0 };
-    for (unsigned i = 0; i < OWN_OBJECTIVES_MAX; i++)
-        memcpy(names.name[i], objective_table[OBJECTIVE_FIRST_OWN + i].name, OBJECTIVE_NAME_BYTES);
+    for (unsigned i = 0; i < own_count; i++)
+        memcpy(names.name[i], own_rows[i].name, OBJECTIVE_NAME_BYTES);
     return names;
 }

@@ -6,43 +6,32 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "base/objective_set.h"
-#include "base/run.h"
+#include "feedback/objective.h"
 
-enum {
-    OBJECTIVE_SPEED,
-    OBJECTIVE_STACK,
-    OBJECTIVE_CMP,
-    OBJECTIVE_HEAP,
-    OBJECTIVE_WORK,
-    OBJECTIVE_FIRST_OWN,
-    OBJECTIVE_COUNT = OBJECTIVE_FIRST_OWN + OWN_OBJECTIVES_MAX
-};
+/* The one row that others know, since the bandit's reward weighs every round by its speed. */
+enum { OBJECTIVE_SPEED };
 
 /* The paper's three, which come first. The reports have a place for them even when not in use. */
 #define USUAL_OBJECTIVE_COUNT 3
 #define USUAL_OBJECTIVES      ((combination)((1u << USUAL_OBJECTIVE_COUNT) - 1))
 
-struct objective {
-    char name[OBJECTIVE_NAME_BYTES];
-    const char *unit;
-    const char *record_key; /* in the statistics; the name of a program's own is added to it */
-    enum counter counter;   /* the value, but for speed */
+/* The rows change only by objectives_choose, which adds the program's own. */
+unsigned objective_count(void);
+unsigned objective_first_own(void);
+const struct objective *objective_at(unsigned row);
 
-    /* While its record is watched, a run is kept if it beats the last one that was by more than one
-     * part in this many. 0 for an objective that has only a rule of its own. */
-    unsigned record_step;
-};
+/* objective_count() if there is none. */
+unsigned objective_named(const char *name);
 
-/* Changed only by objectives_choose, which names the program's own. */
-extern struct objective objective_table[OBJECTIVE_COUNT];
+/* True if some value of the run is one that takes time by its nature. */
+bool objectives_explain_slowness(const struct run_result *run);
 
-/* Every objective's value, whether it is in use or not. Speed is 1 / work, or 1 / nanoseconds for a
- * run that counted no work. */
+/* Every objective's value, whether it is in use or not. An inverse one whose counter is 0 is taken
+ * from the run's time. */
 struct objective_values objectives_of_run(const struct run_result *run);
 
 /* A list holds names joined by commas or plus signs, as in "speed,stack". NULL is the default. */
-bool objectives_list_has(const char *list, unsigned objective);
+bool objectives_list_has(const char *list, const char *name);
 bool objectives_list_is_built_in(const char *list);
 
 /* Reads the list, which may name those that the program has declared. By default the usual ones are

@@ -1,25 +1,27 @@
 #include "feedback/overflows.h"
 
-#include <sys/resource.h>
+#include <math.h>
 
 #include "base/hash.h"
-#include "base/numbers.h"
+#include "config.h"
 #include "feedback/objectives.h"
 
-/* A crash with this much of the stack's limit in use is an overflow. The rest is for the variables
- * and arguments above main, and for frames in libraries. */
-#define OVERFLOW_STACK_PERCENT 90u
+/* A crash this near the limit is an overflow. The rest is for what the counter does not see, such
+ * as the arguments above main and frames in libraries. */
+#define FULL_PERCENT 90u
 
-/* Saved for each deepest function. The second is in case the first barely overflows. */
-#define OVERFLOWS_PER_FUNCTION 2u
+/* More than one are saved, in case the first barely overflows. */
+#define OVERFLOWS_PER_SITE 2u
 
 struct overflows overflows_start(void)
 {
-    struct rlimit limit = { .rlim_cur = STACK_MAX_BYTES };
-    getrlimit(RLIMIT_STACK, &limit);
-    return (struct overflows){ .full_stack_bytes = MIN(limit.rlim_cur, STACK_MAX_BYTES) / 100 *
-                                                   OVERFLOW_STACK_PERCENT,
-                               .shallowest_stack_bytes = UINT64_MAX };
+    unsigned objective = 0;
+    while (!objective_at(objective)->limit)
+        objective++;
+    return (struct overflows){ .objective = objective,
+                               .full = objective_at(objective)->limit() / 100 * FULL_PERCENT,
+                               .least = INFINITY,
+                               .near_runs.percent = OVERFLOW_TIME_PERCENT };
 }
 
 void overflows_free(struct overflows *overflows)
@@ -30,14 +32,16 @@ void overflows_free(struct overflows *overflows)
 bool overflows_is_one(const struct overflows *overflows, const struct run_result *result)
 {
     return result->outcome == OUTCOME_CRASH &&
-           result->counters[COUNTER_STACK_BYTES] >= overflows->full_stack_bytes;
+           result->counters[objective_at(overflows->objective)->counter] >= overflows->full;
 }
 
-/* 0 once the function has had them all. */
+/* 0 once the site has had them all. */
 static uint64_t next_key(const struct overflows *overflows, const struct run_result *result)
 {
-    for (uint32_t number = 0; number < OVERFLOWS_PER_FUNCTION; number++) {
-        const uint32_t parts[] = { result->deepest_function, number };
+    uint32_t room;
+    uint32_t cell = objective_at(overflows->objective)->sites->of_run(result, &room).cells[0];
+    for (uint32_t number = 0; number < OVERFLOWS_PER_SITE; number++) {
+        const uint32_t parts[] = { cell_index(cell), number };
         uint64_t key = hash_bytes(parts, sizeof parts) | 1;
         if (!hash_set_has(&overflows->saved, key))
             return key;
@@ -55,9 +59,9 @@ void overflows_remember(struct overflows *overflows, const struct run_result *re
     hash_set_add(&overflows->saved, next_key(overflows, result));
 }
 
-bool overflows_allow_visit(const struct overflows *overflows, const struct entry *entry,
-                           uint64_t now_ns)
+bool overflows_is_near(const struct overflows *overflows, const struct objective_values *values)
 {
-    return !overflows_is_deep(overflows, entry->values.value[OBJECTIVE_STACK]) ||
-           overflows->deep_ns <= now_ns / 100 * OVERFLOW_TIME_PERCENT;
+    return overflows->saved.count > 0 &&
+           values->value[overflows->objective] >
+               overflows->least + (double)objective_at(overflows->objective)->slow_from;
 }

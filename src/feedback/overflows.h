@@ -1,5 +1,6 @@
-/* Keeps a recursion that has overflowed the stack from taking over the campaign. Its crashes all
- * have different traces, and each costs as much time as thousands of other runs. */
+/* Keeps an objective that has reached its limit, as a recursion does that overflows the stack, from
+ * taking over the campaign. Such crashes all have different traces, and the runs that come near
+ * each cost as much time as thousands of others. */
 #ifndef MOBFUZZ_FEEDBACK_OVERFLOWS_H
 #define MOBFUZZ_FEEDBACK_OVERFLOWS_H
 
@@ -8,17 +9,14 @@
 
 #include "base/hash_set.h"
 #include "base/run.h"
-#include "config.h"
-#include "corpus/entry.h"
-
-/* From this depth on, touching the stack's pages is itself enough to explain a slow run. */
-#define DEEP_STACK_BYTES (256u << 10)
+#include "base/time_share.h"
 
 struct overflows {
-    uint64_t full_stack_bytes;       /* a crash this deep is an overflow */
-    uint64_t shallowest_stack_bytes; /* of any entry */
-    struct hash_set saved;           /* a function's first, second, ... overflow */
-    uint64_t deep_ns;                /* spent on deep runs since the first overflow */
+    unsigned objective;          /* the one that has a limit */
+    uint64_t full;               /* a crash with this value is an overflow */
+    double least;                /* the least value of any entry */
+    struct hash_set saved;       /* a site's first, second, ... overflow */
+    struct time_share near_runs; /* since the first overflow */
 };
 
 struct overflows overflows_start(void);
@@ -26,18 +24,11 @@ void overflows_free(struct overflows *overflows);
 
 bool overflows_is_one(const struct overflows *overflows, const struct run_result *result);
 
-/* Overflows are told apart by their deepest function, and a few are enough for each. */
+/* Overflows are told apart by their site, and a few are enough for each. */
 bool overflows_wants(const struct overflows *overflows, const struct run_result *result);
 void overflows_remember(struct overflows *overflows, const struct run_result *result);
 
-static inline bool overflows_is_deep(const struct overflows *overflows, double stack_bytes)
-{
-    return overflows->saved.count > 0 &&
-           stack_bytes > (double)overflows->shallowest_stack_bytes + DEEP_STACK_BYTES;
-}
-
-/* False for a deep entry while deep runs have had more than their share of the time. */
-bool overflows_allow_visit(const struct overflows *overflows, const struct entry *entry,
-                           uint64_t now_ns);
+/* True once there has been an overflow, for values that are slow on their way to another. */
+bool overflows_is_near(const struct overflows *overflows, const struct objective_values *values);
 
 #endif

@@ -3,7 +3,8 @@
 #include "mutate/operators.h"
 
 /* Over half of the weight leaves the size alone, which binary formats need, and growing about
- * balances shrinking. The weights add up to at most HAVOC_TICKETS. */
+ * balances shrinking. The weights add up to at most HAVOC_TICKETS. Add rows at the end, for
+ * format1.c. */
 const struct mutation mutations[MUTATION_COUNT] = {
     { .name = "flip-bit", .weight = 14, .apply = flip_bit },
     { .name = "set-random-byte", .weight = 16, .apply = set_random_byte },

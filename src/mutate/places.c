@@ -23,13 +23,13 @@
 #define NUMBER_MAX_DIGITS 20
 
 struct finder {
-    const struct search *search;
+    const struct operand_search *search;
     struct rng *rng;
     struct places places;
     uint64_t ranks[OPERAND_MAX_PLACES]; /* evidence, then chance */
 };
 
-static unsigned evidence_at(const struct search *search, size_t at, size_t size)
+static unsigned evidence_at(const struct operand_search *search, size_t at, size_t size)
 {
     unsigned evidence = 0;
     for (size_t i = at; i < at + size; i++) {
@@ -55,7 +55,7 @@ static unsigned nearness_of(struct diff_range diff, size_t at)
 static void offer(struct finder *finder, struct place place)
 {
     struct places *places = &finder->places;
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     place.evidence = evidence_at(search, place.at, place.size) / (place.excess ? 2 : 1) +
                      nearness_of(search->diff, place.at);
     uint64_t rank = (uint64_t)place.evidence << 32 | (uint32_t)rng_next(finder->rng);
@@ -92,8 +92,8 @@ static bool holds_field(const struct sighting *sighting, const struct place *pla
 
 /* The widest field that has its lowest byte here; its size is 0 if there is none. Writing that one
  * also serves a program that reads a narrower one. */
-static struct place widest_field(const struct search *search, size_t lowest, enum encoding encoding,
-                                 int excess)
+static struct place widest_field(const struct operand_search *search, size_t lowest,
+                                 enum encoding encoding, int excess)
 {
     bool big_endian = encoding == ENCODING_BIG_ENDIAN;
     size_t room = big_endian ? lowest + 1 : search->input_size - lowest;
@@ -108,7 +108,7 @@ static struct place widest_field(const struct search *search, size_t lowest, enu
 
 static void find_fields(struct finder *finder, int excess)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     uint8_t original = (uint8_t)(search->original.operand->bytes[0] + excess);
     uint8_t colorized = (uint8_t)(search->colorized.operand->bytes[0] + excess);
     for (size_t at = 0; at < search->input_size; at++) {
@@ -145,7 +145,7 @@ static bool holds_number(const struct sighting *sighting, const struct place *pl
 
 static bool offer_number(struct finder *finder, size_t at, size_t size, unsigned base)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     struct place place = { .at = at, .size = size, .encoding = ENCODING_DECIMAL };
     if (!holds_number(&search->original, &place, base) ||
         !holds_number(&search->colorized, &place, base))
@@ -177,7 +177,7 @@ static void find_numbers(struct finder *finder, unsigned base)
 
 static void find_integer(struct finder *finder)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     find_fields(finder, 0);
 
     /* A single byte is a character, and nearly every input has one of its neighbours. */
@@ -206,7 +206,7 @@ static size_t matching_prefix(const struct sighting *sighting, size_t at, size_t
 
 static void find_bytes(struct finder *finder)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     enum encoding encoding = search->kind == COMPARISON_TEXT ? ENCODING_TEXT : ENCODING_MEMORY;
     size_t needed = MIN(search->original.operand->size, PREFIX_MIN_BYTES);
     for (size_t at = 0; needed > 0 && at < search->input_size; at++) {
@@ -222,7 +222,7 @@ static void find_bytes(struct finder *finder)
         offer(finder, (struct place){ .at = search->input_size, .encoding = encoding });
 }
 
-struct places places_find(const struct search *search, struct rng *rng)
+struct places places_find(const struct operand_search *search, struct rng *rng)
 {
     struct finder finder = { .search = search, .rng = rng };
     if (comparison_is_of_integers(search->kind))

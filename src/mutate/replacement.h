@@ -28,7 +28,7 @@ struct sighting {
 /* The colorized input is as long as the original and takes the same path, but with other bytes
  * wherever the path allows. A place must explain both operands, which rules out most chance
  * matches. Without a colorized input, give the original twice. */
-struct search {
+struct operand_search {
     enum comparison_kind kind;
     size_t input_size;
     struct sighting original;
@@ -63,7 +63,7 @@ struct places {
 };
 
 /* Keeps the places with the most evidence, and chooses among equals by chance. */
-struct places places_find(const struct search *search, struct rng *rng);
+struct places places_find(const struct operand_search *search, struct rng *rng);
 
 /* Takes `removed` bytes out of the input at a position, and puts these in. */
 struct replacement {

@@ -64,11 +64,13 @@ static void search_for(struct planner *planner, const struct operand_pair *pair,
         return;
 
     const struct input *input = &planner->original->input;
-    struct search search = { .kind = pair->kind,
-                             .input_size = input->size,
-                             .diff = planner->original->diff,
-                             .max_places = planner->guesses ? GUESS_MAX_PLACES : OPERAND_MAX_PLACES,
-                             .original = { input->bytes, is_left ? &pair->left : &pair->right } };
+    struct operand_search search = {
+        .kind = pair->kind,
+        .input_size = input->size,
+        .diff = planner->original->diff,
+        .max_places = planner->guesses ? GUESS_MAX_PLACES : OPERAND_MAX_PLACES,
+        .original = { input->bytes, is_left ? &pair->left : &pair->right }
+    };
     search.colorized = search.original;
     const struct operand_pair *twin = twin_of(pair, planner->colorized);
     if (twin)

@@ -199,7 +199,7 @@ struct figure figure_limits(const struct status *status)
 
 static struct words with_unit(struct words amount, unsigned objective)
 {
-    const char *unit = objective_table[objective].unit;
+    const char *unit = objective_at(objective)->unit;
     return words_format("%s%s%s", amount.text, *unit ? " " : "", unit);
 }
 

@@ -60,13 +60,13 @@ static struct row rounds_header(const struct status *status)
 {
     struct row row = { "round,combination" };
     for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
-        add(&row, ",%s", objective_table[i].name);
+        add(&row, ",%s", objective_at(i)->name);
     add(&row, ",nic,run_time,unix_time,runs,finds,edges,queue,crashes");
     for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         add(&row, ",%s", status_record_key(i).text);
-    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < objective_count(); i++)
         if (status_shows(status, i))
-            add(&row, ",%s,%s", objective_table[i].name, status_record_key(i).text);
+            add(&row, ",%s,%s", objective_at(i)->name, status_record_key(i).text);
     add(&row, "\n");
     return row;
 }
@@ -88,7 +88,7 @@ bool history_add_round(struct history *history, const struct mpmab_round *round,
         now->coverage.edges, now->queue.total, now->crashes.saved);
     for (unsigned i = 0; i < USUAL_OBJECTIVE_COUNT; i++)
         add(&row, ",%" PRIu64, status_record(status, i));
-    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = USUAL_OBJECTIVE_COUNT; i < objective_count(); i++)
         if (status_shows(status, i))
             add(&row, ",%.2f,%" PRIu64, round->values.value[i], status_record(status, i));
     add(&row, "\n");

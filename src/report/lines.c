@@ -35,10 +35,10 @@ uint64_t lines_gap_ms(uint64_t elapsed_ms)
 static void log_records(const struct status *status)
 {
     struct words list = { "" };
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < objective_count(); i++)
         if (i != OBJECTIVE_SPEED && combination_has(status->now.bandit.objectives, i))
             list = words_format("%s%s%s %s", list.text, list.text[0] ? ", " : "",
-                                objective_table[i].name, figure_record(status, i).words.text);
+                                objective_at(i)->name, figure_record(status, i).words.text);
     if (list.text[0])
         log_success("Records: %s.", list.text);
 }

@@ -172,7 +172,7 @@ static void draw_wide_row(struct canvas *canvas, const char *label, struct figur
 static struct words objective_label(const struct status *status, unsigned objective)
 {
     bool is_chosen = combination_has(status->now.bandit.round.played, objective);
-    return words_format("%c %s", is_chosen ? '*' : ' ', objective_table[objective].name);
+    return words_format("%c %s", is_chosen ? '*' : ' ', objective_at(objective)->name);
 }
 
 static void draw_objectives(struct canvas *canvas, const struct status *status)
@@ -183,7 +183,7 @@ static void draw_objectives(struct canvas *canvas, const struct status *status)
     end_heading(canvas, "┤");
 
     draw_wide_row(canvas, "round", figure_round(status));
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (unsigned i = 0; i < objective_count(); i++) {
         if (!status_shows(status, i))
             continue;
         upright_at(canvas, 0);
@@ -264,7 +264,7 @@ static void draw_list(struct canvas *canvas, const struct status *status, unsign
     draw_title(canvas, status, canvas->width);
     for (size_t i = 0; i < COUNT_OF(short_list); i++)
         draw_list_row(canvas, short_list[i].label, short_list[i].make(status), rows);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++) {
+    for (unsigned i = 0; i < objective_count(); i++) {
         struct figure figure = figure_objective(status, i);
         figure.words =
             words_format("%s, record %s", figure.words.text, figure_record(status, i).words.text);

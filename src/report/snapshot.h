@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "base/objective_set.h"
-#include "mobfuzz_mpmab.h"
+#include "search/strategy.h"
 
 struct queue_figures {
     uint64_t total;
@@ -55,7 +55,7 @@ struct bandit_figures {
     uint64_t visits;
     uint64_t clamped_visits;
 
-    /* The best of any queue entry, in the units of objective_table; 0 if unknown. */
+    /* The best of any queue entry, in the units of the objectives; 0 if unknown. */
     struct objective_values records;
 };
 

@@ -228,7 +228,7 @@ void stats_file_print(const struct status *status, FILE *out)
 {
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         print_row(&rows[i], rows[i].key, status, out);
-    for (unsigned i = 0; i < OBJECTIVE_COUNT; i++)
+    for (unsigned i = 0; i < objective_count(); i++)
         if (status_shows(status, i))
             print_number(status_record_key(i).text, status_record(status, i), out);
     for (size_t i = 0; i < COUNT_OF(rows); i++)

@@ -36,8 +36,9 @@ uint64_t status_record(const struct status *status, unsigned objective)
 
 struct words status_record_key(unsigned objective)
 {
-    const struct objective *row = &objective_table[objective];
-    return words_format("%s%s", row->record_key, objective >= OBJECTIVE_FIRST_OWN ? row->name : "");
+    const struct objective *row = objective_at(objective);
+    return words_format("%s%s", row->record_key,
+                        objective >= objective_first_own() ? row->name : "");
 }
 
 bool status_shows(const struct status *status, unsigned objective)

@@ -97,16 +97,38 @@ static double given_or(double given, double usual)
     return isnan(given) ? usual : given;
 }
 
-static struct mpmab_config bandit_config(const struct algorithm_choices *choices)
+static struct mpmab_config bandit_config(struct mpmab_config preset,
+                                         const struct algorithm_choices *choices)
 {
-    struct mpmab_config config = mpmab_default_config(choices->policy);
-
+    struct mpmab_config config =
+        mpmab_default_config(choices->arms < ARM_RULE_COUNT ? choices->arms : preset.arms,
+                             choices->energy < ENERGY_RULE_COUNT ? choices->energy : preset.energy);
     if (!isnan(choices->round_seconds))
         config.round_ns = (uint64_t)llround(choices->round_seconds * NS_PER_SECOND);
     config.lambda = given_or(choices->lambda, config.lambda);
     config.gamma = given_or(choices->gamma, config.gamma);
     config.nic_threshold = given_or(choices->nic_threshold, config.nic_threshold);
     return config;
+}
+
+static bool choose_strategy(struct settings *settings, const struct algorithm_choices *choices,
+                            struct error *err)
+{
+    struct strategy *strategy = &settings->strategy;
+    *strategy = strategy_preset(choices->policy);
+    strategy->bandit = bandit_config(strategy->bandit, choices);
+    if (!strategy_switch(strategy, choices->switches, err))
+        return false;
+
+    bool has_coverage = !settings->target.uninstrumented;
+    bool has_own_mutants = !settings->mutation.custom_only;
+    strategy->has[FEATURE_PRIORITY] &= has_coverage;
+    strategy->has[FEATURE_SHORT_VISITS] &= has_coverage;
+    strategy->has[FEATURE_TRIM] &= has_coverage && !settings->mutation.no_trim;
+    strategy->has[FEATURE_INPUT_TO_STATE] &= has_own_mutants;
+    strategy->has[FEATURE_DETERMINISTIC] &= has_own_mutants;
+    strategy->has[FEATURE_NIC] &= has_coverage && has_own_mutants && !choices->no_nic;
+    return true;
 }
 
 void settings_make_secondary(struct settings *settings)
@@ -125,10 +147,8 @@ static void complete(struct settings *settings, const struct algorithm_choices *
     if (!settings->banner)
         settings->banner = instance->name ? instance->name : path_name(settings->target.argv[0]);
     settings->no_screen |= settings->target.show_output;
-    settings->bandit = bandit_config(choices);
-    settings->no_nic = choices->no_nic;
     settings->objectives = choices->objectives;
-    settings->target.counts_heap = objectives_list_has(choices->objectives, OBJECTIVE_HEAP);
+    settings->target.counts_heap = objectives_list_has(choices->objectives, "heap");
 
     /* Two builds take turns with the one file, and a reset worker would not notice. */
     bool shares_file = settings->target.input_path && settings->sanitizer_builds.count > 0;
@@ -149,6 +169,8 @@ enum options_result settings_parse(struct settings *settings, int argc, char *co
     };
     struct algorithm_choices choices = {
         .policy = POLICY_ADAPTIVE,
+        .arms = ARM_RULE_COUNT,
+        .energy = ENERGY_RULE_COUNT,
         .round_seconds = NAN,
         .lambda = NAN,
         .gamma = NAN,
@@ -177,5 +199,6 @@ enum options_result settings_parse(struct settings *settings, int argc, char *co
     if (result != OPTIONS_PARSED)
         return result;
     complete(settings, &choices);
-    return check(settings, err) ? OPTIONS_PARSED : OPTIONS_FAILED;
+    return choose_strategy(settings, &choices, err) && check(settings, err) ? OPTIONS_PARSED
+                                                                            : OPTIONS_FAILED;
 }

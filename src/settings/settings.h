@@ -11,7 +11,7 @@
 #include "base/options.h"
 #include "config.h"
 #include "executor/target_options.h"
-#include "mobfuzz_mpmab.h"
+#include "search/strategy.h"
 
 /* AFL++'s limit for the name after -M or -S, which peers put into file names. */
 #define INSTANCE_NAME_MAX 50
@@ -93,15 +93,13 @@ struct settings {
     bool auto_resume;         /* AFL_AUTORESUME */
     bool crash_exploration;   /* -C */
     bool fail_on_crash;       /* --fail-on-crash */
-    bool no_nic;              /* --no-nic */
     bool fast_calibration;    /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
     bool shuffle_seeds;       /* AFL_SHUFFLE_QUEUE */
     bool skip_crashing_seeds; /* AFL_SKIP_CRASHES, AFL_IGNORE_SEED_PROBLEMS */
     bool no_screen;           /* AFL_NO_UI, or the target's output is shown */
 
-    /* --policy, --round and so on, over the policy's defaults. Its objectives and
-     * pioneer_seed are 0. */
-    struct mpmab_config bandit;
+    /* --policy, with all that other options change in it. Its bandit has no objectives yet. */
+    struct strategy strategy;
     const char *objectives; /* --objectives, which only the program can tell right from wrong */
 
     struct mutation_settings mutation;

@@ -7,6 +7,9 @@
 /* The algorithm's options as given. Their defaults depend on the policy, which may come last. */
 struct algorithm_choices {
     enum policy policy;
+    enum arm_rule arms; /* these two are their enum's count unless given */
+    enum energy_rule energy;
+    const char *switches;
     const char *objectives;
     double round_seconds; /* these four are NAN unless given */
     double lambda;

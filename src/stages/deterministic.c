@@ -1,5 +1,8 @@
-#include "stages/deterministic.h"
-
+/* Walks through an entry, making each edit of edits.h at each position that matters.
+ *
+ * By default this is a short form, for a favoured entry's first visit, within a small share of the
+ * time. With -D every entry gets every step. Such a walk may outlast many visits: it pauses when
+ * its time is up, and goes on during the next visit, whichever entry that is to. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +11,7 @@
 #include "base/stop.h"
 #include "feedback/objectives.h"
 #include "mutate/edits.h"
+#include "stages/stage.h"
 
 /* Without -D a walk ends after this many runs without a find. On an entry much like one that has
  * been walked, the same edits find nothing more. */
@@ -16,7 +20,7 @@
 /* Without -D only an input's first bytes are walked, where its headers are. */
 #define DETERMINISTIC_SHORT_BYTES 512u
 
-/* With -D, bytes are judged to matter in blocks of this size, and all those of a short input do.
+/* With -D, bytes are taken to matter in blocks of this size, and all those of a short input do.
  * A byte that has no effect alone often has one along with its neighbours. */
 #define EFFECT_BLOCK_BYTES     8u
 #define EFFECT_MIN_INPUT_BYTES 128u
@@ -28,7 +32,29 @@
 
 #define LOWEST_BIT_VARIANT 7
 
-void walk_free(struct walk *walk)
+/* Neighbouring bytes whose lowest bits, when flipped, all change the trace in the same way. The
+ * program probably compares them as a whole. */
+struct token_guess {
+    size_t start;
+    size_t size;
+    uint64_t trace_hash;
+};
+
+/* All zero is no walk. */
+struct walk {
+    struct entry *entry;
+    bool is_full;
+    struct input input; /* a copy, since the entry may be trimmed during a pause */
+    uint64_t trace_hash;
+    double cmp_bytes;
+
+    size_t step;
+    size_t next;   /* within the step: position times variants, plus variant */
+    bool *matters; /* by position: flipping the byte changes what the program does */
+    struct token_guess token;
+};
+
+static void walk_free(struct walk *walk)
 {
     free(walk->input.bytes);
     free(walk->matters);
@@ -43,7 +69,7 @@ static void walk_begin(struct walk *walk, struct entry *entry, const struct inpu
         .is_full = is_full,
         .input = { .bytes = memory_copy(input->bytes, input->size), .size = input->size },
         .trace_hash = entry->trace_hash,
-        .cmp_bytes = entry->values.value[OBJECTIVE_CMP],
+        .cmp_bytes = entry->values.value[objective_named("cmp")],
         .matters = memory_alloc(input->size + 1, sizeof *walk->matters),
     };
     memset(walk->matters, true, input->size + 1);
@@ -106,10 +132,10 @@ static bool add_edit(struct runner *runner, const struct walk *walk, size_t posi
 {
     const struct edit_step *step = &edit_steps[walk->step];
     const struct edit_source source = { walk->input.bytes, walk->input.size,
-                                        &runner->mutators->dictionary };
+                                        &runner_mutators(runner)->dictionary };
     struct edit edit;
     if (!edit_make(step, &source, position, variant, &edit) ||
-        source.size + edit.size - edit.replaced > runner->settings->mutation.max_bytes)
+        source.size + edit.size - edit.replaced > runner_settings(runner)->mutation.max_bytes)
         return false;
 
     const struct origin origin = { .op = step->name,
@@ -121,7 +147,7 @@ static bool add_edit(struct runner *runner, const struct walk *walk, size_t posi
                                    .value = edit.value };
     bool learns = walk->step == EDIT_STEP_FLIP8 ||
                   (walk->step == EDIT_STEP_FLIP1 && variant == LOWEST_BIT_VARIANT);
-    uint8_t *mutant = runner->mutators->mutant.bytes;
+    uint8_t *mutant = runner_mutators(runner)->mutant.bytes;
     return runner_add_mutant(runner, mutant, edit_apply(&edit, &source, mutant), &origin,
                              learns ? RUN_WANT_TRACE : 0);
 }
@@ -137,29 +163,29 @@ static void run_some_edits(struct runner *runner, struct walk *walk, size_t vari
             walk->next = (position + 1) * variants;
             continue;
         }
-        numbers[runner->batch.count] = walk->next;
+        numbers[runner_batch_count(runner)] = walk->next;
         add_edit(runner, walk, position, walk->next++ % variants);
     }
 
-    size_t added = runner->batch.count;
-    size_t judged = runner_run(runner);
-    if (judged < added)
-        walk->next = numbers[judged];
-    for (size_t i = 0; i < judged; i++) {
-        const struct run *run = &runner->batch.runs[i];
+    size_t added = runner_batch_count(runner);
+    size_t done = runner_run(runner);
+    if (done < added)
+        walk->next = numbers[done];
+    for (size_t i = 0; i < done; i++) {
+        const struct run *edit = runner_trial(runner, i).run;
         if (walk->step == EDIT_STEP_FLIP8)
-            note_effect(walk, numbers[i], &run->result);
-        else if (run->flags & RUN_WANT_TRACE)
-            note_token_byte(walk, &runner->mutators->dictionary, numbers[i] / variants,
-                            &run->result);
+            note_effect(walk, numbers[i], &edit->result);
+        else if (edit->flags & RUN_WANT_TRACE)
+            note_token_byte(walk, &runner_mutators(runner)->dictionary, numbers[i] / variants,
+                            &edit->result);
     }
 }
 
 static bool may_go_on(const struct runner *runner, const struct walk *walk)
 {
-    const struct stage *stage = &runner->stage;
-    bool still_pays = stage->runs < DETERMINISTIC_SHORT_RUNS &&
-                      stage->runs - stage->runs_at_last_find < DETERMINISTIC_PATIENCE_RUNS;
+    struct stage_progress progress = runner_progress(runner);
+    bool still_pays = progress.runs < DETERMINISTIC_SHORT_RUNS &&
+                      progress.runs_since_find < DETERMINISTIC_PATIENCE_RUNS;
     return runner_has_time(runner) && (walk->is_full || still_pays);
 }
 
@@ -168,13 +194,13 @@ static bool run_step(struct runner *runner, struct walk *walk)
 {
     const struct edit_step *step = &edit_steps[walk->step];
     if ((!walk->is_full && !step->in_short_form) ||
-        (step->is_arithmetic && runner->settings->mutation.no_arithmetic))
+        (step->is_arithmetic && runner_settings(runner)->mutation.no_arithmetic))
         return true;
 
-    size_t variants = edit_variants(step, &runner->mutators->dictionary);
+    size_t variants = edit_variants(step, &runner_mutators(runner)->dictionary);
     size_t positions = walk->input.size + 1; /* a token may be inserted at the very end */
     size_t end = variants * (walk->is_full ? positions : MIN(positions, DETERMINISTIC_SHORT_BYTES));
-    runner->stage.name = step->name;
+    runner_show_step(runner, step->name);
     while (walk->next < end && may_go_on(runner, walk))
         run_some_edits(runner, walk, variants, end);
     if (walk->next < end)
@@ -183,39 +209,45 @@ static bool run_step(struct runner *runner, struct walk *walk)
     if (walk->step == EDIT_STEP_FLIP8 && walk->is_full)
         widen_effects(walk);
     if (walk->step == EDIT_STEP_FLIP1)
-        end_token(walk, &runner->mutators->dictionary);
+        end_token(walk, &runner_mutators(runner)->dictionary);
     return true;
 }
 
 /* The whole walk */
 
-static bool deserves_walk(const struct runner *runner, const struct entry *entry)
+static bool is_ours_to_walk(const struct runner *runner, const struct entry *entry,
+                            enum deterministic_effort effort)
 {
-    const struct mutation_settings *mutation = &runner->settings->mutation;
-    const struct instance *instance = &runner->settings->sync.instance;
-    if (mutation->deterministic == DETERMINISTIC_NONE || mutation->custom_only ||
-        entry->deterministic_done)
-        return false;
-    if (instance->share_count > 1 &&
-        entry->trace_hash % instance->share_count != instance->share_index)
-        return false;
-    return mutation->deterministic == DETERMINISTIC_FULL ||
-           (entry->favoured && !entry->fuzzed &&
-            runner_within_share(runner, STAGE_DETERMINISTIC, DETERMINISTIC_TIME_PERCENT));
+    const struct instance *instance = &runner_settings(runner)->sync.instance;
+    return runner_settings(runner)->mutation.deterministic == effort &&
+           !entry->deterministic_done &&
+           entry->trace_hash % instance->share_count == instance->share_index;
 }
 
-void stage_deterministic(struct runner *runner, struct walk *walk, struct entry *entry)
+static bool wants_short(const struct runner *runner, UNUSED const void *state,
+                        const struct entry *entry)
 {
+    return is_ours_to_walk(runner, entry, DETERMINISTIC_BOUNDED) && entry->favoured &&
+           !entry->fuzzed;
+}
+
+static bool wants_full(const struct runner *runner, const void *state, const struct entry *entry)
+{
+    return ((const struct walk *)state)->entry ||
+           is_ours_to_walk(runner, entry, DETERMINISTIC_FULL);
+}
+
+static void run(struct runner *runner, void *state, struct entry *entry, struct budget budget)
+{
+    struct walk *walk = state;
     if (!walk->entry) {
-        if (!deserves_walk(runner, entry) || !runner_load(runner, entry))
+        if (!runner_load(runner, entry))
             return;
-        walk_begin(walk, entry, &runner->mutators->original,
-                   runner->settings->mutation.deterministic == DETERMINISTIC_FULL);
+        walk_begin(walk, entry, &runner_mutators(runner)->original,
+                   runner_settings(runner)->mutation.deterministic == DETERMINISTIC_FULL);
     }
 
-    uint64_t budget_ns = walk->is_full ? mpmab_visit_limit_ns(runner->bandit)
-                                       : runner_budget_for(runner, DETERMINISTIC_SHORT_RUNS);
-    runner_begin_stage(runner, STAGE_DETERMINISTIC, walk->entry, 0, budget_ns);
+    runner_begin(runner, "deterministic", walk->entry, budget);
     while (walk->step < EDIT_STEP_COUNT && run_step(runner, walk)) {
         walk->step++;
         walk->next = 0;
@@ -226,3 +258,27 @@ void stage_deterministic(struct runner *runner, struct walk *walk, struct entry 
     if (!walk->is_full || walk->step == EDIT_STEP_COUNT || skip_requested())
         walk_free(walk);
 }
+
+static void abandon(UNUSED struct runner *runner, void *state)
+{
+    walk_free(state);
+}
+
+const struct stage stage_short_deterministic = {
+    .name = "deterministic",
+    .terms = { .feature = FEATURE_DETERMINISTIC,
+               .time_percent = DETERMINISTIC_TIME_PERCENT,
+               .amount = DETERMINISTIC_SHORT_RUNS },
+    .state_bytes = sizeof(struct walk),
+    .wants = wants_short,
+    .run = run,
+};
+
+const struct stage stage_full_deterministic = {
+    .name = "deterministic",
+    .terms = { .feature = FEATURE_DETERMINISTIC, .length = LENGTH_VISIT },
+    .state_bytes = sizeof(struct walk),
+    .close = abandon,
+    .wants = wants_full,
+    .run = run,
+};

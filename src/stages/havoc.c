@@ -1,165 +1,138 @@
-#include "stages/havoc.h"
-
-#include <math.h>
+/* Random mutation of an entry, which is where a campaign spends most of its runs: by each of the
+ * user's mutator libraries, and by our own operators. */
 #include <stdio.h>
 
-#include "base/numbers.h"
-#include "feedback/objectives.h"
+#include "stages/stage.h"
 
-/* The weight of each visit in the typical time of a run, which is a running geometric mean. */
-#define TYPICAL_RUN_WEIGHT 0.02
-
-/* The least effort that a visit counts as, even if a user's library made no mutant. */
-#define VISIT_MIN_EFFORT 0.02
-
-/* Mutants that share one splice source. Choosing a splice source may mean reading a file. */
+/* Choosing a splice source may mean reading a file. */
 #define MUTANTS_PER_SOURCE 16u
 
-/* A custom mutator's own name for a mutation, which must last until the batch has been judged. */
+/* What the mutants of one batch are made from. */
+struct recipe {
+    const struct entry *entry;
+    const struct entry *source;
+    struct diff_range diff;
+    struct operator_mix mix;
+};
+
+/* A library's own name for a mutation, which must last until the batch has been evaluated. */
 struct description {
     char text[64];
 };
 
-/* Lends the mutator another entry to take blocks from, until the queue is next used. Of two drawn
- * it takes the shorter, or a few huge entries would make many mutants huge. */
-static const struct entry *choose_source(struct queue *queue, struct mutator *mutator)
+static struct diff_range diff_of(const struct runner *runner, const struct entry *entry)
 {
-    struct entry *first = queue->entries[rng_below(mutator->rng, queue->count)];
-    struct entry *second = queue->entries[rng_below(mutator->rng, queue->count)];
-    struct entry *source = first->size <= second->size ? first : second;
+    return runner_search(runner)->strategy.has[FEATURE_DIFF_RANGE] ? entry->diff
+                                                                   : (struct diff_range){ 0 };
+}
+
+/* Lends the mutator another entry to take blocks from, until the queue is next used. */
+static const struct entry *lend_source(struct runner *runner, struct mutator *mutator)
+{
+    struct entry *source = search_splice_source(runner_search(runner));
     struct error unreadable;
-    mutator->source = source->disabled ? NULL : queue_input(queue, source, &unreadable);
+    mutator->source =
+        source->disabled ? NULL : queue_input(runner_queue(runner), source, &unreadable);
     mutator->source_size = mutator->source ? source->size : 0;
-    mutator->source_diff = source->diff;
+    mutator->source_diff = diff_of(runner, source);
     return source;
 }
 
-static bool is_worth_deepening(const struct runner *runner, const struct entry *entry)
+static bool happens(struct rng *rng, unsigned percent)
 {
-    const struct favoured *favoured = &runner->store->queue.favoured;
-    return policy_is_tuned(runner->bandit->config.policy) &&
-           combination_has(favoured->chosen, OBJECTIVE_STACK) &&
-           ((entry->novelty.reasons & KEEP_STACK) || favoured->best[OBJECTIVE_STACK] == entry);
+    return percent > 0 && rng_chance(rng, percent);
 }
 
-/* Changes the mutant, which begins as a copy of the stage's entry, and says how. */
-static struct origin mutate(struct runner *runner, const struct entry *source)
+/* Changes the mutant, which begins as a copy of the entry, and says how. */
+static struct origin mutate(struct havoc *havoc, struct input *mutant, const struct recipe *recipe)
 {
-    struct havoc *havoc = &runner->mutators->havoc;
     const struct mutator *mutator = &havoc->mutator;
-    struct input *mutant = &runner->mutators->mutant;
-    const struct entry *entry = runner->stage.entry;
-    if (is_worth_deepening(runner, entry) && rng_chance(mutator->rng, NESTING_PERCENT) &&
-        havoc_repeat_nesting(havoc, mutant, entry->diff))
-        return (struct origin){ .op = "deepen",
-                                .source = entry->id,
-                                .operators = havoc->last_operators };
-    if (rng_chance(mutator->rng, SPLICE_DIFF_PERCENT) &&
-        havoc_splice_diff(mutator, mutant, entry->diff))
-        return (struct origin){
-            .op = "graft", .source = entry->id, .has_partner = true, .partner = source->id
-        };
-
-    struct origin origin = { .op = "havoc", .source = entry->id };
-    if (rng_chance(mutator->rng, SPLICE_PERCENT) && havoc_splice(mutator, mutant)) {
-        origin.op = "splice";
+    struct origin origin = { .op = "havoc",
+                             .source = recipe->entry->id,
+                             .partner = recipe->source->id };
+    if (happens(mutator->rng, recipe->mix.nesting_percent) &&
+        havoc_repeat_nesting(havoc, mutant, recipe->diff)) {
+        origin.op = "deepen";
+    } else if (happens(mutator->rng, recipe->mix.splice_diff_percent) &&
+               havoc_splice_diff(mutator, mutant, recipe->diff)) {
+        origin.op = "graft";
         origin.has_partner = true;
-        origin.partner = source->id;
+        return origin;
+    } else {
+        origin.has_partner =
+            happens(mutator->rng, recipe->mix.splice_percent) && havoc_splice(mutator, mutant);
+        origin.op = origin.has_partner ? "splice" : "havoc";
+        origin.stacked = havoc_mutate(havoc, mutant, recipe->diff);
     }
-    origin.stacked = havoc_mutate(havoc, mutant, entry->diff);
     origin.operators = havoc->last_operators;
     return origin;
 }
 
-static void add_own_mutant(struct runner *runner, const struct entry *source)
+static void add_mutant(struct runner *runner, const struct recipe *recipe,
+                       struct custom_mutator *library, struct description *description)
 {
-    struct mutators *mutators = runner->mutators;
+    struct mutators *mutators = runner_mutators(runner);
     const struct mutator *mutator = &mutators->havoc.mutator;
     struct input *mutant = &mutators->mutant;
-    const struct origin origin = mutate(runner, source);
-    count_operators(runner->yields.runs, origin.operators);
-    custom_mutators_havoc(&mutators->custom, mutant, mutator);
-    runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
-}
-
-static void add_library_mutant(struct runner *runner, struct custom_mutator *library,
-                               struct description *description)
-{
-    struct input *mutant = &runner->mutators->mutant;
-    if (!custom_mutator_fuzz(library, mutant, &runner->mutators->havoc.mutator))
+    struct origin origin = { .op = description->text, .source = recipe->entry->id };
+    input_load(mutant, mutators->original.bytes, mutators->original.size, mutator);
+    if (!library) {
+        origin = mutate(&mutators->havoc, mutant, recipe);
+        custom_mutators_havoc(&mutators->custom, mutant, mutator);
+    } else if (custom_mutator_fuzz(library, mutant, mutator)) {
+        snprintf(description->text, sizeof description->text, "%s",
+                 custom_mutator_describe(library));
+    } else {
         return;
-    snprintf(description->text, sizeof description->text, "%s", custom_mutator_describe(library));
-    const struct origin origin = { .op = description->text, .source = runner->stage.entry->id };
+    }
     runner_add_mutant(runner, mutant->bytes, mutant->size, &origin, 0);
 }
 
 /* The library is NULL for our own operators. At least one batch is run, however late it is. */
-static void run_mutants(struct runner *runner, struct entry *entry, unsigned count,
+static void run_mutants(struct runner *runner, struct entry *entry, struct budget budget,
                         struct custom_mutator *library)
 {
-    struct mutators *mutators = runner->mutators;
-    struct mutator *mutator = &mutators->havoc.mutator;
-    runner_begin_stage(runner, library ? STAGE_CUSTOM : STAGE_HAVOC, entry, count,
-                       runner_budget_for(runner, count));
+    struct mutator *mutator = &runner_mutators(runner)->havoc.mutator;
+    runner_begin(runner, library ? "custom" : "havoc", entry, budget);
     struct description descriptions[BATCH_RUNS];
-    unsigned made = 0;
+    uint64_t made = 0;
     do {
-        const struct entry *source = NULL;
+        struct recipe recipe = { .entry = entry,
+                                 .diff = diff_of(runner, entry),
+                                 .mix = search_operator_mix(runner_search(runner)) };
         runner_begin_batch(runner);
-        for (unsigned i = 0; made < count && !runner_batch_is_full(runner); i++, made++) {
+        for (unsigned i = 0; made < budget.runs && !runner_batch_is_full(runner); i++, made++) {
             if (i % MUTANTS_PER_SOURCE == 0)
-                source = choose_source(&runner->store->queue, mutator);
-            input_load(&mutators->mutant, mutators->original.bytes, mutators->original.size,
-                       mutator);
-            if (library)
-                add_library_mutant(runner, library, &descriptions[runner->batch.count]);
-            else
-                add_own_mutant(runner, source);
+                recipe.source = lend_source(runner, mutator);
+            add_mutant(runner, &recipe, library, &descriptions[runner_batch_count(runner)]);
         }
         runner_run(runner);
-    } while (made < count && runner_has_time(runner));
+    } while (made < budget.runs && runner_has_time(runner));
     mutator->source_size = 0;
 }
 
-/* A geometric mean over visits, which a few very slow entries hardly move. */
-static void update_typical_run(struct runner *runner)
+static void run_custom(struct runner *runner, UNUSED void *state, struct entry *entry,
+                       struct budget budget)
 {
-    const struct stage *stage = &runner->stage;
-    if (stage->runs == 0)
-        return;
-    double run_ns = (double)(runner->clock.now_ns - stage->started_ns + 1) / (double)stage->runs;
-    runner->typical_run_ns *= pow(run_ns / runner->typical_run_ns, TYPICAL_RUN_WEIGHT);
-}
-
-/* An entry's first visits are short, so that the next new entry need not wait for them. */
-static unsigned runs_to_spend(const struct runner *runner, const struct entry *entry,
-                              unsigned energy)
-{
-    if (!runner->store->schedule.by_promise)
-        return energy;
-    double runs_so_far = entry->effort * energy;
-    return (unsigned)MIN(energy, MAX(FIRST_VISIT_RUNS, runs_so_far));
-}
-
-void stage_havoc(struct runner *runner, struct entry *entry, unsigned energy)
-{
-    if (!runner_load(runner, entry))
-        return;
-    uint64_t started_ns = runner->clock.now_ns;
-    unsigned runs = runs_to_spend(runner, entry, energy);
-    const struct input *original = &runner->mutators->original;
-    const struct custom_mutators *custom = &runner->mutators->custom;
-    for (size_t i = 0; i < custom->count; i++) {
-        struct custom_mutator *library = custom->libraries[i];
-        unsigned count = custom_mutator_fuzz_count(library, original->bytes, original->size, runs);
-        run_mutants(runner, entry, count, library);
+    const struct mutators *mutators = runner_mutators(runner);
+    for (size_t i = 0; i < mutators->custom.count && runner_load(runner, entry); i++) {
+        struct custom_mutator *library = mutators->custom.libraries[i];
+        unsigned runs = custom_mutator_fuzz_count(library, mutators->original.bytes,
+                                                  mutators->original.size, (unsigned)budget.runs);
+        run_mutants(runner, entry, search_budget_for_runs(runner_search(runner), runs), library);
     }
-    if (!runner->settings->mutation.custom_only)
-        run_mutants(runner, entry, runs, NULL);
-
-    /* By the time and not the runs, so that an entry whose mutants are slow or hang is chosen less.
-     */
-    double spent_ns = (double)(runner->clock.now_ns - started_ns);
-    entry->effort += MAX(spent_ns / (energy * runner->typical_run_ns), VISIT_MIN_EFFORT);
-    update_typical_run(runner);
 }
+
+static void run_havoc(struct runner *runner, UNUSED void *state, struct entry *entry,
+                      struct budget budget)
+{
+    if (!runner_settings(runner)->mutation.custom_only && runner_load(runner, entry))
+        run_mutants(runner, entry, budget, NULL);
+}
+
+const struct stage stage_custom = { .name = "custom",
+                                    .terms.length = LENGTH_ENERGY,
+                                    .run = run_custom };
+const struct stage stage_havoc = { .name = "havoc",
+                                   .terms.length = LENGTH_ENERGY,
+                                   .run = run_havoc };

@@ -1,5 +1,7 @@
-#include "stages/input_to_state.h"
-
+/* Solves comparisons: logs an entry's operands, and tries the replacements of mutate/replacement.h.
+ * A quick attempt tries the likeliest places only. A colorized one changes the entry's other bytes
+ * if that is needed to tell where an operand came from. An entry gets each at most once. The logs
+ * also fill the automatic dictionary. */
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -10,14 +12,23 @@
 #include "mutate/replacement_plan.h"
 #include "stages/input_to_state/colorize.h"
 #include "stages/input_to_state/sweep.h"
+#include "stages/stage.h"
+
+extern const struct stage stage_input_to_state;
+
+struct solver {
+    struct goals goals;
+    struct time_share colorizing;
+    struct hash_set known_tokens;
+};
 
 /* Runs the batch, and copies the log of its last input. Returns that run, or NULL. */
 static const struct run_result *take_log(struct runner *runner, struct logged_input *logged)
 {
-    size_t count = runner->batch.count;
+    size_t count = runner_batch_count(runner);
     if (count == 0 || runner_run_all(runner) < count)
         return NULL;
-    const struct run_result *result = &runner->batch.runs[count - 1].result;
+    const struct run_result *result = &runner_trial(runner, count - 1).run->result;
     if (result->outcome == OUTCOME_TIMEOUT || result->comparisons.count == 0)
         return NULL;
     logged->count = result->comparisons.count;
@@ -27,7 +38,7 @@ static const struct run_result *take_log(struct runner *runner, struct logged_in
 
 static const struct run_result *log_original(struct runner *runner, struct logged_input *original)
 {
-    const struct origin origin = { .op = "compare", .source = runner->stage.entry->id };
+    const struct origin origin = { .op = "compare", .source = runner_progress(runner).entry->id };
     runner_begin_batch(runner);
     runner_add(runner, original->input.bytes, original->input.size, &origin,
                RUN_WANT_OPERANDS | RUN_WANT_TRACE);
@@ -37,7 +48,7 @@ static const struct run_result *log_original(struct runner *runner, struct logge
 /* It first runs without logging, since only then would a crash be believed. */
 static void log_colorized(struct runner *runner, struct logged_input *colorized)
 {
-    const struct origin origin = { .op = "colour", .source = runner->stage.entry->id };
+    const struct origin origin = { .op = "colour", .source = runner_progress(runner).entry->id };
     const struct input *input = &colorized->input;
     runner_begin_batch(runner);
     runner_add_mutant(runner, input->bytes, input->size, &origin, 0);
@@ -45,14 +56,14 @@ static void log_colorized(struct runner *runner, struct logged_input *colorized)
     take_log(runner, colorized);
 }
 
-static void colour_and_plan(struct runner *runner, struct goals *goals, struct plan *plan,
-                            const struct logged_input *original, uint64_t path)
+static void colorize_and_plan(struct runner *runner, struct goals *goals, struct plan *plan,
+                              const struct logged_input *original, uint64_t path)
 {
     size_t size = original->input.size;
     struct logged_input colorized = { .input = { memory_copy(original->input.bytes, size), size } };
     colorize(runner, &colorized.input, path);
     log_colorized(runner, &colorized);
-    plan_colorized(plan, original, &colorized, goals, runner->rng);
+    plan_colorized(plan, original, &colorized, goals, runner_search(runner)->rng);
     free(colorized.input.bytes);
     free(colorized.pairs);
 }
@@ -64,13 +75,13 @@ static void add_mutant(struct runner *runner, const struct replacement *replacem
     const uint64_t identity[] = { replacement->at, replacement->removed,
                                   hash_bytes(replacement->bytes, replacement->size) };
     uint64_t hash = hash_bytes(identity, sizeof identity);
-    struct mutators *mutators = runner->mutators;
+    struct mutators *mutators = runner_mutators(runner);
     if (hash_set_has(made, hash) || !replacement_apply(replacement, &mutators->original,
                                                        &mutators->mutant, &mutators->havoc.mutator))
         return;
     hash_set_add(made, hash);
     const struct origin origin = { .op = "compare",
-                                   .source = runner->stage.entry->id,
+                                   .source = runner_progress(runner).entry->id,
                                    .has_position = true,
                                    .position = (uint32_t)replacement->at };
     runner_add_mutant(runner, mutators->mutant.bytes, mutators->mutant.size, &origin, 0);
@@ -99,100 +110,100 @@ static const struct run_result *log_entry(struct runner *runner, struct solver *
 {
     if (!runner_load(runner, entry))
         return NULL;
-    const uint64_t most_runs = COLORIZE_MAX_RUNS + REPLACE_MAX_RUNS;
-    runner_begin_stage(runner, STAGE_COMPARE, entry, most_runs,
-                       runner_budget_for(runner, most_runs));
+    runner_begin(
+        runner, stage_input_to_state.name, entry,
+        search_budget_for_runs(runner_search(runner), COLORIZE_MAX_RUNS + REPLACE_MAX_RUNS));
 
-    *original = (struct logged_input){ .input = runner->mutators->original, .diff = entry->diff };
+    *original =
+        (struct logged_input){ .input = runner_mutators(runner)->original, .diff = entry->diff };
     const struct run_result *result = log_original(runner, original);
     if (!result)
         return NULL;
     goals_note_met(&solver->goals, result->comparisons);
-    dictionary_learn_operands(&runner->mutators->dictionary, &solver->known_tokens,
+    dictionary_learn_operands(&runner_mutators(runner)->dictionary, &solver->known_tokens,
                               result->comparisons, &original->input);
     return result;
 }
 
-static void guess(struct runner *runner, struct solver *solver, struct entry *entry)
+static void solve_quickly(struct runner *runner, struct solver *solver, struct entry *entry)
 {
-    entry->guessed = true;
+    entry->quickly_solved = true;
     struct logged_input original;
     if (!log_entry(runner, solver, entry, &original))
         return;
     struct plan plan = { 0 };
-    plan_guesses(&plan, &original, &solver->goals, runner->rng);
+    plan_guesses(&plan, &original, &solver->goals, runner_search(runner)->rng);
     try_plan(runner, &solver->goals, &plan);
     plan_free(&plan);
     free(original.pairs);
 }
 
-static void solve_thoroughly(struct runner *runner, struct solver *solver, struct entry *entry)
+static void solve_colorized(struct runner *runner, struct solver *solver, struct entry *entry)
 {
-    entry->guessed = entry->compared = true;
+    entry->quickly_solved = entry->colorized = true;
     struct logged_input original;
     const struct run_result *result = log_entry(runner, solver, entry, &original);
     if (!result)
         return;
     struct goals *goals = &solver->goals;
     struct plan plan = { 0 };
-    if (!plan_uncolorized(&plan, &original, goals, runner->rng))
-        colour_and_plan(runner, goals, &plan, &original, trace_hash(result->edges));
+    if (!plan_uncolorized(&plan, &original, goals, runner_search(runner)->rng))
+        colorize_and_plan(runner, goals, &plan, &original, trace_hash(result->edges));
     try_plan(runner, goals, &plan);
     plan_free(&plan);
     free(original.pairs);
     sweep_next_byte(runner);
 }
 
-/* Returns the newest entry that brought an edge and has not been taken yet, or NULL. */
-static struct entry *take_waiting(struct solver *solver, const struct queue *queue)
-{
-    for (; solver->entries_seen < queue->count; solver->entries_seen++) {
-        if (!(queue->entries[solver->entries_seen]->novelty.reasons & KEEP_EDGE))
-            continue;
-        solver->waiting = memory_grow(solver->waiting, &solver->waiting_capacity,
-                                      solver->waiting_count + 1, sizeof *solver->waiting);
-        solver->waiting[solver->waiting_count++] = solver->entries_seen;
-    }
-    return solver->waiting_count ? queue->entries[solver->waiting[--solver->waiting_count]] : NULL;
-}
-
 static bool may_go_on(const struct runner *runner, uint64_t deadline_ns)
 {
-    return !runner_is_finished(runner) && !skip_requested() && runner->clock.now_ns < deadline_ns &&
-           runner_within_share(runner, STAGE_COMPARE, COMPARE_TIME_PERCENT);
+    return !skip_requested() && runner_now_ns(runner) < deadline_ns &&
+           runner_allows(runner, stage_input_to_state.name, &stage_input_to_state.terms);
 }
 
-void stage_compare(struct runner *runner, struct solver *solver, struct entry *entry)
+static bool wants(const struct runner *runner, UNUSED const void *state,
+                  UNUSED const struct entry *entry)
 {
-    if (!executor_status(runner->executor)->has_counters || runner->settings->mutation.custom_only)
-        return;
-    uint64_t deadline_ns = MIN(runner->clock.now_ns + mpmab_visit_limit_ns(runner->bandit),
-                               mpmab_round_deadline_ns(runner->bandit));
+    return runner_target(runner)->has_counters;
+}
+
+static void run(struct runner *runner, void *state, struct entry *entry, struct budget budget)
+{
+    struct solver *solver = state;
+    uint64_t started_ns = runner_now_ns(runner);
+    uint64_t deadline_ns = started_ns + budget.ns;
     if (!may_go_on(runner, deadline_ns))
         return;
-    uint64_t started_ns = runner->clock.now_ns;
-    if (!entry->compared && solver->thorough_ns <= started_ns / 100 * THOROUGH_TIME_PERCENT) {
-        solve_thoroughly(runner, solver, entry);
-        solver->thorough_ns += runner->clock.now_ns - started_ns;
-    } else if (!entry->guessed) {
-        guess(runner, solver, entry);
+    solver->colorizing.percent = COLORIZE_TIME_PERCENT;
+    if (!entry->colorized && time_share_allows(&solver->colorizing, started_ns)) {
+        solve_colorized(runner, solver, entry);
+        solver->colorizing.spent_ns += runner_now_ns(runner) - started_ns;
+    } else if (!entry->quickly_solved) {
+        solve_quickly(runner, solver, entry);
     }
 
     /* One solved comparison mostly leads to the next, which need not wait for a visit. */
-    const struct queue *queue = &runner->store->queue;
-    while (may_go_on(runner, deadline_ns)) {
-        struct entry *waiting = take_waiting(solver, queue);
-        if (!waiting)
-            return;
-        if (!waiting->guessed && entry_is_usable(waiting) &&
-            mutators_accept(runner->mutators, queue, waiting))
-            guess(runner, solver, waiting);
-    }
+    for (struct entry *next;
+         may_go_on(runner, deadline_ns) && (next = search_next_unsolved(runner_search(runner)));)
+        if (!next->quickly_solved && entry_is_usable(next) &&
+            mutators_accept(runner_mutators(runner), runner_queue(runner), next))
+            solve_quickly(runner, solver, next);
 }
 
-void solver_free(struct solver *solver)
+static void free_solver(UNUSED struct runner *runner, void *state)
 {
-    free(solver->waiting);
+    struct solver *solver = state;
     goals_free(&solver->goals);
     hash_set_free(&solver->known_tokens);
 }
+
+const struct stage stage_input_to_state = {
+    .name = "compare",
+    .terms = { .feature = FEATURE_INPUT_TO_STATE,
+               .time_percent = COMPARE_TIME_PERCENT,
+               .length = LENGTH_VISIT },
+    .state_bytes = sizeof(struct solver),
+    .close = free_solver,
+    .wants = wants,
+    .run = run,
+};

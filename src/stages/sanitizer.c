@@ -1,24 +1,13 @@
-#include "stages/sanitizer.h"
-
-#include <stdlib.h>
-
-#include "base/file.h"
+/* Chooses the inputs for the builds that -w names. They get every queue entry, and in what time is
+ * left a sample of the other mutants: an overflow by one byte seldom changes a trace. */
+#include "base/clock.h"
 #include "base/hash.h"
-#include "base/log.h"
-#include "base/memory.h"
 #include "base/numbers.h"
-#include "base/stop.h"
-#include "campaign/evaluate.h"
-#include "campaign/target_setup.h"
-#include "executor/word_list.h"
+#include "campaign/sanitizer_builds.h"
+#include "stages/stage.h"
 
 /* Few enough that the share is not overdrawn by much. */
 #define SANITIZER_BATCH_RUNS 32u
-
-/* How much slower than the fast build a sanitizer build is at worst, for its timeout, and usually,
- * for the virtual clock. */
-#define SANITIZER_TIMEOUT_FACTOR 10u
-#define SANITIZER_VIRTUAL_FACTOR 3u
 
 /* Behaviours that are remembered as checked. Beyond this all are forgotten, to bound the memory. */
 #define SANITIZER_MAX_BEHAVIOURS (1u << 18)
@@ -26,92 +15,12 @@
 /* How long a campaign that has ended goes on checking its last entries. */
 #define SANITIZER_FINAL_MS 3000u
 
-static uint32_t timeout_ms(const struct runner *runner)
-{
-    return MAX(SANITIZER_TIMEOUT_FACTOR * runner->timeout_ms, runner->faults.hang_timeout_ms);
-}
-
-/* Leaves the outcome as OK if a stop signal came first. */
-static struct run_result *run_fresh(struct runner *runner, struct sanitizer_build *build,
-                                    struct batch *alone, const uint8_t *input, size_t size)
-{
-    *alone = (struct batch){ .timeout_ms = timeout_ms(runner), .fresh = true };
-    batch_add(alone, input, size, 0);
-    runner_check(runner, executor_run(build->executor, alone, runner->err));
-    return &alone->runs[0].result;
-}
-
-static bool is_new_crash(struct sanitizer_build *build, struct trace edges, uint32_t source)
-{
-    uint64_t blame = hash_bytes(&source, sizeof source);
-    bool is_new = edges.count > 0 ? fault_history_is_new(&build->crashes, edges)
-                                  : !hash_set_has(&build->blamed, blame);
-    if (is_new) {
-        fault_history_add(&build->crashes, edges);
-        hash_set_add(&build->blamed, blame);
-    }
-    return is_new;
-}
-
-static void examine_crash(struct runner *runner, struct sanitizer_build *build,
-                          const struct run *run, uint32_t source)
-{
-    if (run->result.lost_server || !is_new_crash(build, run->result.edges, source))
-        return;
-    struct batch alone;
-    stop_postpone(true);
-    bool repeats =
-        run_fresh(runner, build, &alone, run->input, run->size)->outcome == OUTCOME_CRASH;
-    stop_postpone(false);
-    batch_free(&alone);
-
-    const struct origin origin = { .op = "sanitizer", .source = source };
-    struct run crash = *run;
-    crash.result.fresh = true;
-    crash.result.edges = (struct trace){ 0 };
-    if (repeats || run->result.fresh)
-        judge_crash(runner, &crash, &origin);
-    else if (!runner->failed)
-        runner_check(runner,
-                     findings_save(&runner->store->findings, FINDING_UNCONFIRMED, crash.input,
-                                   crash.size, &crash.result, &origin, runner->err));
-}
-
-static void run_through(struct runner *runner, struct sanitizers *sanitizers,
-                        struct sanitizer_build *build)
-{
-    struct batch *batch = &sanitizers->batch;
-    batch->done = 0;
-    batch->timeout_ms = timeout_ms(runner);
-    for (size_t judged = 0; judged < batch->count && !runner->failed && !stop_requested();) {
-        runner_check(runner, executor_run_some(build->executor, batch, runner->err));
-        for (; judged < batch->done; judged++) {
-            struct run *run = &batch->runs[judged];
-            runner->totals.stages[STAGE_SANITIZER].runs++;
-            runner->stage.runs++;
-            for (unsigned i = 0; i < SANITIZER_VIRTUAL_FACTOR; i++)
-                campaign_clock_charge(&runner->clock, &run->result, run->size);
-            if (run->result.outcome == OUTCOME_CRASH)
-                examine_crash(runner, build, run, sanitizers->sources[judged]);
-            else
-                feedback_evaluate(&build->feedback, &run->result);
-        }
-        runner_pulse(runner);
-    }
-    struct batch *deaths = executor_deaths(build->executor);
-    for (size_t i = 0; i < deaths->count; i++) {
-        struct run death = deaths->runs[i];
-        examine_crash(runner, build, &death, sanitizers->sources[0]);
-    }
-    batch_clear(deaths);
-}
-
-static void run_batch(struct runner *runner, struct sanitizers *sanitizers)
-{
-    for (size_t i = 0; i < sanitizers->count; i++)
-        run_through(runner, sanitizers, &sanitizers->builds[i]);
-    batch_clear(&sanitizers->batch);
-}
+struct sanitizers {
+    size_t next_entry;          /* the place in the queue of the first that has not been run */
+    struct hash_set behaviours; /* the counters of the mutants that have been */
+    struct batch batch;
+    uint32_t sources[BATCH_RUNS]; /* the entry that each input of the batch is, or came from */
+};
 
 static void add(struct sanitizers *sanitizers, const uint8_t *input, size_t size, uint32_t source)
 {
@@ -122,17 +31,17 @@ static void add(struct sanitizers *sanitizers, const uint8_t *input, size_t size
 /* False if there were none. */
 static bool check_some_entries(struct runner *runner, struct sanitizers *sanitizers)
 {
-    struct queue *queue = &runner->store->queue;
+    struct queue *queue = runner_queue(runner);
     size_t first = sanitizers->next_entry;
     while (sanitizers->next_entry < MIN(queue->count, first + SANITIZER_BATCH_RUNS)) {
         struct error unreadable;
         struct entry *entry = queue->entries[sanitizers->next_entry++];
         const uint8_t *input = entry->disabled ? NULL : queue_input(queue, entry, &unreadable);
         size_t size = entry->size;
-        if (input && custom_mutators_post_process(&runner->mutators->custom, &input, &size))
+        if (input && custom_mutators_post_process(&runner_mutators(runner)->custom, &input, &size))
             add(sanitizers, input, size, entry->id);
     }
-    run_batch(runner, sanitizers);
+    sanitizer_builds_run(runner, &sanitizers->batch, sanitizers->sources);
     return sanitizers->next_entry > first;
 }
 
@@ -151,7 +60,7 @@ static bool behaves_anew(struct sanitizers *sanitizers, const struct run_result 
 
 static bool has_time(const struct runner *runner, unsigned percent)
 {
-    return !runner_is_finished(runner) && runner_within_share(runner, STAGE_SANITIZER, percent);
+    return runner_allows(runner, "sanitizer", &(struct terms){ .time_percent = percent });
 }
 
 /* Those that behave anew go first. */
@@ -159,108 +68,55 @@ static void check_sample(struct runner *runner, struct sanitizers *sanitizers)
 {
     bool is_taken[BATCH_RUNS] = { false };
     for (unsigned pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < runner->judged && has_time(runner, SANITIZER_SAMPLE_PERCENT); i++) {
-            const struct run *run = &runner->batch.runs[i];
-            if (is_taken[i] || run->result.outcome != OUTCOME_OK ||
-                (pass == 0 && !behaves_anew(sanitizers, &run->result)))
+        for (size_t i = 0;
+             runner_trial(runner, i).run && has_time(runner, SANITIZER_SAMPLE_PERCENT); i++) {
+            const struct run *mutant = runner_trial(runner, i).run;
+            if (is_taken[i] || mutant->result.outcome != OUTCOME_OK ||
+                (pass == 0 && !behaves_anew(sanitizers, &mutant->result)))
                 continue;
             is_taken[i] = true;
-            add(sanitizers, run->input, run->size, runner->origins[i].source);
+            add(sanitizers, mutant->input, mutant->size, runner_trial(runner, i).origin->source);
             if (sanitizers->batch.count == SANITIZER_BATCH_RUNS)
-                run_batch(runner, sanitizers);
+                sanitizer_builds_run(runner, &sanitizers->batch, sanitizers->sources);
         }
     }
-    run_batch(runner, sanitizers);
+    sanitizer_builds_run(runner, &sanitizers->batch, sanitizers->sources);
 }
 
-void stage_sanitize(struct runner *runner, struct sanitizers *sanitizers)
+static bool wants(const struct runner *runner, UNUSED const void *state,
+                  UNUSED const struct entry *entry)
 {
-    if (sanitizers->count == 0 || runner_is_finished(runner))
-        return;
-    runner_begin_stage(runner, STAGE_SANITIZER, NULL, 0, 0);
-    while (has_time(runner, SANITIZER_ENTRIES_PERCENT) && check_some_entries(runner, sanitizers))
+    return sanitizer_builds_can_run(runner);
+}
+
+static void run(struct runner *runner, void *state, UNUSED struct entry *entry,
+                struct budget budget)
+{
+    runner_begin(runner, "sanitizer", NULL, budget);
+    while (has_time(runner, SANITIZER_ENTRIES_PERCENT) && check_some_entries(runner, state))
         continue;
-    check_sample(runner, sanitizers);
+    check_sample(runner, state);
 }
 
-void stage_sanitize_the_rest(struct runner *runner, struct sanitizers *sanitizers)
+/* Gives a finished campaign's last entries a few seconds more. */
+static void finish(struct runner *runner, void *state)
 {
-    if (sanitizers->count == 0)
-        return;
-    runner_begin_stage(runner, STAGE_SANITIZER, NULL, 0, 0);
-    uint64_t end_ns = runner->clock.now_ns + SANITIZER_FINAL_MS * NS_PER_MS;
-    while (!runner->failed && !stop_requested() && runner->clock.now_ns < end_ns &&
+    struct sanitizers *sanitizers = state;
+    uint64_t end_ns = runner_now_ns(runner) + SANITIZER_FINAL_MS * NS_PER_MS;
+    if (sanitizer_builds_can_run(runner))
+        runner_begin(runner, "sanitizer", NULL, (struct budget){ 0 });
+    while (sanitizer_builds_can_run(runner) && runner_now_ns(runner) < end_ns &&
            check_some_entries(runner, sanitizers))
         continue;
-}
-
-/* So that a resume does not save the same errors again. */
-static void recall_crashes(struct runner *runner, struct sanitizer_build *build)
-{
-    const struct input_list *older = &runner->store->findings.of[FINDING_CRASH].older;
-    for (size_t i = 0; i < older->count && !runner->failed && !stop_requested(); i++) {
-        struct error unreadable;
-        struct batch alone = { 0 };
-        size_t size;
-        uint8_t *input = file_read(older->files[i].path, INPUT_MAX_BYTES, &size, &unreadable);
-        const struct run_result *result =
-            input ? run_fresh(runner, build, &alone, input, size) : NULL;
-        if (result && result->outcome == OUTCOME_CRASH) {
-            fault_history_add(&build->crashes, result->edges);
-            runner->faults.has_crash = true;
-        }
-        batch_free(&alone);
-        free(input);
-    }
-}
-
-static bool open_build(struct sanitizer_build *build, struct runner *runner, const char *path)
-{
-    struct target_config config = runner->settings->target;
-    build->argv = word_list_with_first(config.argv, path);
-    config.argv = build->argv;
-    config.may_be_plain = true;
-    config.memory_limit_bytes = 0;
-    config.qemu = config.counts_heap = false;
-    build->executor = target_start_build(&config, runner->settings, &runner->store->queue,
-                                         runner->mutators, runner->err);
-    if (!build->executor)
-        return false;
-
-    const struct executor_status *status = executor_status(build->executor);
-    feedback_init(&build->feedback, executor_seen(build->executor), 0);
-    log_success("%s checks new inputs too, under the %s executor.", path,
-                executor_kind_names[status->kind]);
-    if (status->program_hash == executor_status(runner->executor)->program_hash)
-        log_warning("-w names the program itself. Give it a build made with AFL_USE_ASAN=1.");
-    else if (!status->has_sanitizer)
-        log_warning("%s has no memory sanitizer. Unless it has UBSan or other checks of its own, "
-                    "build it with AFL_USE_ASAN=1.",
-                    path);
-    recall_crashes(runner, build);
-    return true;
-}
-
-void sanitizers_open(struct sanitizers *sanitizers, struct runner *runner)
-{
-    const struct path_list *paths = &runner->settings->sanitizer_builds;
-    *sanitizers = (struct sanitizers){ 0 };
-    for (size_t i = 0; i < paths->count && runner->seeds_have_run && !runner->failed; i++)
-        runner_check(runner,
-                     open_build(&sanitizers->builds[sanitizers->count++], runner, paths->paths[i]));
-    campaign_clock_catch_up(&runner->clock);
-}
-
-void sanitizers_close(struct sanitizers *sanitizers)
-{
-    for (size_t i = 0; i < sanitizers->count; i++) {
-        struct sanitizer_build *build = &sanitizers->builds[i];
-        executor_stop(build->executor);
-        feedback_free(&build->feedback);
-        fault_history_free(&build->crashes);
-        hash_set_free(&build->blamed);
-        free(build->argv);
-    }
     hash_set_free(&sanitizers->behaviours);
     batch_free(&sanitizers->batch);
 }
+
+const struct stage stage_sanitizer = {
+    .name = "sanitizer",
+    .terms.time_percent = SANITIZER_ENTRIES_PERCENT,
+    .state_bytes = sizeof(struct sanitizers),
+    .close = finish,
+    .wants = wants,
+    .run = run,
+};

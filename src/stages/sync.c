@@ -1,6 +1,14 @@
-#include "stages/sync.h"
+/* Runs what other fuzzers have found, and keeps what is new here too. A look that is not done by
+ * the end of the round is due again at once. */
+#include "corpus/sync.h"
+#include "base/clock.h"
+#include "stages/stage.h"
 
-#include "base/numbers.h"
+struct importer {
+    struct sync *sync;
+    uint64_t due_ns;
+    struct time_share scans;
+};
 
 /* False if there was nothing more to take. */
 static bool fill_batch(struct runner *runner, struct sync *sync)
@@ -19,52 +27,72 @@ static bool fill_batch(struct runner *runner, struct sync *sync)
 static bool import_batch(struct runner *runner, struct sync *sync)
 {
     bool has_more = fill_batch(runner, sync);
-    size_t taken = runner->batch.count;
+    size_t taken = runner_batch_count(runner);
     if (runner_run_all(runner) == taken)
-        runner_check(runner, sync_commit(sync, runner->err));
+        runner_check(runner, sync_commit(sync, runner_error(runner)));
     return !has_more;
 }
 
 static void import_all(struct runner *runner, struct sync *sync)
 {
-    runner_begin_stage(runner, STAGE_SYNC, NULL, 0, 0);
+    runner_begin(runner, "sync", NULL, (struct budget){ 0 });
     sync_scan(sync);
     while (!runner_is_finished(runner) && !import_batch(runner, sync))
         continue;
 }
 
-void importer_open(struct importer *importer, struct runner *runner)
+static void open_importer(struct runner *runner, void *state)
 {
-    const struct sync_settings *settings = &runner->settings->sync;
-    *importer =
-        (struct importer){ .sync = sync_open(&runner->store->queue, settings->foreign_folders.paths,
-                                             settings->foreign_folders.count) };
+    const struct sync_settings *settings = &runner_settings(runner)->sync;
+    struct importer *importer = state;
+    importer->sync = sync_open(runner_queue(runner), settings->foreign_folders.paths,
+                               settings->foreign_folders.count);
+    importer->scans.percent = SYNC_TIME_PERCENT;
     if (settings->first)
         import_all(runner, importer->sync);
 }
 
-void importer_close(struct importer *importer, struct runner *runner)
+static void close_importer(struct runner *runner, void *state)
 {
-    if (runner->settings->sync.last && runner_begin_overtime(runner))
+    struct importer *importer = state;
+    if (runner_settings(runner)->sync.last && runner_begin_overtime(runner))
         import_all(runner, importer->sync);
     sync_close(importer->sync);
 }
 
-void stage_sync(struct runner *runner, struct importer *importer)
+static bool wants(const struct runner *runner, const void *state, UNUSED const struct entry *entry)
 {
-    if (runner->clock.now_ns < importer->due_ns || runner_is_finished(runner))
-        return;
-    runner_begin_stage(runner, STAGE_SYNC, NULL, 0, runner->bandit->config.round_ns);
-    uint64_t started_ns = runner->clock.now_ns;
+    const struct importer *importer = state;
+    uint64_t now_ns = runner_now_ns(runner);
+    return now_ns >= importer->due_ns + (time_share_allows(&importer->scans, now_ns)
+                                             ? 0
+                                             : SYNC_MAX_REST_SECONDS * NS_PER_SECOND);
+}
+
+static void run(struct runner *runner, void *state, UNUSED struct entry *entry,
+                struct budget budget)
+{
+    struct importer *importer = state;
+    runner_begin(runner, "sync", NULL, budget);
+    uint64_t started_ns = runner_now_ns(runner);
     sync_scan(importer->sync);
-    campaign_clock_catch_up(&runner->clock);
-    uint64_t rest_ns = MIN(SYNC_REST_FACTOR * (runner->clock.now_ns - started_ns),
-                           SYNC_MAX_REST_SECONDS * NS_PER_SECOND);
+    runner_pulse(runner);
+    importer->scans.spent_ns += runner_now_ns(runner) - started_ns;
     while (!import_batch(runner, importer->sync))
         if (!runner_has_time(runner))
             return;
 
-    uint64_t minutes = runner->settings->sync.period_minutes;
-    uint64_t period_seconds = minutes ? 60 * minutes : SYNC_SECONDS;
-    importer->due_ns = runner->clock.now_ns + MAX(period_seconds * NS_PER_SECOND, rest_ns);
+    uint64_t minutes = runner_settings(runner)->sync.period_minutes;
+    importer->due_ns =
+        runner_now_ns(runner) + (minutes ? 60 * minutes : SYNC_SECONDS) * NS_PER_SECOND;
 }
+
+const struct stage stage_sync = {
+    .name = "sync",
+    .terms = { .length = LENGTH_ROUND, .amount = 100 },
+    .state_bytes = sizeof(struct importer),
+    .open = open_importer,
+    .close = close_importer,
+    .wants = wants,
+    .run = run,
+};

@@ -1,11 +1,12 @@
-/* AFL tries one cut at a time, and each depends on the one before. To fill batches, this tries
+/* Shortens an entry, once, as far as it still does all that it was kept for. A shorter input runs
+ * faster, and more of its mutations land on bytes that matter.
+ *
+ * AFL tries one cut at a time, and each depends on the one before. To fill batches, this tries
  * every cut of one size on its own, and then ever more of the harmless ones together. */
-#include "stages/trim.h"
-
 #include <string.h>
 
 #include "base/numbers.h"
-#include "campaign/evaluate.h"
+#include "stages/stage.h"
 
 /* Blocks halve from the first part of the input to the last, and are never under the least size.
  * That is about 250 runs, a quarter of a typical visit. */
@@ -26,10 +27,10 @@ struct cuts {
 
 static bool is_harmless(const struct runner *runner, size_t index)
 {
-    const struct run_result *result = &runner->batch.runs[index].result;
-    return judge_wants_outcome(runner, result) &&
-           queue_accepts_trim(&runner->store->queue, runner->stage.entry, &runner->feedback,
-                              result);
+    struct trial trial = runner_trial(runner, index);
+    return trial.ended_well &&
+           queue_accepts_trim(runner_queue(runner), runner_progress(runner).entry,
+                              runner_feedback(runner), &trial.run->result);
 }
 
 /* Makes the original, less the blocks at these offsets, the mutant. */
@@ -51,18 +52,18 @@ static const struct input *cut_blocks(struct mutators *mutators, size_t block_by
 
 static bool add_candidate(struct runner *runner, const uint8_t *bytes, size_t size)
 {
-    const struct origin origin = { .op = "trim", .source = runner->stage.entry->id };
-    return size >= runner->settings->mutation.min_bytes &&
+    const struct origin origin = { .op = "trim", .source = runner_progress(runner).entry->id };
+    return size >= runner_settings(runner)->mutation.min_bytes &&
            runner_add(runner, bytes, size, &origin, RUN_WANT_TRACE);
 }
 
 /* Makes the input at this index of the batch the entry's, and the original of further cuts. */
 static void adopt(struct runner *runner, const uint8_t *bytes, size_t size, size_t index)
 {
-    struct entry *entry = runner->stage.entry;
-    if (runner_check(runner,
-                     queue_replace_input(&runner->store->queue, entry, bytes, size, runner->err))) {
-        judge_measure(runner, entry, &runner->batch.runs[index]);
+    struct entry *entry = runner_progress(runner).entry;
+    if (runner_check(runner, queue_replace_input(runner_queue(runner), entry, bytes, size,
+                                                 runner_error(runner)))) {
+        runner_measure(runner, entry, index);
         runner_load(runner, entry);
     }
 }
@@ -70,13 +71,15 @@ static void adopt(struct runner *runner, const uint8_t *bytes, size_t size, size
 static void find_harmless_cuts(struct runner *runner, struct cuts *cuts)
 {
     runner_begin_batch(runner);
-    for (size_t offset = 0; offset < runner->mutators->original.size; offset += cuts->block_bytes) {
-        const struct input *shorter = cut_blocks(runner->mutators, cuts->block_bytes, &offset, 1);
+    for (size_t offset = 0; offset < runner_mutators(runner)->original.size;
+         offset += cuts->block_bytes) {
+        const struct input *shorter =
+            cut_blocks(runner_mutators(runner), cuts->block_bytes, &offset, 1);
         if (add_candidate(runner, shorter->bytes, shorter->size))
-            cuts->offsets[runner->batch.count - 1] = offset;
+            cuts->offsets[runner_batch_count(runner) - 1] = offset;
     }
-    size_t judged = runner_run(runner);
-    for (size_t i = 0; i < judged; i++)
+    size_t done = runner_run(runner);
+    for (size_t i = 0; i < done; i++)
         if (is_harmless(runner, i))
             cuts->offsets[cuts->count++] = cuts->offsets[i];
 }
@@ -88,19 +91,19 @@ static void make_cuts(struct runner *runner, const struct cuts *cuts)
     size_t firsts[TRIM_LAST_PARTS] = { 0 };
     runner_begin_batch(runner);
     for (size_t first = cuts->count; first-- > 0;) {
-        const struct input *shorter = cut_blocks(runner->mutators, cuts->block_bytes,
+        const struct input *shorter = cut_blocks(runner_mutators(runner), cuts->block_bytes,
                                                  &cuts->offsets[first], cuts->count - first);
         if (add_candidate(runner, shorter->bytes, shorter->size))
-            firsts[runner->batch.count - 1] = first;
+            firsts[runner_batch_count(runner) - 1] = first;
     }
     for (size_t i = runner_run(runner); i-- > 0;) {
         if (is_harmless(runner, i)) {
             const struct input *shorter =
-                cut_blocks(runner->mutators, cuts->block_bytes, &cuts->offsets[firsts[i]],
+                cut_blocks(runner_mutators(runner), cuts->block_bytes, &cuts->offsets[firsts[i]],
                            cuts->count - firsts[i]);
             adopt(runner, shorter->bytes, shorter->size, i);
             for (size_t cut = cuts->count; cut-- > firsts[i];)
-                diff_range_note_cut(&runner->stage.entry->diff, cuts->offsets[cut],
+                diff_range_note_cut(&runner_progress(runner).entry->diff, cuts->offsets[cut],
                                     cuts->block_bytes);
             return;
         }
@@ -109,18 +112,18 @@ static void make_cuts(struct runner *runner, const struct cuts *cuts)
 
 static bool can_try_blocks(const struct runner *runner, size_t block_bytes)
 {
-    size_t size = runner->mutators->original.size;
+    size_t size = runner_mutators(runner)->original.size;
     if (block_bytes < TRIM_MIN_BLOCK_BYTES || !runner_has_time(runner))
         return false;
     size_t parts = (size + block_bytes - 1) / block_bytes;
     return parts <= TRIM_LAST_PARTS && parts * size <= TRIM_BATCH_BYTES &&
-           parts * runner->stage.entry->cost <= runner_time_left_ns(runner);
+           parts * runner_progress(runner).entry->cost <= runner_progress(runner).time_left_ns;
 }
 
 static void trim_blocks(struct runner *runner)
 {
     size_t block_bytes = TRIM_MIN_BLOCK_BYTES;
-    while (block_bytes * TRIM_FIRST_PARTS < runner->mutators->original.size)
+    while (block_bytes * TRIM_FIRST_PARTS < runner_mutators(runner)->original.size)
         block_bytes *= 2;
     for (; can_try_blocks(runner, block_bytes); block_bytes /= 2) {
         struct cuts cuts = { .block_bytes = block_bytes };
@@ -132,7 +135,7 @@ static void trim_blocks(struct runner *runner)
 
 static void trim_with_library(struct runner *runner, struct custom_mutator *library)
 {
-    const struct input *original = &runner->mutators->original;
+    const struct input *original = &runner_mutators(runner)->original;
     const uint8_t *bytes = NULL;
     size_t size = 0;
     custom_mutator_trim_begin(library, original->bytes, original->size);
@@ -146,16 +149,21 @@ static void trim_with_library(struct runner *runner, struct custom_mutator *libr
     }
 }
 
-void stage_trim(struct runner *runner, struct entry *entry)
+static bool wants(UNUSED const struct runner *runner, UNUSED const void *state,
+                  const struct entry *entry)
 {
-    const struct settings *settings = runner->settings;
-    if (entry->trimmed || settings->mutation.no_trim || settings->target.uninstrumented ||
-        !runner_within_share(runner, STAGE_TRIM, TRIM_TIME_PERCENT) || !runner_load(runner, entry))
+    return !entry->trimmed;
+}
+
+static void run(struct runner *runner, UNUSED void *state, struct entry *entry,
+                struct budget budget)
+{
+    if (!runner_load(runner, entry))
         return;
-    runner_begin_stage(runner, STAGE_TRIM, entry, 0, runner_budget_for(runner, TRIM_RUNS));
+    runner_begin(runner, "trim", entry, budget);
     entry->trimmed = runner_has_time(runner);
 
-    const struct custom_mutators *custom = &runner->mutators->custom;
+    const struct custom_mutators *custom = &runner_mutators(runner)->custom;
     bool library_trims = false;
     for (size_t i = 0; i < custom->count; i++) {
         if (custom_mutator_can_trim(custom->libraries[i])) {
@@ -166,3 +174,10 @@ void stage_trim(struct runner *runner, struct entry *entry)
     if (!library_trims && entry->size > TRIM_MIN_BLOCK_BYTES)
         trim_blocks(runner);
 }
+
+const struct stage stage_trim = {
+    .name = "trim",
+    .terms = { .feature = FEATURE_TRIM, .time_percent = TRIM_TIME_PERCENT, .amount = TRIM_RUNS },
+    .wants = wants,
+    .run = run,
+};

@@ -1,12 +1,13 @@
 /* What a resume, a peer or a tool reads in an output folder: statistics, tables, the journal, and
  * the state file with its checksum made right. */
+#include "campaign/format1.h"
+#include "campaign/totals.h"
 #include "corpus/earlier_run.h"
 #include "corpus/journal.h"
 #include "corpus/progress.h"
 #include "corpus/stats_reader.h"
 #include "feedback/objectives.h"
-#include "mobfuzz_mpmab.h"
-#include "mobfuzz_nic.h"
+#include "search/strategy.h"
 #include "test/fuzz/harness.h"
 #include "tools/page/table.h"
 
@@ -38,7 +39,7 @@ static void read_as_text(const uint8_t *data, size_t size)
 /* The input is laid over a sound bandit, since a whole one is too large to be found by chance. */
 static void restore_bandit(const uint8_t *data, size_t size)
 {
-    struct mpmab_config config = mpmab_default_config(size % POLICY_COUNT);
+    struct mpmab_config config = strategy_preset(size % POLICY_COUNT).bandit;
     struct mpmab bandit;
     struct rng rng = rng_from_seed(1);
     config.objectives = USUAL_OBJECTIVES;
@@ -67,11 +68,15 @@ static void read_as_state(const uint8_t *data, size_t size)
     require(state.size == size);
 
     struct queue queue;
-    struct nic_learning learning;
     queue_init(&queue, &output);
     progress_restore(&queue, &state);
-    if (state_get(&state, "nic.2", &learning, sizeof learning))
-        nic_learning_is_valid(&learning);
+    struct counters counters = { 0 };
+    struct totals totals = totals_start();
+    format1_convert(&state, &counters);
+    text_append(&counters.lines, "%.*s", (int)size, (const char *)data);
+    counters.is_loading = true;
+    totals_exchange(&totals, &counters);
+    free(counters.lines.text);
     queue_free(&queue);
     state_free(&state);
 }

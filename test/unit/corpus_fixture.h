@@ -27,6 +27,9 @@ void assert_listing(const char *folder, const char *expected);
 /* Makes writes fail past this size, as on a full disk; SIZE_MAX lifts the limit. */
 void limit_file_size(size_t bytes);
 
+/* The rows that follow speed. */
+enum { OBJECTIVE_STACK = 1, OBJECTIVE_CMP };
+
 #define CELL(index, value) ((uint32_t)(index) << 8 | (value))
 #define TRACE(...)                                                                                 \
     ((struct trace){ (const uint32_t[]){ __VA_ARGS__ },                                            \

@@ -51,7 +51,7 @@ static unsigned evaluate_site(struct feedback *feedback, uint32_t cell)
     return reasons_for(feedback, make_run(NOTHING, TRACE(cell), 0, 0));
 }
 
-static unsigned judge_stack(struct feedback *feedback, uint32_t function, uint64_t bytes)
+static unsigned evaluate_stack(struct feedback *feedback, uint32_t function, uint64_t bytes)
 {
     return reasons_for(feedback, make_run(NOTHING, NOTHING, function, bytes));
 }
@@ -91,7 +91,7 @@ static void test_each_function_earns_eight_stack_records_per_doubling(void **sta
     for (uint32_t function = 1; function <= 2; function++) {
         unsigned kept = 0;
         for (uint64_t bytes = 0; bytes < 8192; bytes += 16)
-            kept += judge_stack(&feedback, function, bytes) == KEEP_STACK;
+            kept += evaluate_stack(&feedback, function, bytes) == KEEP_SITE;
         assert_int_equal(kept, 3 * 8);
     }
     finish(&feedback);
@@ -110,7 +110,7 @@ static void test_the_sum_of_matched_bytes_earns_records_only_when_watched(void *
     (void)state;
     struct feedback feedback = start(USUAL_OBJECTIVES);
     assert_int_equal(cmp_records_kept(&feedback, 1, 100), 0);
-    feedback_watch_record(&feedback, OBJECTIVE_CMP);
+    feedback_watch_sums(&feedback);
     assert_int_equal(cmp_records_kept(&feedback, 1, 100), 100);
     assert_int_equal(cmp_records_kept(&feedback, 1, 100), 0);
     assert_in_range(cmp_records_kept(&feedback, 10000, 20000), 80, 90);
@@ -121,9 +121,9 @@ static void test_objectives_not_in_use_keep_nothing(void **state)
 {
     (void)state;
     struct feedback feedback = start(combination_of(OBJECTIVE_SPEED));
-    feedback_watch_record(&feedback, OBJECTIVE_CMP);
+    feedback_watch_sums(&feedback);
     assert_int_equal(evaluate_site(&feedback, CELL(3, 2)), 0);
-    assert_int_equal(judge_stack(&feedback, 1, 1 << 20), 0);
+    assert_int_equal(evaluate_stack(&feedback, 1, 1 << 20), 0);
     assert_int_equal(cmp_records_kept(&feedback, 1, 100), 0);
     finish(&feedback);
 }

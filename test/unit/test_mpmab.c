@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "config.h"
-#include "mobfuzz_mpmab.h"
+#include "search/strategy.h"
 
 enum { SPEED = 1, STACK = 2, CMP = 4, ALL = 7 };
 
@@ -32,7 +32,7 @@ static void start_with(struct game *game, const struct mpmab_config *config)
 
 static void start(struct game *game, enum policy policy, combination objectives)
 {
-    struct mpmab_config config = mpmab_default_config(policy);
+    struct mpmab_config config = strategy_preset(policy).bandit;
     config.objectives = objectives;
     config.speed = SPEED;
     start_with(game, &config);
@@ -171,7 +171,7 @@ static void test_pioneer_plays_each_arm_once_and_all_objectives_first(void **sta
     (void)state;
     unsigned second_arms = 0;
     for (uint64_t seed = 0; seed < 60; seed++) {
-        struct mpmab_config config = mpmab_default_config((enum policy)(seed % POLICY_OFF));
+        struct mpmab_config config = strategy_preset((enum policy)(seed % POLICY_OFF)).bandit;
         config.objectives = ALL;
         config.pioneer_seed = seed;
         struct game game;
@@ -194,7 +194,7 @@ static uint64_t round_ms(const struct game *game)
 static void test_adaptive_pioneer_rounds_share_one_round_however_many_objectives(void **state)
 {
     (void)state;
-    const unsigned rounds[OBJECTIVE_MAX] = { 1, 3, 7, 15, 6, 7, 8, 9 };
+    const unsigned rounds[OBJECTIVE_MAX] = { 1, 3, 7, 15, 6, 7, 8, 9, 10, 11, 12, 13 };
     for (unsigned count = 1; count <= OBJECTIVE_MAX; count++) {
         struct game game;
         combination objectives = (1u << count) - 1;
@@ -278,7 +278,7 @@ static void test_default_energy_is_rarely_clamped_on_realistic_programs(void **s
     assert_in_range(typical, 500, 700);
 }
 
-static void test_policy_off_uses_afl_energy_and_favours_no_objective(void **state)
+static void test_policy_off_uses_afl_energy(void **state)
 {
     (void)state;
     struct game game;
@@ -301,7 +301,6 @@ static void test_policy_off_uses_afl_energy_and_favours_no_objective(void **stat
         assert_int_equal(energy(&game, visit), cases[i].runs);
         assert_int_equal(play(&game, 100, 1, 1).played, ALL);
     }
-    assert_int_equal(mpmab_favoured_objectives(&game.bandit), 0);
 }
 
 static void test_empty_rounds_and_zero_values_keep_every_number_finite(void **state)
@@ -378,7 +377,7 @@ int main(void)
         cmocka_unit_test(test_first_round_takes_energy_from_the_round_so_far),
         cmocka_unit_test(test_energy_is_clamped_and_such_visits_are_counted),
         cmocka_unit_test(test_default_energy_is_rarely_clamped_on_realistic_programs),
-        cmocka_unit_test(test_policy_off_uses_afl_energy_and_favours_no_objective),
+        cmocka_unit_test(test_policy_off_uses_afl_energy),
         cmocka_unit_test(test_empty_rounds_and_zero_values_keep_every_number_finite),
         cmocka_unit_test(test_restore_keeps_scores_and_refuses_a_foreign_or_damaged_bandit),
         cmocka_unit_test(test_no_damage_to_a_saved_bandit_gives_a_wild_arm_or_energy),

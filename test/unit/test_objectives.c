@@ -18,8 +18,8 @@ static void test_values_come_from_the_counters_and_not_from_the_clock(void **sta
     };
     struct objective_values values = objectives_of_run(&run);
     assert_true(values.value[OBJECTIVE_SPEED] == 0.25);
-    assert_true(values.value[OBJECTIVE_STACK] == 96);
-    assert_true(values.value[OBJECTIVE_CMP] == 7);
+    assert_true(values.value[objective_named("stack")] == 96);
+    assert_true(values.value[objective_named("cmp")] == 7);
 }
 
 static void test_a_target_without_counters_has_a_finite_speed_from_its_run_time(void **state)
@@ -38,7 +38,7 @@ static void test_every_combinations_name_parses_back_to_it(void **state)
     (void)state;
     struct error err;
     combination parsed;
-    for (combination set = 1; set < combination_of(OBJECTIVE_FIRST_OWN); set++) {
+    for (combination set = 1; set < combination_of(objective_first_own()); set++) {
         struct combination_name name = combination_name(set);
         assert_true(objectives_choose(name.text, &declared, &parsed, &err));
         assert_int_equal(parsed, set);

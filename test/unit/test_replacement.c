@@ -37,9 +37,10 @@ static bool leads_to(const struct operand_pair *pair, struct input input, struct
 {
     struct rng rng = rng_from_seed(1);
     struct sighting sighting = { input.bytes, &pair->left };
-    struct places places = places_find(&(struct search){ pair->kind, input.size, sighting, sighting,
-                                                         .max_places = OPERAND_MAX_PLACES },
-                                       &rng);
+    struct places places =
+        places_find(&(struct operand_search){ pair->kind, input.size, sighting, sighting,
+                                              .max_places = OPERAND_MAX_PLACES },
+                    &rng);
     struct input mutant = { memory_alloc(MAX_SIZE, 1), 0 };
     bool found = false;
     for (size_t i = 0; i < places.count; i++) {
@@ -138,11 +139,11 @@ static void test_colour_singles_out_one_of_many_equal_fields(void **state)
         colours[i] = (uint8_t)(128 + i);
     struct operand zero = number(0, 4);
     struct operand colorized = number(integer_read(colours + 21, 4, true), 4);
-    struct places places = places_find(&(struct search){ COMPARISON_CONSTANT,
-                                                         MAX_SIZE,
-                                                         { zeros, &zero },
-                                                         { colours, &colorized },
-                                                         .max_places = OPERAND_MAX_PLACES },
+    struct places places = places_find(&(struct operand_search){ COMPARISON_CONSTANT,
+                                                                 MAX_SIZE,
+                                                                 { zeros, &zero },
+                                                                 { colours, &colorized },
+                                                                 .max_places = OPERAND_MAX_PLACES },
                                        &rng);
     assert_int_equal(places.found, 1);
     assert_int_equal(places.items[0].at, 21);
@@ -155,8 +156,9 @@ static void test_uncolorized_the_fields_nearest_to_the_diff_are_taken(void **sta
     struct rng rng = rng_from_seed(3);
     const uint8_t zeros[1000] = { 0 };
     struct operand zero = number(0, 1);
-    const struct search search = { COMPARISON_CONSTANT, sizeof zeros,       { zeros, &zero },
-                                   { zeros, &zero },    { true, 700, 701 }, GUESS_MAX_PLACES };
+    const struct operand_search search = { COMPARISON_CONSTANT, sizeof zeros,
+                                           { zeros, &zero },    { zeros, &zero },
+                                           { true, 700, 701 },  GUESS_MAX_PLACES };
     struct places places = places_find(&search, &rng);
     assert_int_equal(places.count, GUESS_MAX_PLACES);
     for (size_t i = 0; i < places.count; i++)

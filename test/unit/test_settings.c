@@ -53,9 +53,10 @@ static void test_the_defaults_are_those_of_the_manual(void **state)
     assert_int_equal(settings.mutation.deterministic, DETERMINISTIC_BOUNDED);
     assert_int_equal(settings.mutation.max_bytes, INPUT_MAX_BYTES);
     assert_int_equal(settings.sync.instance.share_count, 1);
-    assert_int_equal(settings.bandit.round_ns, UINT64_C(60000000000));
-    assert_true(settings.bandit.lambda == 0.1 && settings.bandit.nic_threshold == -0.15);
-    assert_true(settings.bandit.policy == POLICY_ADAPTIVE && !settings.objectives);
+    assert_int_equal(settings.strategy.bandit.round_ns, UINT64_C(60000000000));
+    assert_true(settings.strategy.bandit.lambda == 0.1 &&
+                settings.strategy.bandit.nic_threshold == -0.15);
+    assert_true(settings.strategy.policy == POLICY_ADAPTIVE && !settings.objectives);
 }
 
 static void test_memory_limits_take_the_forms_of_both_afls(void **state)
@@ -106,13 +107,28 @@ static void test_a_secondary_skips_the_deterministic_stage_unless_asked(void **s
     assert_true(parses("-D -z") && *effort == DETERMINISTIC_NONE);
 }
 
+static void test_each_part_of_a_policy_can_be_switched_alone(void **state)
+{
+    (void)state;
+    const struct strategy *strategy = &settings.strategy;
+    assert_true(parses("--switch no-trim,nesting --energy afl --policy paper"));
+    struct strategy expected = strategy_preset(POLICY_PAPER);
+    expected.has[FEATURE_TRIM] = false;
+    expected.has[FEATURE_NESTING] = true;
+    assert_memory_equal(strategy->has, expected.has, sizeof expected.has);
+    assert_true(strategy->bandit.arms == ARMS_PAPER && strategy->bandit.energy == ENERGY_AFL);
+    assert_true(parses("--arms all") && strategy->bandit.energy == ENERGY_ADAPTIVE);
+    assert_false(parses("--switch no-trimming"));
+    assert_false(parses("--switch no-"));
+}
+
 static void test_a_given_weight_wins_over_the_policys_in_any_order(void **state)
 {
     (void)state;
-    assert_true(parses("--policy paper") && settings.bandit.gamma == MPMAB_PAPER_GAMMA);
-    assert_true(parses("--gamma 0 --policy paper") && settings.bandit.gamma == 0);
-    assert_true(parses("MOBFUZZ_ROUND=0.25") && settings.bandit.round_ns == 250000000);
-    assert_true(parses("--objectives cmp --no-nic") && settings.no_nic);
+    assert_true(parses("--policy paper") && settings.strategy.bandit.gamma == MPMAB_PAPER_GAMMA);
+    assert_true(parses("--gamma 0 --policy paper") && settings.strategy.bandit.gamma == 0);
+    assert_true(parses("MOBFUZZ_ROUND=0.25") && settings.strategy.bandit.round_ns == 250000000);
+    assert_true(parses("--objectives cmp --no-nic") && !settings.strategy.has[FEATURE_NIC]);
     assert_string_equal(settings.objectives, "cmp");
     ASSERT_REFUSED("--round 0", "--lambda -1", "--nic-threshold 0.15", "-j 0", "-j many",
                    "-j 2 -f file", "-j 2 -b 0", "-j 1 -n");
@@ -209,6 +225,7 @@ int main(void)
         scratch_test(test_timeouts_are_whole_milliseconds),
         scratch_test(test_instances_have_safe_names_and_a_share),
         scratch_test(test_a_secondary_skips_the_deterministic_stage_unless_asked),
+        scratch_test(test_each_part_of_a_policy_can_be_switched_alone),
         scratch_test(test_a_given_weight_wins_over_the_policys_in_any_order),
         scratch_test(test_aflpp_values_keep_their_meaning),
         scratch_test(test_what_cannot_work_together_or_at_all_is_refused),

@@ -6,7 +6,6 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "campaign/evaluate.h"
 #include "config.h"
 
 struct stretch {
@@ -75,25 +74,25 @@ static void halve(struct stretches *stretches, struct stretch whole)
 static void test_some(struct runner *runner, struct stretches *stretches, struct input *input,
                       uint64_t path)
 {
-    const struct origin origin = { .op = "colour", .source = runner->stage.entry->id };
-    struct input *mutant = &runner->mutators->mutant;
+    const struct origin origin = { .op = "colour", .source = runner_progress(runner).entry->id };
+    struct input *mutant = &runner_mutators(runner)->mutant;
     struct stretch stretch_of_run[BATCH_RUNS] = { 0 };
-    uint64_t seed = rng_next(runner->rng);
+    uint64_t seed = rng_next(runner_search(runner)->rng);
 
     runner_begin_batch(runner);
     while (stretches->tested < MIN(stretches->count, COLORIZE_MAX_RUNS) &&
            !runner_batch_is_full(runner)) {
         struct stretch stretch = stretches->items[stretches->tested++];
-        stretch_of_run[runner->batch.count] = stretch;
+        stretch_of_run[runner_batch_count(runner)] = stretch;
         memcpy(mutant->bytes, input->bytes, input->size);
         colorize_stretch(mutant->bytes, stretch, seed);
         runner_add_mutant(runner, mutant->bytes, input->size, &origin, RUN_WANT_TRACE);
     }
 
-    size_t judged = runner_run(runner);
-    for (size_t i = 0; i < judged; i++) {
-        const struct run_result *result = &runner->batch.runs[i].result;
-        if (judge_wants_outcome(runner, result) && trace_hash(result->edges) == path)
+    size_t done = runner_run(runner);
+    for (size_t i = 0; i < done; i++) {
+        struct trial trial = runner_trial(runner, i);
+        if (trial.ended_well && trace_hash(trial.run->result.edges) == path)
             colorize_stretch(input->bytes, stretch_of_run[i], seed);
         else
             halve(stretches, stretch_of_run[i]);

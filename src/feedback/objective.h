@@ -1,0 +1,49 @@
+/* What one objective is. All that is special about it is said here, so the rest of the fuzzer need
+ * not know it by name. objectives.h has the table. */
+#ifndef MOBFUZZ_FEEDBACK_OBJECTIVE_H
+#define MOBFUZZ_FEEDBACK_OBJECTIVE_H
+
+#include <stdbool.h>
+
+#include "base/objective_set.h"
+#include "base/run.h"
+#include "protocol/seen.h"
+
+/* Records that are kept for each site of the program apart, as edges are. */
+struct site_records {
+    uint32_t count;
+
+    /* Makes the target send the traces of runs that may set one. Returns the best scores, by site.
+     */
+    uint8_t *(*watch)(struct seen *seen);
+
+    /* The run's cells. Room is for an objective that makes a single one. */
+    struct trace (*of_run)(const struct run_result *run, uint32_t *room);
+    uint8_t (*score)(uint32_t cell);
+};
+
+struct objective {
+    char name[OBJECTIVE_NAME_BYTES];
+    const char *unit;
+    const char *record_key; /* in the statistics; the name of a program's own is added to it */
+    enum counter counter;
+
+    /* The value is 1 / counter. The best entry is then nearly always one that the program refuses
+     * at once, so it is not worked on or kept as it is. */
+    bool is_inverse;
+
+    /* A run is kept if it beats the last one that was by more than one part in this many; or 0. */
+    unsigned record_step;
+    const struct site_records *sites; /* may be NULL */
+
+    bool records_are_slow; /* a run that sets one may take longer than the timeout */
+    uint64_t slow_from;    /* so may any run from this value on, unless it is 0 */
+
+    bool follows_sites;    /* a site whose record keeps rising is followed, however low that is */
+    bool grows_by_nesting; /* its entries get more of the nesting operators */
+
+    /* The value at which the program dies, by overflows.h; may be NULL. */
+    uint64_t (*limit)(void);
+};
+
+#endif

@@ -1,0 +1,238 @@
+#include "search/search.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "feedback/objectives.h"
+#include "search/priority.h"
+
+/* Each run pays for this many steps, of about a nanosecond, of bringing the favoured set up to
+ * date. That keeps it under 1% of the time of even a very fast target. */
+#define CULL_STEPS_PER_RUN 16u
+
+/* A stage that is given some number of runs may take this many times as long as that many typical
+ * runs. An entry that is slower still gets fewer runs, and cannot take over the campaign. */
+#define SLOW_ENTRY_SLACK 3.0
+
+/* The weight of each visit in the typical time of a run. That is a running geometric mean, which a
+ * few very slow entries hardly move. */
+#define TYPICAL_RUN_WEIGHT 0.02
+
+/* The least fuzz time that a visit counts as, even if a user's library made no mutant. */
+#define VISIT_MIN_FUZZ_TIME 0.02
+
+/* The newest entries that NIC breeds. A random tenth, bred for 100 generations, is soon all alike.
+ */
+#define NIC_NEWEST_PARENTS 32u
+
+struct search *search_create(const struct strategy *strategy, struct queue *queue,
+                             const struct overflows *overflows, struct rng *rng)
+{
+    struct search *search = memory_alloc(1, sizeof *search);
+    search->strategy = *strategy;
+    search->queue = queue;
+    search->overflows = overflows;
+    search->rng = rng;
+    search->priority = priority_create();
+    mpmab_init(&search->bandit, &strategy->bandit);
+    return search;
+}
+
+void search_destroy(struct search *search)
+{
+    priority_destroy(search->priority);
+    free(search->unsolved);
+    free(search);
+}
+
+void search_on_seeds(struct search *search)
+{
+    search->typical_run_ns = (double)search->queue->total_cost / (double)search->queue->usable;
+}
+
+/* ---- Rounds ---- */
+
+void search_begin_round(struct search *search, uint64_t now_ns)
+{
+    combination chosen = mpmab_begin_round(&search->bandit, now_ns, search->rng);
+    favoured_choose(&search->queue->favoured,
+                    search->strategy.has[FEATURE_FAVOUR_BEST] ? chosen : 0);
+}
+
+bool search_round_is_over(const struct search *search, uint64_t now_ns)
+{
+    return now_ns >= mpmab_round_deadline_ns(&search->bandit);
+}
+
+struct mpmab_round search_end_round(struct search *search, uint64_t now_ns)
+{
+    struct mpmab_round round = mpmab_end_round(&search->bandit, now_ns);
+    round.wants_nic &= search->strategy.has[FEATURE_NIC];
+    search->last_played = round.played;
+    return round;
+}
+
+/* ---- Which entry ---- */
+
+struct entry *search_next(struct search *search, uint64_t runs)
+{
+    struct queue *queue = search->queue;
+    if (queue->usable == 0)
+        return NULL;
+    uint64_t steps_paid_for = (runs - search->runs_at_last_cull) * CULL_STEPS_PER_RUN;
+    if (queue->favoured.stale && steps_paid_for >= queue->favoured.cull_steps) {
+        favoured_cull(&queue->favoured);
+        search->runs_at_last_cull = runs;
+    }
+
+    bool by_priority =
+        search->strategy.has[FEATURE_PRIORITY] && search->choices++ % VISITS_PER_ORDERED_VISIT > 0;
+    struct entry *entry = by_priority ? priority_first(search->priority, queue) : NULL;
+    search->entry = entry ? entry : queue_order_next(&search->order, queue, search->rng);
+    search->energy = 0;
+    return search->entry;
+}
+
+bool search_postpones(const struct search *search, uint64_t now_ns)
+{
+    return overflows_is_near(search->overflows, &search->entry->values) &&
+           !time_share_allows(&search->overflows->near_runs, now_ns);
+}
+
+void search_on_visit(struct search *search, struct budget spent)
+{
+    struct entry *entry = search->entry;
+    queue_mark_fuzzed(search->queue, entry);
+    if (search->energy == 0) {
+        entry->fuzz_time += 1; /* or it would be chosen again at once */
+        return;
+    }
+    /* By the time and not the runs, so that an entry with slow mutants is chosen less. */
+    double full_visit_ns = search->energy * search->typical_run_ns;
+    entry->fuzz_time += MAX((double)spent.ns / full_visit_ns, VISIT_MIN_FUZZ_TIME);
+    entry->cycles_late = 0;
+    if (spent.runs > 0) {
+        double run_ns = (double)(spent.ns + 1) / (double)spent.runs;
+        search->typical_run_ns *= pow(run_ns / search->typical_run_ns, TYPICAL_RUN_WEIGHT);
+    }
+}
+
+struct entry *search_next_unsolved(struct search *search)
+{
+    for (; search->entries_seen < search->queue->count; search->entries_seen++) {
+        struct entry *entry = search->queue->entries[search->entries_seen];
+        if (!(entry->novelty.reasons & KEEP_EDGE))
+            continue;
+        search->unsolved = memory_grow(search->unsolved, &search->unsolved_capacity,
+                                       search->unsolved_count + 1, sizeof(struct entry *));
+        search->unsolved[search->unsolved_count++] = entry;
+    }
+    return search->unsolved_count ? search->unsolved[--search->unsolved_count] : NULL;
+}
+
+/* The shorter of two, or a few huge entries would make many mutants huge. */
+struct entry *search_splice_source(struct search *search)
+{
+    const struct queue *queue = search->queue;
+    struct entry *first = queue->entries[rng_below(search->rng, queue->count)];
+    struct entry *second = queue->entries[rng_below(search->rng, queue->count)];
+    return first->size <= second->size ? first : second;
+}
+
+size_t search_nic_parents(struct search *search, struct entry *parents[NIC_POPULATION_MAX])
+{
+    const struct queue *queue = search->queue;
+    size_t count = 0;
+    if (!search->strategy.has[FEATURE_NIC_NEWEST]) {
+        size_t picked[NIC_POPULATION_MAX];
+        for (size_t wanted = nic_pick_parents(queue->count, search->rng, picked); count < wanted;
+             count++)
+            parents[count] = queue->entries[picked[count]];
+        return count;
+    }
+    for (unsigned i = 0; i < objective_count(); i++)
+        if (combination_has(search->last_played, i) && !objective_at(i)->is_inverse &&
+            queue->favoured.best[i])
+            parents[count++] = queue->favoured.best[i];
+    for (size_t age = 1; age <= MIN(queue->count, NIC_NEWEST_PARENTS); age++)
+        parents[count++] = queue->entries[queue->count - age];
+    return count;
+}
+
+/* ---- Which stage, and for how long ---- */
+
+bool search_allows(const struct search *search, const struct terms *terms, uint64_t spent_ns,
+                   uint64_t now_ns)
+{
+    const struct time_share share = { .percent = terms->time_percent, .spent_ns = spent_ns };
+    return search->strategy.has[terms->feature] &&
+           (share.percent == 0 || time_share_allows(&share, now_ns));
+}
+
+static unsigned energy_of_visit(struct search *search, uint64_t now_ns)
+{
+    const struct queue *queue = search->queue;
+    const struct entry *entry = search->entry;
+    double usable = (double)MAX(queue->usable, 1);
+    const struct mpmab_visit visit = {
+        .exploring = queue->favoured.pending > 0,
+        .values = entry->values,
+        .records = favoured_records_of(&queue->favoured, entry),
+        .run_time = (double)entry->cost,
+        .mean_run_time = (double)queue->total_cost / usable,
+        .edges = entry->edge_count,
+        .mean_edges = (double)queue->total_edges / usable,
+        .depth = entry->depth,
+        .cycles_late = entry->cycles_late,
+    };
+    return mpmab_energy(&search->bandit, &visit, now_ns);
+}
+
+/* An entry's first visits are short, so that the next new entry need not wait for them. */
+static uint64_t runs_of_visit(struct search *search, uint64_t now_ns)
+{
+    if (search->energy == 0)
+        search->energy = energy_of_visit(search, now_ns);
+    if (!search->strategy.has[FEATURE_SHORT_VISITS])
+        return search->energy;
+    double runs_so_far = search->entry->fuzz_time * search->energy;
+    return (uint64_t)MIN(search->energy, MAX(FIRST_VISIT_RUNS, runs_so_far));
+}
+
+struct budget search_budget_for_runs(const struct search *search, uint64_t runs)
+{
+    uint64_t ns = (uint64_t)((double)runs * search->typical_run_ns * SLOW_ENTRY_SLACK);
+    return (struct budget){ runs, MIN(ns, mpmab_visit_limit_ns(&search->bandit)) + 1 };
+}
+
+struct budget search_budget(struct search *search, const struct terms *terms, uint64_t now_ns)
+{
+    uint64_t round_left_ns = MAX(mpmab_round_deadline_ns(&search->bandit), now_ns) - now_ns;
+    switch (terms->length) {
+    case LENGTH_VISIT:
+        return (struct budget){ .ns = MIN(mpmab_visit_limit_ns(&search->bandit), round_left_ns) };
+    case LENGTH_ROUND:
+        return (struct budget){ .ns = round_left_ns / 100 * terms->amount };
+    case LENGTH_ENERGY:
+        return search_budget_for_runs(search, runs_of_visit(search, now_ns));
+    default:
+        return search_budget_for_runs(search, terms->amount);
+    }
+}
+
+struct operator_mix search_operator_mix(const struct search *search)
+{
+    const bool *has = search->strategy.has;
+    const struct favoured *favoured = &search->queue->favoured;
+    combination leads = search->entry->novelty.sites | favoured_records_of(favoured, search->entry);
+    bool nests = false;
+    for (unsigned i = 0; i < objective_count(); i++)
+        nests |= combination_has(leads & favoured->chosen, i) && objective_at(i)->grows_by_nesting;
+    return (struct operator_mix){
+        .nesting_percent = has[FEATURE_NESTING] && nests ? NESTING_PERCENT : 0,
+        .splice_diff_percent = has[FEATURE_SPLICE_DIFF] ? SPLICE_DIFF_PERCENT : 0,
+        .splice_percent = SPLICE_PERCENT,
+    };
+}
