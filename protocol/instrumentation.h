@@ -3,15 +3,15 @@
  *
  * Every executable and shared library carries its own hidden copy of the runtime. Version scripts,
  * -z defs and plug-ins therefore need no special care. The copies elect one of themselves to serve
- * the process and forward to it (runtime/process.h). Instrumented code uses no thread-local
+ * the process and forward to it (runtime/election.h). Instrumented code uses no thread-local
  * storage, since an ifunc resolver in a static program runs before there is any. */
 #ifndef MOBFUZZ_PROTOCOL_INSTRUMENTATION_H
 #define MOBFUZZ_PROTOCOL_INSTRUMENTATION_H
 
 #include <stdint.h>
 
-#include "base/objective_set.h"
 #include "protocol/comparison.h"
+#include "protocol/counters.h"
 
 /* The most edges, and the most comparison sites, in one chunk. A chunk then fits in AFL's 64 KiB
  * map at many different bases. */

@@ -3,8 +3,7 @@
 #include "protocol/maps.h"
 
 #include <string.h>
-
-#include "base/numbers.h"
+#include <sys/param.h>
 
 #ifdef __x86_64__
 #include <cpuid.h>

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/run.h"
+#include "protocol/counters.h"
 
 #define MAP_MAX_EDGES (1u << 23)
 #define MAP_MAX_SITES (1u << 21)

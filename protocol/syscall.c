@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "protocol/nanoseconds.h"
 
 /* A whole number of pages on every platform. */
 #define FENCE_BYTES (64L << 10)

@@ -2,7 +2,7 @@
  * of the runtime. */
 #include "llvm_mode/runtime/entry.h"
 
-#include "llvm_mode/runtime/process.h"
+#include "llvm_mode/runtime/election.h"
 #include "protocol/seen.h"
 
 uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];

@@ -1,7 +1,5 @@
 /* The life of an instrumented process: attach to the fuzzer when the first chunk registers, serve
  * from just before main or from __AFL_INIT, and count the turns of __AFL_LOOP. */
-#include "llvm_mode/runtime/process.h"
-
 #include <stdlib.h>
 
 #include "llvm_mode/runtime/declared.h"
@@ -20,20 +18,6 @@ static struct {
     unsigned iterations;
     bool has_left_loop;
 } process;
-
-int parent_variable(const char *name)
-{
-    const char *digits = getenv(name);
-    if (!digits || !*digits)
-        return -1;
-    long value = 0;
-    for (; *digits; digits++) {
-        value = 10 * value + (*digits - '0');
-        if (*digits < '0' || *digits > '9' || value > INT_MAX)
-            return -1;
-    }
-    return (int)value;
-}
 
 static const struct parent *find_parent(void)
 {

@@ -10,7 +10,7 @@
 
 #include <stdint.h>
 
-#include "llvm_mode/runtime/process.h"
+#include "llvm_mode/runtime/election.h"
 #include "protocol/instrumentation.h"
 
 /* An executable offers its hooks to libraries that a plain compiler linked. A library of ours keeps

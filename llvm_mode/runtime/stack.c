@@ -11,8 +11,8 @@
 #include <sys/resource.h>
 
 #include "config.h"
+#include "llvm_mode/runtime/election.h"
 #include "llvm_mode/runtime/probes.h"
-#include "llvm_mode/runtime/process.h"
 
 /* A sample this close to the visited part of a thread's or coroutine's stack belongs to it. More
  * would merge neighbouring coroutines; less would split a stack at frames in libc. */

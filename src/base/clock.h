@@ -2,12 +2,7 @@
 #ifndef MOBFUZZ_BASE_CLOCK_H
 #define MOBFUZZ_BASE_CLOCK_H
 
-#include <stdint.h>
-#include <time.h>
-
-#define NS_PER_US     UINT64_C(1000)
-#define NS_PER_MS     UINT64_C(1000000)
-#define NS_PER_SECOND UINT64_C(1000000000)
+#include "protocol/nanoseconds.h"
 
 static inline uint64_t clock_now_ns(void)
 {
@@ -24,12 +19,6 @@ static inline uint64_t clock_now_ms(void)
 static inline uint64_t clock_unix_seconds(void)
 {
     return (uint64_t)time(NULL);
-}
-
-static inline struct timespec timespec_from_ns(uint64_t ns)
-{
-    return (struct timespec){ .tv_sec = (time_t)(ns / NS_PER_SECOND),
-                              .tv_nsec = (long)(ns % NS_PER_SECOND) };
 }
 
 #endif

@@ -5,18 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "protocol/counters.h"
+
 #define OBJECTIVE_MAX 8
-
-/* A program may declare this many objectives of its own, with names of this size counting the NUL.
- * A campaign pursues OWN_OBJECTIVES_MAX of them at most. */
-#define DECLARED_OBJECTIVES_MAX 16
-#define OBJECTIVE_NAME_BYTES    32
-#define OWN_OBJECTIVES_MAX      3
-
-/* Unused places hold "". */
-struct objective_names {
-    char name[DECLARED_OBJECTIVES_MAX][OBJECTIVE_NAME_BYTES];
-};
 
 /* A set of objectives: bit i stands for objective i. Always below COMBINATION_LIMIT. */
 typedef uint32_t combination;

@@ -11,16 +11,6 @@
 
 enum outcome { OUTCOME_OK, OUTCOME_CRASH, OUTCOME_TIMEOUT };
 
-/* The raw measurements that objectives are made from. All zero for a target without our runtime. */
-enum counter {
-    COUNTER_WORK,
-    COUNTER_STACK_BYTES,
-    COUNTER_CMP_BYTES,
-    COUNTER_HEAP_BYTES,
-    COUNTER_FIRST_OWN,
-    COUNTER_COUNT = COUNTER_FIRST_OWN + OWN_OBJECTIVES_MAX
-};
-
 /* The non-zero cells of a map, by ascending index. A cell packs a 24-bit index above an 8-bit
  * value. For an edge the value is the bit of its hit-count bucket: 1, 2, 3, 4-7, 8-15, 16-31,
  * 32-127 and 128 or more hits give 1, 2, 4, ... 128. For a comparison site it is as in

@@ -1,6 +1,5 @@
 #include "executor/built_in_options.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,35 +10,10 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "executor/leak_checks.h"
 #include "protocol/sanitizer_query.h"
 
 /* Only a guard against a library's constructor that never returns. */
 #define ANSWER_SECONDS 10
-
-static char *search_strings(const char *bytes, size_t size)
-{
-    static const char key[] = "detect_leaks=";
-    const char *end = bytes + size;
-    for (const char *hit = bytes; (hit = memmem(hit, (size_t)(end - hit), key, strlen(key)));
-         hit++) {
-        const char *start = hit;
-        while (start > bytes &&
-               (isprint((unsigned char)start[-1]) || isspace((unsigned char)start[-1])))
-            start--;
-        if (memchr(hit, '\0', (size_t)(end - hit)) && leak_checks_are_options(start))
-            return text_copy(start);
-    }
-    return NULL;
-}
-
-void built_in_options_search(struct built_in_options *options, const char *bytes, size_t size)
-{
-    options->can_answer =
-        memmem(bytes, size, SANITIZER_QUERY_VARIABLE, sizeof SANITIZER_QUERY_VARIABLE) != NULL;
-    if (!options->can_answer)
-        options->text = search_strings(bytes, size);
-}
 
 _Noreturn static void become_program(const char *path, const struct word_list *variables,
                                      int output)

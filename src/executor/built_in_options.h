@@ -4,7 +4,6 @@
 #define MOBFUZZ_EXECUTOR_BUILT_IN_OPTIONS_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "executor/word_list.h"
 
@@ -14,10 +13,6 @@ struct built_in_options {
     bool is_exact;   /* it has answered */
     bool has_suppressions;
 };
-
-/* Reads the program's file. Of one that cannot answer, it takes the first string that has the form
- * of options and sets detect_leaks. */
-void built_in_options_search(struct built_in_options *options, const char *bytes, size_t size);
 
 /* Starts a program that can answer, with these variables. It ends before main. One that fails to
  * start stays unknown, and its first real start will show why. */

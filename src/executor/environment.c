@@ -1,73 +1,10 @@
 #include "executor/environment.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "protocol/afl.h"
-
-/* The slot of the variable that an assignment, or a bare name, is about. NULL if there is none. */
-static char **find(const struct word_list *variables, const char *assignment)
-{
-    size_t length = strcspn(assignment, "=");
-    for (size_t i = 0; i < variables->count; i++)
-        if (strncmp(variables->items[i], assignment, length) == 0 &&
-            variables->items[i][length] == '=')
-            return &variables->items[i];
-    return NULL;
-}
-
-/* Takes over the string. */
-static void assign(struct word_list *variables, char *assignment)
-{
-    char **slot = find(variables, assignment);
-    if (slot) {
-        free(*slot);
-        *slot = assignment;
-    } else {
-        word_list_add(variables, assignment);
-    }
-}
-
-/* Copies one word without its quotes. Returns where it ends, or NULL if a quote is left open. */
-static const char *unquote_word(const char *text, char *word)
-{
-    char quote = '\0';
-    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
-        if (*text == quote)
-            quote = '\0';
-        else if (!quote && (*text == '"' || *text == '\''))
-            quote = *text;
-        else
-            *word++ = *text;
-    }
-    *word = '\0';
-    return quote ? NULL : text;
-}
-
-bool environment_assign_words(struct word_list *variables, const char *all, struct error *err)
-{
-    for (const char *text = all; *(text += strspn(text, " \t\r\n"));) {
-        char *word = text_copy(text);
-        text = unquote_word(text, word);
-        if (!text || word[0] == '=' || !strchr(word, '=')) {
-            free(word);
-            error_set(err, "Bad value of AFL_TARGET_ENV", "cannot read \"%s\" as assignments", all);
-            return error_remedy(err, "write it as NAME=value OTHER='two words'");
-        }
-        assign(variables, word);
-    }
-    return true;
-}
-
-const char *environment_value(const struct word_list *variables, const char *name)
-{
-    char **slot = find(variables, name);
-    return slot ? strchr(*slot, '=') + 1 : "";
-}
 
 /* A later option overrides an earlier one. So the user's own override our defaults, but not the
  * ones without which a finding would go unnoticed. A sanitizer would also lower our core limit
@@ -75,8 +12,8 @@ const char *environment_value(const struct word_list *variables, const char *nam
 static void merge_options(struct word_list *variables, const char *name, const char *defaults,
                           const char *required)
 {
-    assign(variables, text_format("%s=%s:%s:%s:abort_on_error=1:disable_coredump=0", name, defaults,
-                                  environment_value(variables, name), required));
+    word_list_assign(variables, text_format("%s=%s:%s:%s:abort_on_error=1:disable_coredump=0", name,
+                                            defaults, word_list_value(variables, name), required));
 }
 
 /* ASan reads its own variable, then LSan's, then UBSan's, and each can set what they share. */
@@ -126,16 +63,10 @@ static void set_sanitizer_options(struct word_list *variables, const struct prog
 static void offer_shared_memory(struct word_list *variables, const struct shared_memory *memory,
                                 bool has_server)
 {
-    assign(variables, text_format(CHANNEL_VARIABLE "=%d", memory->channel_fd));
-    assign(variables, text_format(AFL_MAP_VARIABLE "=%010d", memory->afl_map.id));
+    word_list_assign(variables, text_format(CHANNEL_VARIABLE "=%d", memory->channel_fd));
+    word_list_assign(variables, text_format(AFL_MAP_VARIABLE "=%010d", memory->afl_map.id));
     if (has_server)
-        assign(variables, text_format(AFL_INPUT_VARIABLE "=%010d", memory->afl_input.id));
-}
-
-static bool is_protocol_variable(const char *assignment)
-{
-    return strncmp(assignment, "__AFL_", strlen("__AFL_")) == 0 ||
-           strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
+        word_list_assign(variables, text_format(AFL_INPUT_VARIABLE "=%010d", memory->afl_input.id));
 }
 
 static void warn_of_unchecked_loop(const struct program *program)
@@ -147,43 +78,35 @@ static void warn_of_unchecked_loop(const struct program *program)
                                        : "each gets a new process, which is slow");
 }
 
-bool environment_inherit(struct word_list *variables, const struct target_config *config,
-                         struct error *err)
-{
-    for (char **inherited = environ; *inherited; inherited++)
-        if (!is_protocol_variable(*inherited))
-            word_list_add(variables, text_copy(*inherited));
-    return !config->environment || environment_assign_words(variables, config->environment, err);
-}
-
 bool environment_build(struct word_list *variables, const struct target_config *config,
                        const struct program *program, const struct shared_memory *memory,
                        bool has_server, struct error *err)
 {
-    if (!environment_inherit(variables, config, err))
+    if (!word_list_inherit(variables, config->environment, err))
         return false;
     set_sanitizer_options(variables, program, config->show_output);
 
     if (!config->uninstrumented || has_server)
         offer_shared_memory(variables, memory, has_server);
     if (program->is_deferred)
-        assign(variables, text_copy(AFL_DEFERRED_VARIABLE "=1"));
+        word_list_assign(variables, text_copy(AFL_DEFERRED_VARIABLE "=1"));
     if (program->is_persistent && has_server)
-        assign(variables, text_copy(AFL_PERSISTENT_VARIABLE "=1"));
+        word_list_assign(variables, text_copy(AFL_PERSISTENT_VARIABLE "=1"));
     if (program->has_unchecked_loop && has_server)
         warn_of_unchecked_loop(program);
 
     /* Symbols that are resolved once in the server are not resolved again in every run. Counting
      * the heap depends on it. */
-    if (config->counts_heap || (has_server && !find(variables, "LD_BIND_LAZY")))
-        assign(variables, text_copy("LD_BIND_NOW=1"));
+    if (config->counts_heap || (has_server && !word_list_find(variables, "LD_BIND_LAZY")))
+        word_list_assign(variables, text_copy("LD_BIND_NOW=1"));
 
     /* AFL++'s runtime refuses a large map unless this allows it. QEMU would take it for the size
      * to use, and must not chain blocks, which would skip their instrumentation. */
-    assign(variables, config->qemu ? text_copy("QEMU_LOG=nochain")
-                                   : text_format("AFL_MAP_SIZE=%u", MAP_MAX_EDGES));
+    word_list_assign(variables, config->qemu ? text_copy("QEMU_LOG=nochain")
+                                             : text_format("AFL_MAP_SIZE=%u", MAP_MAX_EDGES));
     if (config->preload)
-        assign(variables, text_format("%sLD_PRELOAD=%s", config->qemu ? "QEMU_SET_ENV=" : "",
-                                      config->preload));
+        word_list_assign(
+            variables,
+            text_format("%sLD_PRELOAD=%s", config->qemu ? "QEMU_SET_ENV=" : "", config->preload));
     return true;
 }

@@ -4,12 +4,21 @@
 #ifndef MOBFUZZ_EXECUTOR_INPUT_PLACE_H
 #define MOBFUZZ_EXECUTOR_INPUT_PLACE_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "executor/keeper.h"
+#include "executor/family.h"
 #include "executor/target_config.h"
 #include "protocol/input_file.h"
+
+/* What there is to clean up, in memory that the keeper shares. An unused path is "". */
+struct leftovers {
+    struct family family;
+    char scratch_folder[PATH_MAX];
+    char input_file[PATH_MAX];
+    char temporary_file[PATH_MAX];
+};
 
 struct input_place {
     char *path;   /* absolute; NULL if the input is external and has no path */

@@ -8,7 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "executor/input_place.h"
 #include "protocol/syscall.h"
 
 #define HEADLINE "Unable to start a process"

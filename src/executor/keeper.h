@@ -3,20 +3,11 @@
 #ifndef MOBFUZZ_EXECUTOR_KEEPER_H
 #define MOBFUZZ_EXECUTOR_KEEPER_H
 
-#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/error.h"
-#include "executor/family.h"
-
-/* What there is to clean up. The keeper sees every change. An unused path is "". */
-struct leftovers {
-    struct family family;
-    char scratch_folder[PATH_MAX];
-    char input_file[PATH_MAX];
-    char temporary_file[PATH_MAX];
-};
+#include "executor/input_place.h"
 
 /* All zero is no keeper. */
 struct keeper {

@@ -1,11 +1,12 @@
 #include "executor/leak_checks.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "executor/environment.h"
+#include "protocol/sanitizer_query.h"
 
 #define SEPARATORS      " ,:\n\t\r"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
@@ -40,13 +41,37 @@ static bool next_option(const char **cursor, struct option *option)
     return true;
 }
 
-bool leak_checks_are_options(const char *text)
+static bool is_only_options(const char *text)
 {
     for (struct option option; next_option(&text, &option);) {
         free(option.name);
         free(option.value);
     }
     return *text == '\0';
+}
+
+static char *search_strings(const char *bytes, size_t size)
+{
+    static const char key[] = "detect_leaks=";
+    const char *end = bytes + size;
+    for (const char *hit = bytes; (hit = memmem(hit, (size_t)(end - hit), key, strlen(key)));
+         hit++) {
+        const char *start = hit;
+        while (start > bytes &&
+               (isprint((unsigned char)start[-1]) || isspace((unsigned char)start[-1])))
+            start--;
+        if (memchr(hit, '\0', (size_t)(end - hit)) && is_only_options(start))
+            return text_copy(start);
+    }
+    return NULL;
+}
+
+void leak_checks_search_file(struct built_in_options *options, const char *bytes, size_t size)
+{
+    options->can_answer =
+        memmem(bytes, size, SANITIZER_QUERY_VARIABLE, sizeof SANITIZER_QUERY_VARIABLE) != NULL;
+    if (!options->can_answer)
+        options->text = search_strings(bytes, size);
 }
 
 static void read_options(struct leak_checks *leaks, const char *text, unsigned depth);
@@ -106,10 +131,10 @@ void leak_checks_foresee(struct leak_checks *leaks, const struct word_list *vari
     if (leaks->built_in.text)
         read_options(leaks, leaks->built_in.text, 0);
     if (!is_alone)
-        read_options(leaks, environment_value(variables, "ASAN_OPTIONS"), 0);
-    read_options(leaks, environment_value(variables, "LSAN_OPTIONS"), 0);
+        read_options(leaks, word_list_value(variables, "ASAN_OPTIONS"), 0);
+    read_options(leaks, word_list_value(variables, "LSAN_OPTIONS"), 0);
     if (!is_alone)
-        read_options(leaks, environment_value(variables, "UBSAN_OPTIONS"), 0);
+        read_options(leaks, word_list_value(variables, "UBSAN_OPTIONS"), 0);
 }
 
 char *leak_checks_required_options(const struct leak_checks *leaks)

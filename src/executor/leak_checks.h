@@ -26,14 +26,15 @@ struct leak_checks {
     bool lacks_stacks; /* the user's malloc_context_size would hide every leak */
 };
 
+/* Reads the program's file. Of one that cannot answer, it takes the first string that has the form
+ * of options and sets detect_leaks. */
+void leak_checks_search_file(struct built_in_options *options, const char *bytes, size_t size);
+
 /* Fills in the last three fields from the first two and the user's variables. */
 void leak_checks_foresee(struct leak_checks *leaks, const struct word_list *variables);
 
 /* The options without which a leak would be missed, or a suppressed one reported. The caller frees
  * them. */
 char *leak_checks_required_options(const struct leak_checks *leaks);
-
-/* True if the text is nothing but name=value options. */
-bool leak_checks_are_options(const char *text);
 
 #endif

@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "executor/environment.h"
 #include "protocol/afl.h"
 #include "protocol/channel.h"
 
@@ -94,7 +93,7 @@ static void read_signatures(struct program *program)
                              has_string(bytes, size, "__msan_warning") ||
                              has_string(bytes, size, "__tsan_func_entry");
     if (program->leaks.checker != CHECKER_UNSEEN)
-        built_in_options_search(&program->leaks.built_in, bytes, size);
+        leak_checks_search_file(&program->leaks.built_in, bytes, size);
     program->file_hash = hash_bytes(bytes, size);
     munmap(bytes, size);
 }
@@ -103,7 +102,7 @@ static bool learn_leak_checks(struct program *program, const struct target_confi
                               struct error *err)
 {
     struct word_list variables = { 0 };
-    bool ok = environment_inherit(&variables, config, err);
+    bool ok = word_list_inherit(&variables, config->environment, err);
     if (ok) {
         built_in_options_ask(&program->leaks.built_in, program->path, &variables);
         leak_checks_foresee(&program->leaks, &variables);

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "executor/environment.h"
+#include "executor/word_list.h"
 
 static bool is_printable(const char *word)
 {
@@ -55,7 +55,7 @@ static void add_variables(struct text_buffer *line, const struct target_config *
     struct error ignored;
     struct word_list variables = { 0 };
     if (target->environment)
-        environment_assign_words(&variables, target->environment, &ignored);
+        word_list_assign_words(&variables, target->environment, &ignored);
     if (target->preload)
         word_list_add(&variables, text_format("LD_PRELOAD=%s", target->preload));
     if (crash->is_recoverable)

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "executor/environment.h"
+#include "executor/word_list.h"
 #include "tools/running/helper.h"
 #include "tools/triage/signature.h"
 
@@ -38,11 +38,11 @@ static char *ask_for_reports(const struct target_config *target, const char *pre
                                          "UBSAN_OPTIONS", "LSAN_OPTIONS" };
     struct word_list users = { 0 };
     struct text_buffer words = { 0 };
-    if (environment_inherit(&users, target, err)) {
+    if (word_list_inherit(&users, target->environment, err)) {
         text_append(&words, "%s", target->environment ? target->environment : "");
         for (size_t i = 0; i < COUNT_OF(names); i++) {
             char *word = text_format("%s=%s:%s:log_path=\"%s\"", names[i],
-                                     environment_value(&users, names[i]), report_options, prefix);
+                                     word_list_value(&users, names[i]), report_options, prefix);
             append_word(&words, word);
             free(word);
         }
