@@ -1,13 +1,13 @@
 /* How the fuzzer talks to a target that carries our runtime.
  *
- * They share one memory file, whose descriptor is named by CHANNEL_VARIABLE. The fuzzer posts an
- * order: a list of inputs and how to run them. The target runs the whole order, writes a record
+ * They share one memory file, whose descriptor is named by CHANNEL_VARIABLE. The fuzzer posts a
+ * request: a list of inputs and how to run them. The target runs the whole request, writes a record
  * for each run and wakes the fuzzer once. Both sides sleep on futexes, so a target may close every
  * descriptor it has.
  *
- * An order ends at its first crash, so that the fuzzer can read what that run wrote to stderr.
+ * A request ends at its first crash, so that the fuzzer can read what that run wrote to stderr.
  *
- * The target maps the orders read-only. It can overwrite the rest, so the fuzzer bounds whatever
+ * The target maps the request read-only. It can overwrite the rest, so the fuzzer bounds whatever
  * it reads from there. */
 #ifndef MOBFUZZ_PROTOCOL_CHANNEL_H
 #define MOBFUZZ_PROTOCOL_CHANNEL_H
@@ -50,18 +50,18 @@
 #define CHANNEL_ALIGNMENT 65536
 #endif
 
-#define ORDER_MAX_INPUTS 1024u
-#define ORDER_MAX_BYTES  (10u << 20)
+#define REQUEST_MAX_INPUTS 1024u
+#define REQUEST_MAX_BYTES  (10u << 20)
 
-/* An order ends early once half of the cells are used, so one trace may have the other half. */
-#define REPORT_MAX_CELLS (1u << 21)
+/* A request ends early once half of the cells are used, so one trace may have the other half. */
+#define RESPONSE_MAX_CELLS (1u << 21)
 
 #define CHUNK_TABLE_SLOTS (1u << 15)
 
 #define LOG_MAX_COMPARISONS (1u << 14)
 #define LOG_SITE_SLOTS      (1u << 16)
 
-enum order_mode {
+enum request_mode {
     MODE_EXEC, /* no server: this process is one run, and the fuzzer reads the maps itself */
     MODE_FORK,
     MODE_RESET,
@@ -74,13 +74,13 @@ enum input_flag {
     INPUT_WANTS_TRACE = 1 << 0,
 };
 
-struct order_input {
-    uint32_t offset; /* in orders.bytes */
+struct request_input {
+    uint32_t offset; /* in request.bytes */
     uint32_t size;
     uint32_t flags;
 };
 
-struct orders {
+struct request {
     /* Fixed before the target starts. */
     alignas(CHANNEL_ALIGNMENT) uint32_t version;
     bool input_on_stdin;
@@ -98,16 +98,16 @@ struct orders {
     /* The declared objectives that are pursued, in the order of their counters. */
     struct objective_names pursued;
 
-    /* The current order. It is posted by raising sequence. */
+    /* The current request. It is posted by raising sequence. */
     _Atomic uint32_t sequence;
     uint32_t mode;
     uint32_t count;
     uint64_t timeout_ns;   /* of each run; 0 is no limit */
     uint64_t slice_end_ns; /* on the monotonic clock; no further run starts after it */
-    struct order_input inputs[ORDER_MAX_INPUTS];
+    struct request_input inputs[REQUEST_MAX_INPUTS];
 
     alignas(64) struct seen seen;
-    uint8_t bytes[ORDER_MAX_BYTES];
+    uint8_t bytes[REQUEST_MAX_BYTES];
 };
 
 struct record {
@@ -136,7 +136,7 @@ struct chunk_table {
     } places[CHUNK_TABLE_SLOTS];
 };
 
-/* Why a program cannot be run in the mode that was ordered. */
+/* Why a program cannot be run in the mode that was requested. */
 enum obstacle {
     OBSTACLE_NONE,
     OBSTACLE_PLATFORM,
@@ -154,15 +154,16 @@ enum obstacle {
  * random, and nothing that it can reach is believed. */
 #define CHANNEL_GUARD UINT64_C(0x9e3779b97f4a7c15)
 
-struct report {
+struct response {
     alignas(CHANNEL_ALIGNMENT) uint64_t guard;
 
     /* The first process to attach sets it. Programs which that one starts only add coverage. */
     _Atomic uint32_t attached;
 
-    /* Equal to the orders' sequence once the server is idle: after start-up, and after an order. */
+    /* Equal to the request's sequence once the server is idle: after start-up, and after a request.
+     */
     _Atomic uint32_t sequence;
-    _Atomic uint32_t done; /* runs of the order that have a record; the fuzzer zeroes it */
+    _Atomic uint32_t done; /* runs of the request that have a record; the fuzzer zeroes it */
     uint32_t cells_used;
 
     int32_t input_error; /* the error number, if the input file could not be written */
@@ -171,15 +172,15 @@ struct report {
     uint32_t has_threads;  /* the program had started some before the server, so runs lack them */
     int32_t idle_signal;   /* the last one that killed a worker between runs */
 
-    struct record records[ORDER_MAX_INPUTS];
+    struct record records[REQUEST_MAX_INPUTS];
     struct objective_names declared;
     uint64_t chunks_guard;
     struct chunk_table chunks;
-    uint32_t cells[REPORT_MAX_CELLS];
+    uint32_t cells[RESPONSE_MAX_CELLS];
 };
 
-/* An input whose comparisons are wanted goes alone in its order. Before it, the fuzzer zeroes count
- * and turns and sets gauges.log_operands; afterwards it clears that again. */
+/* An input whose comparisons are wanted goes alone in its request. Before it, the fuzzer zeroes
+ * count and turns and sets gauges.log_operands; afterwards it clears that again. */
 struct operand_log {
     _Atomic uint32_t count;        /* also of those that found no room */
     uint8_t turns[LOG_SITE_SLOTS]; /* by site; sites that collide share their turns */
@@ -196,8 +197,8 @@ struct live {
 };
 
 struct channel {
-    struct orders orders;
-    struct report report;
+    struct request request;
+    struct response response;
     struct live live;
 };
 

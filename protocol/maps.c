@@ -256,8 +256,8 @@ void maps_collect(const struct maps *maps, const struct seen *seen, struct recor
 
 struct maps maps_of_channel(struct channel *channel, bool use_avx2)
 {
-    uint32_t edges_used = channel->report.chunks.edges_used;
-    uint32_t sites_used = channel->report.chunks.sites_used;
+    uint32_t edges_used = channel->response.chunks.edges_used;
+    uint32_t sites_used = channel->response.chunks.sites_used;
     return (struct maps){ .edges = channel->live.edges,
                           .sites = channel->live.sites,
                           .gauges = &channel->live.gauges,

@@ -25,7 +25,7 @@ static bool list_name(const void *content, const char *object_path)
     (void)object_path;
     const char *name = content;
     for (size_t i = 0; i < DECLARED_OBJECTIVES_MAX; i++) {
-        char *place = attached->report.declared.name[i];
+        char *place = attached->response.declared.name[i];
         if (is_named(place, name))
             return false;
         if (!*place) {
@@ -40,7 +40,7 @@ static bool list_name(const void *content, const char *object_path)
 void declared_attach(struct channel *channel)
 {
     attached = channel;
-    channel->report.declared = (struct objective_names){ 0 };
+    channel->response.declared = (struct objective_names){ 0 };
     notes_search(NOTE_TYPE, list_name);
 }
 
@@ -48,7 +48,7 @@ void declared_maximize(const char *name, double value)
 {
     for (size_t i = 0; attached && i < OWN_OBJECTIVES_MAX; i++) {
         uint64_t *best = &attached->live.gauges.own[i];
-        if (value > (double)*best && is_named(attached->orders.pursued.name[i], name))
+        if (value > (double)*best && is_named(attached->request.pursued.name[i], name))
             *best = (uint64_t)(value < VALUE_MAX ? value : VALUE_MAX);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "protocol/channel.h"
 
-/* Lists their names in the report, and from now on notes the values of those that are pursued. */
+/* Lists their names in the response, and from now on notes the values of those that are pursued. */
 void declared_attach(struct channel *channel);
 
 void declared_maximize(const char *name, double value);

@@ -30,7 +30,8 @@ static int number_in(const char *name)
     return *name ? -1 : number;
 }
 
-void descriptors_list(struct descriptors *descriptors, const struct orders *orders, int private_fd)
+void descriptors_list(struct descriptors *descriptors, const struct request *request,
+                      int private_fd)
 {
     long folder = sys_call(SYS_openat, AT_FDCWD, "/proc/self/fd", O_RDONLY | O_DIRECTORY);
     *descriptors = (struct descriptors){ .private_fd = private_fd, .is_complete = folder >= 0 };
@@ -44,7 +45,7 @@ void descriptors_list(struct descriptors *descriptors, const struct orders *orde
             int fd = number_in(entry->d_name);
             /* Higher ones need no restoring: a run that would change one is released. */
             if (fd >= 0 && fd < private_fd && fd != folder)
-                add(descriptors, fd, orders->fd_is_inherited[fd]);
+                add(descriptors, fd, request->fd_is_inherited[fd]);
             at += entry->d_reclen;
         }
     }

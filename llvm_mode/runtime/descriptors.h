@@ -28,7 +28,8 @@ struct descriptors {
     struct descriptor list[DESCRIPTORS_MAX]; /* by ascending number, all below private_fd */
 };
 
-void descriptors_list(struct descriptors *descriptors, const struct orders *orders, int private_fd);
+void descriptors_list(struct descriptors *descriptors, const struct request *request,
+                      int private_fd);
 
 /* A file that the program opened before the server started shares its offset with every child.
  * One that it inherited is left alone, since someone else may be reading it too. */

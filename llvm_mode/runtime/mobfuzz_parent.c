@@ -21,7 +21,7 @@
 
 static struct session session;
 static struct input_file input_file;
-static enum order_mode mode = MODE_EXEC;
+static enum request_mode mode = MODE_EXEC;
 
 static void begin_counting(uintptr_t stack_top)
 {
@@ -36,24 +36,24 @@ static void offer_input_in_memory(void)
     __afl_fuzz_len = __afl_fuzz_ptr ? &input_size : NULL;
 }
 
-static bool stderr_is_log(const struct orders *orders)
+static bool stderr_is_log(const struct request *request)
 {
     struct stat status = { 0 };
     sys_call(SYS_fstat, STDERR_FILENO, &status);
-    return orders->stderr_log && status.st_ino == orders->stderr_log;
+    return request->stderr_log && status.st_ino == request->stderr_log;
 }
 
 static void serve(struct layout *layout, uintptr_t stack_top)
 {
     (void)layout;
-    const struct orders *orders = &session.channel->orders;
+    const struct request *request = &session.channel->request;
     if (mode != MODE_EXEC)
         return; /* this is the child of a server that started early */
     declared_attach(session.channel);
-    if (orders->counts_heap)
+    if (request->counts_heap)
         heap_start_counting(&session.channel->live.gauges);
 
-    if (orders->mode == MODE_EXEC) {
+    if (request->mode == MODE_EXEC) {
         begin_counting(stack_top);
         return;
     }
@@ -63,9 +63,9 @@ static void serve(struct layout *layout, uintptr_t stack_top)
     session.progress->file_bytes = UINT64_MAX;
     session.use_avx2 = cpu_has_avx2();
     session.use_libc_clock = libc_has_true_clock();
-    session.input_in_file = !__afl_fuzz_ptr || !orders->input_on_stdin;
+    session.input_in_file = !__afl_fuzz_ptr || !request->input_on_stdin;
     input_file = session_input_file(&session);
-    session.stderr_is_log = stderr_is_log(orders);
+    session.stderr_is_log = stderr_is_log(request);
     warm_up();
     begin_counting(stack_top);
 
@@ -147,7 +147,7 @@ static struct channel *map_channel(int fd)
         sys_call(SYS_mmap, NULL, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (address < 0)
         return NULL;
-    sys_call(SYS_mprotect, address, sizeof(struct orders), PROT_READ);
+    sys_call(SYS_mprotect, address, sizeof(struct request), PROT_READ);
     return (struct channel *)address;
 }
 
@@ -169,21 +169,21 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
     struct channel *channel = session.channel = map_channel(session.private_fd);
     if (!channel)
         return NULL;
-    *layout = (struct layout){ .table = &channel->report.chunks,
+    *layout = (struct layout){ .table = &channel->response.chunks,
                                .edges = channel->live.edges,
                                .edge_room = MAP_MAX_EDGES };
-    if (atomic_exchange(&channel->report.attached, true))
+    if (atomic_exchange(&channel->response.attached, true))
         return &fuzzed_program;
 
     layout->sites = channel->live.sites;
     layout->gauges = &channel->live.gauges;
     stack_attach(layout->gauges);
     stack_begin_run((uintptr_t)__builtin_frame_address(0));
-    if (channel->orders.mode != MODE_EXEC) {
+    if (channel->request.mode != MODE_EXEC) {
         if (__afl_sharedmem_fuzzing)
             offer_input_in_memory();
         say_hello();
-        if (channel->orders.serves_early)
+        if (channel->request.serves_early)
             serve(layout, (uintptr_t)__builtin_frame_address(0));
     }
     return &fuzzer;

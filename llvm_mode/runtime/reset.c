@@ -70,7 +70,7 @@ static _Noreturn void retire(void)
 
 static _Noreturn void give_up(const struct session *session, enum obstacle obstacle)
 {
-    session->channel->report.obstacle = obstacle;
+    session->channel->response.obstacle = obstacle;
     retire();
 }
 
@@ -127,7 +127,7 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
     worker->is_running = false;
     session_finish_run(session, MODE_RESET, exit_code);
 
-    /* The run may have wrecked libc, which waiting for an order uses. So restore first. */
+    /* The run may have wrecked libc, which waiting for a request uses. So restore first. */
     bool distrusts_file = worker->changes.has_changed_files;
     if (!calls_undo(&worker->changes) || !pages_restore(&worker->pages) || has_grown_fat(worker) ||
         has_grown_old(worker))
@@ -181,7 +181,7 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
 
     worker->context = context;
     if (!calls_serve(&worker->changes, &call, worker->session.progress->started_ns)) {
-        worker->session.channel->report.refused_call = (uint32_t)call.number;
+        worker->session.channel->response.refused_call = (uint32_t)call.number;
         release(worker);
     }
     worker->context = NULL;
@@ -206,12 +206,12 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 struct snapshot *reset_prepare(const struct session *session, const struct descriptors *descriptors)
 {
-    enum obstacle obstacle = __msan_init || __tsan_init             ? OBSTACLE_SANITIZER
-                             : session->channel->report.has_threads ? OBSTACLE_THREADS
-                             : !descriptors->is_complete            ? OBSTACLE_DESCRIPTORS
-                                                                    : OBSTACLE_NONE;
+    enum obstacle obstacle = __msan_init || __tsan_init               ? OBSTACLE_SANITIZER
+                             : session->channel->response.has_threads ? OBSTACLE_THREADS
+                             : !descriptors->is_complete              ? OBSTACLE_DESCRIPTORS
+                                                                      : OBSTACLE_NONE;
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);
-    session->channel->report.obstacle = obstacle;
+    session->channel->response.obstacle = obstacle;
     return snapshot;
 }
 
@@ -270,7 +270,7 @@ void reset_run(const struct session *session, const struct snapshot *snapshot,
 struct snapshot *reset_prepare(const struct session *session, const struct descriptors *descriptors)
 {
     (void)descriptors;
-    session->channel->report.obstacle = OBSTACLE_PLATFORM;
+    session->channel->response.obstacle = OBSTACLE_PLATFORM;
     return NULL;
 }
 

@@ -26,7 +26,7 @@
 
 struct snapshot;
 
-/* In the server, once. Returns NULL, with the obstacle in the report, if reset cannot work. */
+/* In the server, once. Returns NULL, with the obstacle in the response, if reset cannot work. */
 struct snapshot *reset_prepare(const struct session *session,
                                const struct descriptors *descriptors);
 

@@ -27,7 +27,7 @@ void streams_buffer(const struct session *session)
     int programs_errno = errno;
     struct stat output = { 0 };
     sys_call(SYS_fstat, STDOUT_FILENO, &output);
-    if (session->channel->orders.output_is_discarded && S_ISCHR(output.st_mode))
+    if (session->channel->request.output_is_discarded && S_ISCHR(output.st_mode))
         buffer(stdout);
     if (session->stderr_is_log && !__sanitizer_set_report_path)
         buffer(stderr);

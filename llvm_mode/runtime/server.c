@@ -69,10 +69,10 @@ static void become_child(const struct server *server)
 
 static void quit_if_unwanted(const struct server *server, int child)
 {
-    const struct orders *orders = &server->session->channel->orders;
+    const struct request *request = &server->session->channel->request;
     bool is_orphan =
         sys_call(SYS_getppid) != server->parent || sys_call(SYS_getsid, server->leader) == -ESRCH;
-    if (!is_orphan && orders->mode != MODE_QUIT)
+    if (!is_orphan && request->mode != MODE_QUIT)
         return;
     signal_group(child, SIGKILL);
     if (signal_process(child, SIGKILL))
@@ -92,7 +92,7 @@ static bool has_ended(int child, uint64_t timeout_ns)
 
 enum watch_end { CHILD_ENDED, CHILD_PARKED, CHILD_LATE, CHILD_GREEDY };
 
-static bool is_greedy(const struct server *server, int child, enum order_mode mode)
+static bool is_greedy(const struct server *server, int child, enum request_mode mode)
 {
     uint64_t kept_bytes = mode == MODE_RESET ? server->session->progress->kept_bytes : 0;
     return server->resident_limit_bytes &&
@@ -105,7 +105,7 @@ static bool condemn(struct progress *progress, uint64_t deadline_ns)
     return atomic_compare_exchange_strong(&progress->deadline_ns, &deadline_ns, DEADLINE_CONDEMNED);
 }
 
-static enum watch_end watch(const struct server *server, int child, enum order_mode mode)
+static enum watch_end watch(const struct server *server, int child, enum request_mode mode)
 {
     const struct session *session = server->session;
     struct progress *progress = session->progress;
@@ -120,7 +120,7 @@ static enum watch_end watch(const struct server *server, int child, enum order_m
 
         /* The server was suspended, so the child probably was too, and gets its time again. */
         if (now_ns - last_look_ns > SERVER_SUSPENDED_MS * NS_PER_MS)
-            reprieve_ns = now_ns + session->channel->orders.timeout_ns;
+            reprieve_ns = now_ns + session->channel->request.timeout_ns;
         last_look_ns = now_ns;
 
         uint64_t deadline_ns = progress->deadline_ns;
@@ -136,7 +136,7 @@ static enum watch_end watch(const struct server *server, int child, enum order_m
 /* Ends the child with everything that it started. Returns its wait status. */
 static int reap(const struct server *server, int child, enum watch_end end)
 {
-    int kill_signal = server->session->channel->orders.kill_signal;
+    int kill_signal = server->session->channel->request.kill_signal;
     if (end == CHILD_LATE && kill_signal && signal_process(child, kill_signal))
         has_ended(child, KILL_GRACE_MS * NS_PER_MS);
     if (end != CHILD_ENDED)
@@ -158,7 +158,7 @@ static void rest_after_worker(struct server *server, uint64_t workers_runs)
 
 /* A run that was under way is recorded as it ended, and is not made again: it may have left files
  * behind, and may have died by chance. */
-static void supervise(struct server *server, int child, enum order_mode mode)
+static void supervise(struct server *server, int child, enum request_mode mode)
 {
     const struct session *session = server->session;
     struct progress *progress = session->progress;
@@ -181,7 +181,7 @@ static void supervise(struct server *server, int child, enum order_mode mode)
     else
         session_clear_maps(session);
     if (!was_running && end == CHILD_ENDED && WIFSIGNALED(status))
-        session->channel->report.idle_signal = WTERMSIG(status);
+        session->channel->response.idle_signal = WTERMSIG(status);
     if (mode == MODE_RESET)
         rest_after_worker(server, earlier_runs);
     session_note_time(session);
@@ -199,7 +199,7 @@ static void wake_worker(struct server *server)
 
 /* A harness and a worker start the clock again when they are set up. Until then a worker has not
  * touched its input, so its end is no run's. */
-static void start_childs_clock(const struct server *server, enum order_mode mode)
+static void start_childs_clock(const struct server *server, enum request_mode mode)
 {
     struct progress *progress = server->session->progress;
     bool must_set_up = server->is_harness || mode == MODE_RESET;
@@ -212,41 +212,41 @@ static void start_childs_clock(const struct server *server, enum order_mode mode
     }
 }
 
-static enum order_mode choose_mode(struct server *server)
+static enum request_mode choose_mode(struct server *server)
 {
     struct channel *channel = server->session->channel;
-    if (channel->orders.mode != MODE_RESET)
-        return channel->orders.mode;
+    if (channel->request.mode != MODE_RESET)
+        return channel->request.mode;
     if (server->forks_owed > 0) {
         server->forks_owed--;
         return MODE_FORK;
     }
-    if (!server->snapshot && !channel->report.obstacle)
+    if (!server->snapshot && !channel->response.obstacle)
         server->snapshot = reset_prepare(server->session, &server->descriptors);
     session_note_time(server->session);
-    return server->snapshot && !channel->report.obstacle ? MODE_RESET : MODE_FORK;
+    return server->snapshot && !channel->response.obstacle ? MODE_RESET : MODE_FORK;
 }
 
-enum order_mode server_run(const struct session *session, struct input_file *file,
-                           uintptr_t stack_top)
+enum request_mode server_run(const struct session *session, struct input_file *file,
+                             uintptr_t stack_top)
 {
     struct server server = {
         .session = session,
         .is_harness = getenv(AFL_PERSISTENT_VARIABLE) != NULL,
     };
-    uint64_t allowance = session->channel->orders.resident_limit_bytes;
+    uint64_t allowance = session->channel->request.resident_limit_bytes;
     if (allowance)
         server.resident_limit_bytes = allowance + resident_bytes((int)sys_call(SYS_getpid));
-    descriptors_list(&server.descriptors, &session->channel->orders, session->private_fd);
+    descriptors_list(&server.descriptors, &session->channel->request, session->private_fd);
     take_over_signals(&server);
-    session->channel->report.has_threads = has_several_threads((int)sys_call(SYS_getpid));
+    session->channel->response.has_threads = has_several_threads((int)sys_call(SYS_getpid));
 
     for (;;) {
         while (!session_has_input(session)) {
             quit_if_unwanted(&server, 0);
-            session_await_order(session, SERVER_IDLE_MS * NS_PER_MS);
+            session_await_request(session, SERVER_IDLE_MS * NS_PER_MS);
         }
-        enum order_mode mode = choose_mode(&server);
+        enum request_mode mode = choose_mode(&server);
         if (mode == MODE_QUIT)
             sys_exit(0);
         if (mode == MODE_RESET && server.parked_worker) {

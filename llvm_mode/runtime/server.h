@@ -7,7 +7,7 @@
 
 /* Returns only in a child, with its first input delivered, and gives the mode that the child runs
  * in. Under MODE_RESET it returns once for every input. */
-enum order_mode server_run(const struct session *session, struct input_file *file,
-                           uintptr_t stack_top);
+enum request_mode server_run(const struct session *session, struct input_file *file,
+                             uintptr_t stack_top);
 
 #endif

@@ -11,11 +11,11 @@
 #include "protocol/maps.h"
 #include "protocol/syscall.h"
 
-/* The program may have overwritten the report, so every index from there is bounded. */
+/* The program may have overwritten the response, so every index from there is bounded. */
 static uint32_t current_index(const struct session *session)
 {
-    return atomic_load_explicit(&session->channel->report.done, memory_order_relaxed) %
-           ORDER_MAX_INPUTS;
+    return atomic_load_explicit(&session->channel->response.done, memory_order_relaxed) %
+           REQUEST_MAX_INPUTS;
 }
 
 bool libc_has_true_clock(void)
@@ -37,53 +37,54 @@ void session_note_time(const struct session *session)
 
 struct input_file session_input_file(const struct session *session)
 {
-    const struct orders *orders = &session->channel->orders;
-    return (struct input_file){ .path = orders->input_path,
+    const struct request *request = &session->channel->request;
+    return (struct input_file){ .path = request->input_path,
                                 .own_folder =
-                                    orders->scratch_folder[0] ? orders->scratch_folder : NULL,
-                                .stdin_fd = orders->input_on_stdin ? STDIN_FILENO : -1,
+                                    request->scratch_folder[0] ? request->scratch_folder : NULL,
+                                .stdin_fd = request->input_on_stdin ? STDIN_FILENO : -1,
                                 .lowest_fd = session->private_fd,
                                 .fd = -1 };
 }
 
 bool session_has_input(const struct session *session)
 {
-    const struct orders *orders = &session->channel->orders;
-    struct report *report = &session->channel->report;
-    uint32_t sequence = orders->sequence;
-    if (report->sequence == sequence)
+    const struct request *request = &session->channel->request;
+    struct response *response = &session->channel->response;
+    uint32_t sequence = request->sequence;
+    if (response->sequence == sequence)
         return false;
 
-    uint32_t done = report->done;
-    bool is_cut_short =
-        done > 0 && (session->progress->now_ns > orders->slice_end_ns ||
-                     session->progress->has_crashed || report->cells_used > REPORT_MAX_CELLS / 2);
-    if (done < orders->count && !is_cut_short)
+    uint32_t done = response->done;
+    bool is_cut_short = done > 0 && (session->progress->now_ns > request->slice_end_ns ||
+                                     session->progress->has_crashed ||
+                                     response->cells_used > RESPONSE_MAX_CELLS / 2);
+    if (done < request->count && !is_cut_short)
         return true;
-    report->sequence = sequence;
-    futex_wake(&report->sequence);
+    response->sequence = sequence;
+    futex_wake(&response->sequence);
     return false;
 }
 
-void session_await_order(const struct session *session, uint64_t timeout_ns)
+void session_await_request(const struct session *session, uint64_t timeout_ns)
 {
-    futex_wait(&session->channel->orders.sequence, session->channel->report.sequence, timeout_ns);
+    futex_wait(&session->channel->request.sequence, session->channel->response.sequence,
+               timeout_ns);
     session_note_time(session);
 }
 
-bool session_await_input(const struct session *session, enum order_mode mode)
+bool session_await_input(const struct session *session, enum request_mode mode)
 {
-    const struct orders *orders = &session->channel->orders;
-    while (orders->mode != MODE_QUIT && !session_has_input(session))
-        session_await_order(session, NS_PER_SECOND);
-    return orders->mode == mode;
+    const struct request *request = &session->channel->request;
+    while (request->mode != MODE_QUIT && !session_has_input(session))
+        session_await_request(session, NS_PER_SECOND);
+    return request->mode == mode;
 }
 
 void session_deliver(const struct session *session, struct input_file *file, bool distrust)
 {
-    const struct orders *orders = &session->channel->orders;
-    const struct order_input *input = &orders->inputs[current_index(session)];
-    const uint8_t *bytes = orders->bytes + input->offset;
+    const struct request *request = &session->channel->request;
+    const struct request_input *input = &request->inputs[current_index(session)];
+    const uint8_t *bytes = request->bytes + input->offset;
 
     if (__afl_fuzz_ptr) {
         *__afl_fuzz_len = MIN(input->size, AFL_INPUT_BYTES);
@@ -95,7 +96,7 @@ void session_deliver(const struct session *session, struct input_file *file, boo
         session->progress->file_bytes = UINT64_MAX;
         int failure = input_file_write(file, bytes, input->size, distrust && file->stdin_fd < 0);
         if (failure) {
-            session->channel->report.input_error = -failure;
+            session->channel->response.input_error = -failure;
             sys_exit(1);
         }
         session->progress->file_bytes = file->size;
@@ -111,7 +112,7 @@ void session_rewind_stderr(const struct session *session)
 void session_start_clock(const struct session *session, uint64_t grace_ns)
 {
     struct progress *progress = session->progress;
-    uint64_t timeout_ns = session->channel->orders.timeout_ns;
+    uint64_t timeout_ns = session->channel->request.timeout_ns;
     uint64_t deadline_ns = timeout_ns ? progress->now_ns + MAX(timeout_ns, grace_ns) : 0;
     atomic_store_explicit(&progress->deadline_ns, deadline_ns, memory_order_release);
     atomic_store_explicit(&progress->started_ns, progress->now_ns, memory_order_release);
@@ -120,13 +121,13 @@ void session_start_clock(const struct session *session, uint64_t grace_ns)
 static bool is_crash(const struct session *session, int wait_status)
 {
     return !WIFEXITED(wait_status) ||
-           session->channel->orders.exit_code_is_crash[WEXITSTATUS(wait_status)];
+           session->channel->request.exit_code_is_crash[WEXITSTATUS(wait_status)];
 }
 
-void session_record(const struct session *session, enum order_mode mode, struct ending ending)
+void session_record(const struct session *session, enum request_mode mode, struct ending ending)
 {
-    const struct orders *orders = &session->channel->orders;
-    struct report *report = &session->channel->report;
+    const struct request *request = &session->channel->request;
+    struct response *response = &session->channel->response;
     struct progress *progress = session->progress;
 
     /* First, so that a worker which is killed from here on merely has this input run again. */
@@ -137,28 +138,28 @@ void session_record(const struct session *session, enum order_mode mode, struct 
     progress->has_crashed = !ending.timed_out && is_crash(session, ending.wait_status);
 
     uint32_t index = current_index(session);
-    uint32_t first_cell = MIN(report->cells_used, REPORT_MAX_CELLS);
-    struct record *record = &report->records[index];
+    uint32_t first_cell = MIN(response->cells_used, RESPONSE_MAX_CELLS);
+    struct record *record = &response->records[index];
     *record = (struct record){
         .wait_status = ending.wait_status,
         .timed_out = ending.timed_out,
         .out_of_memory = ending.out_of_memory,
         .fresh = mode != MODE_RESET && progress->runs[mode] == 0,
-        .has_trace = (orders->inputs[index].flags & INPUT_WANTS_TRACE) || ending.timed_out ||
+        .has_trace = (request->inputs[index].flags & INPUT_WANTS_TRACE) || ending.timed_out ||
                      progress->has_crashed,
         .duration_ns = progress->now_ns - started_ns,
         .first_cell = first_cell,
     };
     struct maps maps = maps_of_channel(session->channel, session->use_avx2);
-    maps_collect(&maps, &orders->seen, record, report->cells + first_cell,
-                 REPORT_MAX_CELLS - first_cell);
+    maps_collect(&maps, &request->seen, record, response->cells + first_cell,
+                 RESPONSE_MAX_CELLS - first_cell);
 
-    report->cells_used = first_cell + record->edge_cells + record->site_cells;
+    response->cells_used = first_cell + record->edge_cells + record->site_cells;
     progress->runs[mode]++;
-    atomic_store_explicit(&report->done, index + 1, memory_order_release);
+    atomic_store_explicit(&response->done, index + 1, memory_order_release);
 }
 
-void session_finish_run(const struct session *session, enum order_mode mode, int exit_code)
+void session_finish_run(const struct session *session, enum request_mode mode, int exit_code)
 {
     if (atomic_exchange(&session->progress->deadline_ns, 0) == DEADLINE_CONDEMNED)
         for (;;)

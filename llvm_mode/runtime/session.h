@@ -1,4 +1,4 @@
-/* The target's end of the channel: takes inputs from the fuzzer's orders, one at a time, and
+/* The target's end of the channel: takes inputs from the fuzzer's requests, one at a time, and
  * records their runs. The fork server and its workers take turns in using it. */
 #ifndef MOBFUZZ_RUNTIME_SESSION_H
 #define MOBFUZZ_RUNTIME_SESSION_H
@@ -47,14 +47,15 @@ void session_note_time(const struct session *session);
 /* The input file as this process sees it. */
 struct input_file session_input_file(const struct session *session);
 
-/* True if the current order has an input left to run. If it has just run out, wakes the fuzzer. */
+/* True if the current request has an input left to run. If it has just run out, wakes the fuzzer.
+ */
 bool session_has_input(const struct session *session);
 
-/* Sleeps until the fuzzer posts an order, or for at most the timeout. */
-void session_await_order(const struct session *session, uint64_t timeout_ns);
+/* Sleeps until the fuzzer posts a request, or for at most the timeout. */
+void session_await_request(const struct session *session, uint64_t timeout_ns);
 
 /* For a worker: waits for the next input. False if the fuzzer wants it run in another mode. */
-bool session_await_input(const struct session *session, enum order_mode mode);
+bool session_await_input(const struct session *session, enum request_mode mode);
 
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
@@ -72,11 +73,11 @@ struct ending {
 };
 
 /* Records the current run and clears the maps. */
-void session_record(const struct session *session, enum order_mode mode, struct ending ending);
+void session_record(const struct session *session, enum request_mode mode, struct ending ending);
 
 /* The same for a worker whose run has ended. If the server has condemned the run first, this waits
  * to be killed. */
-void session_finish_run(const struct session *session, enum order_mode mode, int exit_code);
+void session_finish_run(const struct session *session, enum request_mode mode, int exit_code);
 
 /* For a new child, which has none of the maps' pages yet: saves it a fault for each. */
 void session_fault_in_maps(const struct session *session);

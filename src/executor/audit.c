@@ -72,11 +72,11 @@ struct comparison {
     bool has_failed;
 };
 
-static void run_pending(struct comparison *comparison, enum order_mode mode)
+static void run_pending(struct comparison *comparison, enum request_mode mode)
 {
     struct batch *runs = &comparison->runs;
     while (runs->done < runs->count && !comparison->has_failed && !stop_requested()) {
-        /* One long order of slow runs would pass for a stuck server. */
+        /* One long request of slow runs would pass for a stuck server. */
         uint64_t slice_end_ns = deadline_after(clock_now_ns(), EXECUTOR_SLICE_MS);
         comparison->has_failed = !server_run_some(comparison->server, comparison->target, mode,
                                                   runs, slice_end_ns, comparison->err);
@@ -84,7 +84,7 @@ static void run_pending(struct comparison *comparison, enum order_mode mode)
 }
 
 /* A run that was not made reads as a timeout, which settles nothing. */
-static struct run_result run_sample(struct comparison *comparison, enum order_mode mode)
+static struct run_result run_sample(struct comparison *comparison, enum request_mode mode)
 {
     struct batch *runs = &comparison->runs;
     batch_add(runs, comparison->sample->input, comparison->sample->size, RUN_WANT_TRACE);
@@ -136,9 +136,9 @@ static bool compare_with_fork(struct audit *audit, struct comparison *comparison
     return !comparison->has_failed;
 }
 
-bool audit_find_obstacle(struct audit *audit, const struct target *target, enum order_mode mode)
+bool audit_find_obstacle(struct audit *audit, const struct target *target, enum request_mode mode)
 {
-    uint32_t obstacle = target->memory.channel->report.obstacle;
+    uint32_t obstacle = target->memory.channel->response.obstacle;
     audit->doubts_results = obstacle == OBSTACLE_DEAF_LOOP;
     if (obstacle == OBSTACLE_NONE || obstacle >= OBSTACLE_COUNT ||
         audit->doubts_results != (mode == MODE_PERSISTENT))
@@ -159,12 +159,12 @@ bool audit_runs(struct audit *audit, struct server *server, struct target *targe
         sample = run->result.fresh ? sample : run;
     }
 
-    const struct report *report = &target->memory.channel->report;
+    const struct response *response = &target->memory.channel->response;
     if (audit_find_obstacle(audit, target, MODE_RESET))
         return true;
     if (target->config.executor != EXECUTOR_RESET && audit->runs >= RESET_TRIAL_RUNS &&
         audit->forked_runs > audit->runs / 2)
-        object_to_forks(audit, report->refused_call);
+        object_to_forks(audit, response->refused_call);
     else if (sample && clock_now_ns() >= audit->next_comparison_ns)
         return compare_with_fork(
             audit,

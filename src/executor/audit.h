@@ -16,9 +16,9 @@ struct audit {
 };
 
 /* True, with the objection set, if the runtime has reported why it cannot serve this mode. */
-bool audit_find_obstacle(struct audit *audit, const struct target *target, enum order_mode mode);
+bool audit_find_obstacle(struct audit *audit, const struct target *target, enum request_mode mode);
 
-/* Takes note of batch->runs[first..done), which were ordered under reset, and now and then runs
+/* Takes note of batch->runs[first..done), which were requested under reset, and now and then runs
  * one of them again both ways. */
 bool audit_runs(struct audit *audit, struct server *server, struct target *target,
                 const struct batch *batch, size_t first, struct error *err);

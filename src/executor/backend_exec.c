@@ -11,7 +11,7 @@ static enum attempt start_and_wait(struct target *target, struct batch *batch, s
 {
     const struct run *run = &batch->runs[batch->done];
     struct channel *channel = target->memory.channel;
-    channel->orders.mode = MODE_EXEC;
+    channel->request.mode = MODE_EXEC;
     if (!target->config.input_is_external &&
         !input_place_write(&target->place, run->input, run->size, err))
         return ATTEMPT_FAILED;
@@ -23,7 +23,7 @@ static enum attempt start_and_wait(struct target *target, struct batch *batch, s
     if (!process_start(&process, target, false, stderr_log_fd(&target->stderr_log), err))
         return ATTEMPT_FAILED;
     struct run_watch watch = run_watch_begin(process.id, &target->stderr_log, batch->timeout_ms,
-                                             channel->orders.resident_limit_bytes);
+                                             channel->request.resident_limit_bytes);
     while (!process_await_end(&process, run_watch_next_look_ns(&watch)) &&
            run_watch_goes_on(&watch))
         continue;
@@ -45,8 +45,9 @@ static enum attempt start_and_wait(struct target *target, struct batch *batch, s
         return ATTEMPT_DONE;
     }
 
-    struct maps maps = channel->report.attached ? maps_of_channel(channel, target->afl_map.use_avx2)
-                                                : target->afl_map;
+    struct maps maps = channel->response.attached
+                           ? maps_of_channel(channel, target->afl_map.use_avx2)
+                           : target->afl_map;
     target_accept_maps(target, &maps, record, batch);
     return ATTEMPT_DONE;
 }
@@ -56,7 +57,7 @@ static enum attempt start_and_wait(struct target *target, struct batch *batch, s
 static bool has_failed_to_start(const struct target *target, const struct run_result *result)
 {
     return result->outcome == OUTCOME_CRASH && !result->lost_server && result->edges.count == 0 &&
-           !target->memory.channel->report.attached && target->program.is_instrumented &&
+           !target->memory.channel->response.attached && target->program.is_instrumented &&
            !target->config.uninstrumented && !target->config.input_is_external;
 }
 

@@ -51,7 +51,7 @@ void diagnose_stderr(struct target *target, const uint8_t *input, size_t size, s
 
     struct process process = { 0 };
     char tail[STDERR_TAIL_BYTES + 1];
-    target->memory.channel->orders.mode = MODE_EXEC;
+    target->memory.channel->request.mode = MODE_EXEC;
     process_start(&process, target, false, ends[1], &ignored);
     close(ends[1]);
     read_tail(ends[0], tail);
@@ -112,7 +112,7 @@ void diagnose_failed_start(struct target *target, bool has_ended, int wait_statu
 {
     bool was_loaded = !WIFEXITED(wait_status) || WEXITSTATUS(wait_status) != LOADER_FAILURE;
     bool is_instrumented = target->program.is_instrumented || target->config.qemu ||
-                           target->memory.channel->report.attached;
+                           target->memory.channel->response.attached;
     if (!is_instrumented && was_loaded)
         blame_missing_instrumentation(target, err);
     else if (!has_ended)

@@ -17,9 +17,9 @@
 
 /* Processes that runs have left are looked for this often, or less often if that takes more than
  * one part in the factor of the time. With too many under one harness, that is started again. */
-#define CENSUS_MS            1000
-#define CENSUS_REST_FACTOR   500
-#define FAMILY_MAX_NEWCOMERS 256u
+#define ORPHAN_SCAN_MS          1000
+#define ORPHAN_SCAN_REST_FACTOR 500
+#define TREE_MAX_NEWCOMERS      256u
 
 /* The input stays in memory unless a real file reaches this much more of the program. Paths differ
  * in length and in characters, which alone moves a few edges. */
@@ -35,7 +35,7 @@ struct executor {
     struct server server;
     struct audit audit;
     struct executor_status status;
-    uint64_t next_census_ns;
+    uint64_t next_scan_ns;
     bool is_known_to_load;
     bool has_told_of_idle_death;
 };
@@ -99,7 +99,7 @@ static void update_status(struct executor *executor)
     struct executor_status *status = &executor->status;
     const struct target *target = &executor->target;
     struct channel *channel = target->memory.channel;
-    status->has_counters |= channel->report.attached && !target->config.uninstrumented;
+    status->has_counters |= channel->response.attached && !target->config.uninstrumented;
 
     struct maps maps = status->has_counters ? maps_of_channel(channel, false) : target->afl_map;
     uint32_t edges = (maps.edge_count + MAP_BLOCK_BYTES - 1) / MAP_BLOCK_BYTES * MAP_BLOCK_BYTES;
@@ -120,7 +120,7 @@ static bool start_server(struct server *server, struct target *target, struct er
 
     if (server->has_our_runtime && !target->config.force_deferred) {
         server_stop(server, target);
-        target->memory.channel->orders.serves_early = true;
+        target->memory.channel->request.serves_early = true;
         if (!server_start(server, target, err))
             return false;
         if (!server_has_threads(server, target)) {
@@ -129,7 +129,7 @@ static bool start_server(struct server *server, struct target *target, struct er
             return true;
         }
         server_stop(server, target);
-        target->memory.channel->orders.serves_early = false;
+        target->memory.channel->request.serves_early = false;
     }
     log_warning(
         "The program starts threads before its fork server, and its runs lack them. If it "
@@ -180,17 +180,17 @@ const struct executor_status *executor_status(const struct executor *executor)
 
 struct seen *executor_seen(struct executor *executor)
 {
-    return &executor->target.memory.channel->orders.seen;
+    return &executor->target.memory.channel->request.seen;
 }
 
 struct objective_names executor_declared_objectives(const struct executor *executor)
 {
-    return executor->target.memory.channel->report.declared;
+    return executor->target.memory.channel->response.declared;
 }
 
 void executor_pursue(struct executor *executor, const struct objective_names *names)
 {
-    executor->target.memory.channel->orders.pursued = *names;
+    executor->target.memory.channel->request.pursued = *names;
 }
 
 struct batch *executor_deaths(struct executor *executor)
@@ -204,20 +204,21 @@ void executor_restart(struct executor *executor)
 }
 
 /* Runs may leave processes behind, which over a week would fill the machine. */
-static void thin_out_family(struct executor *executor)
+static void scan_for_orphans(struct executor *executor)
 {
     uint64_t started_ns = clock_now_ns();
-    if (started_ns < executor->next_census_ns)
+    if (started_ns < executor->next_scan_ns)
         return;
-    struct census census = family_kill_strays(&executor->target.keeper.leftovers->family);
-    bool is_crowded = census.newcomers - census.strays > FAMILY_MAX_NEWCOMERS;
+    struct orphan_scan scan = process_tree_kill_orphans(&executor->target.reaper.leftovers->tree);
+    bool is_crowded = scan.newcomers - scan.orphans > TREE_MAX_NEWCOMERS;
     if (is_crowded)
         executor_restart(executor);
 
     uint64_t now_ns = clock_now_ns();
-    uint64_t rest_ns = MAX(CENSUS_MS * NS_PER_MS, (now_ns - started_ns) * CENSUS_REST_FACTOR);
-    executor->next_census_ns =
-        now_ns + (is_crowded || census.strays > 0 ? EXECUTOR_SLICE_MS * NS_PER_MS : rest_ns);
+    uint64_t rest_ns =
+        MAX(ORPHAN_SCAN_MS * NS_PER_MS, (now_ns - started_ns) * ORPHAN_SCAN_REST_FACTOR);
+    executor->next_scan_ns =
+        now_ns + (is_crowded || scan.orphans > 0 ? EXECUTOR_SLICE_MS * NS_PER_MS : rest_ns);
 }
 
 /* The runs from first on are made again if they are in doubt, but their deaths are kept. */
@@ -232,7 +233,7 @@ static void move_to_fork(struct executor *executor, struct batch *batch, size_t 
             target_keep_death(&executor->target, &batch->runs[batch->done]);
 }
 
-static bool run_in_worker(struct executor *executor, enum order_mode mode, struct batch *batch,
+static bool run_in_worker(struct executor *executor, enum request_mode mode, struct batch *batch,
                           uint64_t slice_end_ns, struct error *err)
 {
     struct server *server = &executor->server;
@@ -288,13 +289,13 @@ static void give_up_log_if_deadly(struct executor *executor, struct batch *batch
     log_warning("The program limits the size of files, so the stderr of its crashes is not kept.");
     executor_restart(executor);
     stderr_log_close(&target->stderr_log);
-    target->memory.channel->orders.stderr_log = 0;
+    target->memory.channel->request.stderr_log = 0;
     batch->done--;
 }
 
 static void tell_of_idle_death(struct executor *executor)
 {
-    int number = executor->target.memory.channel->report.idle_signal;
+    int number = executor->target.memory.channel->response.idle_signal;
     if (!number || executor->has_told_of_idle_death)
         return;
     executor->has_told_of_idle_death = true;
@@ -317,7 +318,7 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
     stderr_log_trim(&executor->target.stderr_log);
     tell_of_idle_death(executor);
     update_status(executor);
-    thin_out_family(executor);
+    scan_for_orphans(executor);
     return true;
 }
 

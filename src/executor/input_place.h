@@ -8,13 +8,13 @@
 #include <stdbool.h>
 
 #include "base/error.h"
-#include "executor/family.h"
+#include "executor/process_tree.h"
 #include "executor/target_config.h"
 #include "protocol/input_file.h"
 
-/* What there is to clean up, in memory that the keeper shares. An unused path is "". */
+/* What there is to clean up, in memory that the reaper shares. An unused path is "". */
 struct leftovers {
-    struct family family;
+    struct process_tree tree;
     char scratch_folder[PATH_MAX];
     char input_file[PATH_MAX];
     char temporary_file[PATH_MAX];

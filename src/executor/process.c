@@ -137,7 +137,7 @@ bool process_start(struct process *process, const struct target *target, bool as
         .status_fd = status[1],
         .stderr_fd = stderr_fd,
     };
-    target->memory.channel->report.attached = false;
+    target->memory.channel->response.attached = false;
 
     alignas(16) char stack[64 << 10];
     pid_t id = has_pipes == as_server ? clone(become_target, stack + sizeof stack,
@@ -151,9 +151,9 @@ bool process_start(struct process *process, const struct target *target, bool as
         close_if_open(status[0]);
         return explain_failed_start(target, failure, err);
     }
-    target->keeper.leftovers->family.session = id;
+    target->reaper.leftovers->tree.session = id;
     *process = (struct process){ .id = id,
-                                 .family = &target->keeper.leftovers->family,
+                                 .tree = &target->reaper.leftovers->tree,
                                  .end_fd = (int)syscall(SYS_pidfd_open, id, 0),
                                  .control_fd = control[1],
                                  .status_fd = status[0] };
@@ -186,7 +186,7 @@ int process_end(struct process *process)
     if (!process->id)
         return 0;
     signal_group(process->id, SIGKILL);
-    process->family->session = 0;
+    process->tree->session = 0;
     int status = 0;
     while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
         continue;

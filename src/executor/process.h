@@ -14,7 +14,7 @@
 /* All zero is no process. */
 struct process {
     pid_t id;
-    struct family *family;
+    struct process_tree *tree;
     int end_fd; /* readable once it has ended; -1 on a kernel without pidfd_open */
 
     /* Our ends of a fork server's pipes, or -1. */

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/stop.h"
 #include "config.h"
-#include "executor/backend_channel.h"
 #include "executor/diagnosis.h"
+#include "executor/server_channel.h"
 #include "protocol/resident.h"
 
 /* Deaths of the server in a row, with no run between them, before the executor gives up. */
@@ -39,7 +39,7 @@ bool server_start(struct server *server, struct target *target, struct error *er
         enum attempt attempt = try_start(server, target, err);
         if (attempt == ATTEMPT_DONE) {
             target_note_false_starts(target, attempts - 1);
-            family_settle(&target->keeper.leftovers->family);
+            process_tree_settle(&target->reaper.leftovers->tree);
             return true;
         }
 
@@ -62,7 +62,7 @@ bool server_start(struct server *server, struct target *target, struct error *er
 bool server_has_threads(const struct server *server, const struct target *target)
 {
     return server->has_our_runtime
-               ? target->memory.channel->report.has_threads
+               ? target->memory.channel->response.has_threads
                : !target->config.qemu && has_several_threads(server->process.id);
 }
 
@@ -71,7 +71,7 @@ void server_stop(struct server *server, struct target *target)
     if (server->process.id && server->has_our_runtime)
         channel_dismiss(target->memory.channel, &server->process);
     if (server->process.id)
-        family_kill_all(server->process.family);
+        process_tree_kill_all(server->process.tree);
     process_end(&server->process);
 
     /* The runtime may have written the file, or put another in its place. */
@@ -85,8 +85,9 @@ void server_free(struct server *server, struct target *target)
     free(server->afl.tokens);
 }
 
-static enum attempt attempt_runs(struct server *server, struct target *target, enum order_mode mode,
-                                 struct batch *batch, uint64_t slice_end_ns, struct error *err)
+static enum attempt attempt_runs(struct server *server, struct target *target,
+                                 enum request_mode mode, struct batch *batch, uint64_t slice_end_ns,
+                                 struct error *err)
 {
     if (!server->process.id && !server_start(server, target, err))
         return stop_requested() ? ATTEMPT_DONE : ATTEMPT_FAILED;
@@ -138,7 +139,7 @@ static bool survive_loss(struct server *server, struct target *target, struct ba
            is_worth_going_on(server, target, batch->timeout_ms, err);
 }
 
-bool server_run_some(struct server *server, struct target *target, enum order_mode mode,
+bool server_run_some(struct server *server, struct target *target, enum request_mode mode,
                      struct batch *batch, uint64_t slice_end_ns, struct error *err)
 {
     if (server->suspect_runs > 0) {

@@ -2,8 +2,8 @@
 #ifndef MOBFUZZ_EXECUTOR_SERVER_H
 #define MOBFUZZ_EXECUTOR_SERVER_H
 
-#include "executor/backend_afl.h"
 #include "executor/process.h"
+#include "executor/server_afl.h"
 
 /* All zero is a server that has not been started. */
 struct server {
@@ -26,7 +26,7 @@ void server_free(struct server *server, struct target *target);
 
 /* Runs inputs from batch->done on, perhaps none. A server on AFL's protocol takes MODE_FORK to
  * mean a fresh process, and any other mode to mean what suits it. */
-bool server_run_some(struct server *server, struct target *target, enum order_mode mode,
+bool server_run_some(struct server *server, struct target *target, enum request_mode mode,
                      struct batch *batch, uint64_t slice_end_ns, struct error *err);
 
 #endif

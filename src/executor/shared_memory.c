@@ -52,7 +52,7 @@ static bool create_channel(struct shared_memory *memory, struct error *err)
         return false;
     }
     memory->channel = channel;
-    memory->channel->orders.version = CHANNEL_VERSION;
+    memory->channel->request.version = CHANNEL_VERSION;
     memory->channel_fd = sys_move_descriptor(fd, private_fd);
     errno = -memory->channel_fd;
     return memory->channel_fd >= 0 || error_from_errno(err, HEADLINE, "move its descriptor");

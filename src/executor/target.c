@@ -42,37 +42,37 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err)
 {
     struct input_place *place = &target->place;
     input_place_close(place);
-    if (!input_place_open(place, &target->config, on_disk, target->keeper.leftovers, err))
+    if (!input_place_open(place, &target->config, on_disk, target->reaper.leftovers, err))
         return false;
     build_arguments(target);
 
-    struct orders *orders = &target->memory.channel->orders;
-    orders->input_on_stdin = place->file.stdin_fd >= 0;
-    copy_path(orders->input_path, place->path);
-    copy_path(orders->scratch_folder, place->folder);
+    struct request *request = &target->memory.channel->request;
+    request->input_on_stdin = place->file.stdin_fd >= 0;
+    copy_path(request->input_path, place->path);
+    copy_path(request->scratch_folder, place->folder);
     return true;
 }
 
 static void post_guards(struct channel *channel)
 {
-    channel->report.guard = CHANNEL_GUARD;
-    channel->report.chunks_guard = CHANNEL_GUARD;
+    channel->response.guard = CHANNEL_GUARD;
+    channel->response.chunks_guard = CHANNEL_GUARD;
     channel->live.guard = CHANNEL_GUARD;
 }
 
 bool target_channel_is_intact(const struct target *target)
 {
     const struct channel *channel = target->memory.channel;
-    return channel->report.guard == CHANNEL_GUARD &&
-           channel->report.chunks_guard == CHANNEL_GUARD && channel->live.guard == CHANNEL_GUARD;
+    return channel->response.guard == CHANNEL_GUARD &&
+           channel->response.chunks_guard == CHANNEL_GUARD && channel->live.guard == CHANNEL_GUARD;
 }
 
 void target_wipe_channel(const struct target *target)
 {
     struct channel *channel = target->memory.channel;
-    size_t size = sizeof *channel - offsetof(struct channel, report);
-    if (madvise(&channel->report, size, MADV_REMOVE) != 0)
-        memset((char *)channel + offsetof(struct channel, report), 0, size);
+    size_t size = sizeof *channel - offsetof(struct channel, response);
+    if (madvise(&channel->response, size, MADV_REMOVE) != 0)
+        memset((char *)channel + offsetof(struct channel, response), 0, size);
     post_guards(channel);
 }
 
@@ -83,13 +83,13 @@ static uint64_t resident_limit_bytes(const struct target_config *config)
     return MAX(RESIDENT_LIMIT_BYTES, config->memory_limit_bytes);
 }
 
-static bool start_keeper(struct target *target, struct error *err)
+static bool start_reaper(struct target *target, struct error *err)
 {
-    if (!keeper_start(&target->keeper, err))
+    if (!reaper_start(&target->reaper, err))
         return false;
     if (target->config.fallback_folder) {
         char *temporary = file_temporary_in(target->config.fallback_folder);
-        copy_path(target->keeper.leftovers->temporary_file, temporary);
+        copy_path(target->reaper.leftovers->temporary_file, temporary);
         free(temporary);
     }
     return true;
@@ -100,29 +100,29 @@ bool target_open(struct target *target, const struct target_config *config, stru
     *target = (struct target){ .config = *config };
     const struct program *program = &target->program;
     const struct shared_memory *memory = &target->memory;
-    if (!program_inspect(&target->program, config, err) || !start_keeper(target, err) ||
+    if (!program_inspect(&target->program, config, err) || !start_reaper(target, err) ||
         !shared_memory_create(&target->memory, err) ||
         !environment_build(&target->server_variables, config, program, memory, true, err) ||
         !environment_build(&target->single_run_variables, config, program, memory, false, err))
         return false;
 
-    word_list_add(&target->server_variables, text_copy(target->keeper.leftovers->family.mark));
-    word_list_add(&target->single_run_variables, text_copy(target->keeper.leftovers->family.mark));
+    word_list_add(&target->server_variables, text_copy(target->reaper.leftovers->tree.mark));
+    word_list_add(&target->single_run_variables, text_copy(target->reaper.leftovers->tree.mark));
 
     post_guards(memory->channel);
-    struct orders *orders = &memory->channel->orders;
-    orders->output_is_discarded = !config->show_output;
+    struct request *request = &memory->channel->request;
+    request->output_is_discarded = !config->show_output;
     if (!config->show_output)
         target->stderr_log = stderr_log_open();
-    orders->stderr_log = target->stderr_log.inode;
+    request->stderr_log = target->stderr_log.inode;
     for (int fd = 0; fd < PRIVATE_FD_END; fd++)
-        orders->fd_is_inherited[fd] = fd <= STDERR_FILENO || fcntl(fd, F_GETFD) == 0;
-    orders->kill_signal = config->kill_signal;
-    orders->counts_heap = config->counts_heap;
-    orders->resident_limit_bytes = resident_limit_bytes(config);
-    program_mark_crash_statuses(program, orders->exit_code_is_crash);
+        request->fd_is_inherited[fd] = fd <= STDERR_FILENO || fcntl(fd, F_GETFD) == 0;
+    request->kill_signal = config->kill_signal;
+    request->counts_heap = config->counts_heap;
+    request->resident_limit_bytes = resident_limit_bytes(config);
+    program_mark_crash_statuses(program, request->exit_code_is_crash);
     if (config->has_crash_exit_code)
-        orders->exit_code_is_crash[config->crash_exit_code & 0xff] = true;
+        request->exit_code_is_crash[config->crash_exit_code & 0xff] = true;
 
     target->afl_map = (struct maps){
         .edges = memory->afl_map.bytes,
@@ -134,10 +134,10 @@ bool target_open(struct target *target, const struct target_config *config, stru
 
 void target_close(struct target *target)
 {
-    if (target->keeper.id)
-        family_kill_all(&target->keeper.leftovers->family);
+    if (target->reaper.id)
+        process_tree_kill_all(&target->reaper.leftovers->tree);
     input_place_close(&target->place);
-    keeper_dismiss(&target->keeper);
+    reaper_dismiss(&target->reaper);
     shared_memory_free(&target->memory);
     stderr_log_close(&target->stderr_log);
     batch_free(&target->deaths);
@@ -154,21 +154,21 @@ static enum outcome outcome_of(const struct target *target, const struct record 
         return OUTCOME_TIMEOUT;
     bool is_crash = WIFSIGNALED(status) ||
                     (WIFEXITED(status) &&
-                     target->memory.channel->orders.exit_code_is_crash[WEXITSTATUS(status)]);
+                     target->memory.channel->request.exit_code_is_crash[WEXITSTATUS(status)]);
     return is_crash ? OUTCOME_CRASH : OUTCOME_OK;
 }
 
 /* Keeps only cells that a true trace could hold: non-zero, ascending and within the map. */
-static struct trace copy_trace(struct batch *batch, const struct report *report, uint64_t first,
+static struct trace copy_trace(struct batch *batch, const struct response *response, uint64_t first,
                                uint32_t count, uint32_t map_size)
 {
-    if (first + count > REPORT_MAX_CELLS)
+    if (first + count > RESPONSE_MAX_CELLS)
         count = 0;
     uint32_t *cells = batch_alloc(batch, count, sizeof *cells);
     uint32_t kept = 0;
     uint32_t lowest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t cell = *(const volatile uint32_t *)&report->cells[first + i];
+        uint32_t cell = *(const volatile uint32_t *)&response->cells[first + i];
         if (cell_value(cell) && cell_index(cell) >= lowest && cell_index(cell) < map_size) {
             cells[kept++] = cell;
             lowest = cell_index(cell) + 1;
@@ -266,11 +266,11 @@ void target_accept_record(struct target *target, struct record record, struct ba
         run->result.comparisons = copy_comparisons(target, batch);
     if (!run->result.has_trace)
         return;
-    const struct report *report = &target->memory.channel->report;
+    const struct response *response = &target->memory.channel->response;
     uint64_t first = record.first_cell;
-    run->result.edges = copy_trace(batch, report, first, record.edge_cells, MAP_MAX_EDGES);
+    run->result.edges = copy_trace(batch, response, first, record.edge_cells, MAP_MAX_EDGES);
     run->result.sites =
-        copy_trace(batch, report, first + record.edge_cells, record.site_cells, MAP_MAX_SITES);
+        copy_trace(batch, response, first + record.edge_cells, record.site_cells, MAP_MAX_SITES);
     if (outcome != OUTCOME_CRASH)
         return;
     run->result.stderr_tail = stderr_log_tail(&target->stderr_log, batch);
@@ -284,6 +284,7 @@ void target_accept_maps(struct target *target, const struct maps *maps, struct r
     struct channel *channel = target->memory.channel;
     record.has_trace = (batch->runs[batch->done].flags & RUN_WANT_TRACE) ||
                        outcome_of(target, &record) != OUTCOME_OK;
-    maps_collect(maps, &channel->orders.seen, &record, channel->report.cells, REPORT_MAX_CELLS);
+    maps_collect(maps, &channel->request.seen, &record, channel->response.cells,
+                 RESPONSE_MAX_CELLS);
     target_accept_record(target, record, batch);
 }

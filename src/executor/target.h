@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "executor/batch.h"
 #include "executor/input_place.h"
-#include "executor/keeper.h"
 #include "executor/program.h"
+#include "executor/reaper.h"
 #include "executor/shared_memory.h"
 #include "executor/stderr_log.h"
 #include "executor/target_config.h"
@@ -22,7 +22,7 @@ struct target {
     struct program program;
     struct shared_memory memory;
     struct input_place place;
-    struct keeper keeper;
+    struct reaper reaper;
     struct stderr_log stderr_log;
     struct batch deaths; /* see executor_deaths */
     uint64_t false_starts;
@@ -57,7 +57,7 @@ void target_begin_logging(const struct target *target, const struct batch *batch
 void target_end_logging(const struct target *target);
 
 /* Gives the batch's next run the result in the record, which the target may have written, and
- * advances done. The record's cells are in the channel's report. */
+ * advances done. The record's cells are in the channel's response. */
 void target_accept_record(struct target *target, struct record record, struct batch *batch);
 
 /* The same for a run that has left its counters in these maps. The record needs only the wait

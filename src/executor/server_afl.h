@@ -1,7 +1,7 @@
 /* The back end for other compilers' binaries: AFL's fork server and persistent mode, after the
  * handshake of AFL 2.57b, of AFL++ up to 4.10c, or of AFL++ from 4.20c on. */
-#ifndef MOBFUZZ_EXECUTOR_BACKEND_AFL_H
-#define MOBFUZZ_EXECUTOR_BACKEND_AFL_H
+#ifndef MOBFUZZ_EXECUTOR_SERVER_AFL_H
+#define MOBFUZZ_EXECUTOR_SERVER_AFL_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "executor/backend_afl.h"
+#include "executor/server_afl.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -144,7 +144,7 @@ enum attempt afl_shake_hands(struct afl_server *afl, struct target *target,
         return refuse(target, describe_error(1), err);
     target->afl_map.edge_count = map_bytes;
     maps_clear(&target->afl_map);
-    uint64_t allowance = target->memory.channel->orders.resident_limit_bytes;
+    uint64_t allowance = target->memory.channel->request.resident_limit_bytes;
     afl->resident_limit_bytes = allowance ? allowance + resident_bytes(server->id) : 0;
     return ATTEMPT_DONE;
 }

@@ -1,4 +1,4 @@
-#include "executor/keeper.h"
+#include "executor/reaper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +22,7 @@ static void keep_only(int fd)
         close(other);
 }
 
-static _Noreturn void keep(const struct leftovers *leftovers, int lifeline)
+static _Noreturn void reap(const struct leftovers *leftovers, int lifeline)
 {
     /* Out of reach of what is sent to the command's name or process group. */
     sigset_t all;
@@ -35,43 +35,43 @@ static _Noreturn void keep(const struct leftovers *leftovers, int lifeline)
     char nothing;
     while (read(STDIN_FILENO, &nothing, 1) < 0 && errno == EINTR)
         continue;
-    family_kill_all(&leftovers->family);
+    process_tree_kill_all(&leftovers->tree);
     unlink(leftovers->temporary_file);
     input_place_discard(leftovers->scratch_folder, leftovers->input_file);
     _exit(0);
 }
 
-bool keeper_start(struct keeper *keeper, struct error *err)
+bool reaper_start(struct reaper *reaper, struct error *err)
 {
-    *keeper = (struct keeper){ .leftovers = sys_map(sizeof *keeper->leftovers, MAP_SHARED) };
+    *reaper = (struct reaper){ .leftovers = sys_map(sizeof *reaper->leftovers, MAP_SHARED) };
     int ends[2];
-    if (!keeper->leftovers)
+    if (!reaper->leftovers)
         errno = ENOMEM;
-    if (!keeper->leftovers || pipe2(ends, O_CLOEXEC) != 0)
+    if (!reaper->leftovers || pipe2(ends, O_CLOEXEC) != 0)
         return error_from_errno(err, HEADLINE, "prepare for cleaning up");
-    family_found(&keeper->leftovers->family);
+    process_tree_init(&reaper->leftovers->tree);
 
     pid_t id = fork();
     if (id == 0)
-        keep(keeper->leftovers, ends[0]);
+        reap(reaper->leftovers, ends[0]);
     if (id < 0) {
         error_from_errno(err, HEADLINE, "fork");
         close(ends[1]);
     } else {
-        keeper->id = id;
-        keeper->lifeline = ends[1];
+        reaper->id = id;
+        reaper->lifeline = ends[1];
     }
     close(ends[0]);
     return id > 0;
 }
 
-void keeper_dismiss(struct keeper *keeper)
+void reaper_dismiss(struct reaper *reaper)
 {
-    if (signal_process(keeper->id, SIGKILL)) {
-        waitpid(keeper->id, NULL, 0);
-        close(keeper->lifeline);
+    if (signal_process(reaper->id, SIGKILL)) {
+        waitpid(reaper->id, NULL, 0);
+        close(reaper->lifeline);
     }
-    if (keeper->leftovers)
-        sys_unmap(keeper->leftovers, sizeof *keeper->leftovers);
-    *keeper = (struct keeper){ 0 };
+    if (reaper->leftovers)
+        sys_unmap(reaper->leftovers, sizeof *reaper->leftovers);
+    *reaper = (struct reaper){ 0 };
 }

@@ -1,4 +1,4 @@
-#include "executor/family.h"
+#include "executor/process_tree.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -17,11 +17,11 @@
 
 /* Searches for a target's last processes, about two seconds in all. One that outlasts them is stuck
  * in the kernel. */
-#define FAMILY_MAX_SEARCHES 64u
+#define TREE_MAX_SEARCHES 64u
 
 #define PROC_FILE_MAX_BYTES (4u << 20)
 
-struct relative {
+struct member {
     pid_t id;
     pid_t parent;
     pid_t session;
@@ -29,8 +29,8 @@ struct relative {
     uint64_t started_ticks;
 };
 
-struct relatives {
-    struct relative *items;
+struct members {
+    struct member *items;
     size_t count;
     size_t capacity;
 };
@@ -40,18 +40,18 @@ static uint64_t ticks_now(void)
     return sys_clock_ns(CLOCK_BOOTTIME) / (NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
-void family_found(struct family *family)
+void process_tree_init(struct process_tree *tree)
 {
-    *family = (struct family){ .founded_ticks = ticks_now() };
-    family->settled_ticks = family->founded_ticks;
+    *tree = (struct process_tree){ .created_ticks = ticks_now() };
+    tree->settled_ticks = tree->created_ticks;
     /* Of a fixed length, so that the target's stack starts at the same place in every campaign. */
-    snprintf(family->mark, sizeof family->mark, "__MOBFUZZ_FAMILY=%08x%016" PRIx64,
-             (unsigned)getpid(), clock_now_ns());
+    snprintf(tree->mark, sizeof tree->mark, "__MOBFUZZ_FAMILY=%08x%016" PRIx64, (unsigned)getpid(),
+             clock_now_ns());
 }
 
-void family_settle(struct family *family)
+void process_tree_settle(struct process_tree *tree)
 {
-    family->settled_ticks = ticks_now() + 1;
+    tree->settled_ticks = ticks_now() + 1;
 }
 
 static char *read_proc_file(pid_t id, const char *name, size_t *size)
@@ -64,7 +64,7 @@ static char *read_proc_file(pid_t id, const char *name, size_t *size)
 
 /* The fields are numbered as in proc(5). The second is a name in brackets, which may hold any byte.
  */
-static bool read_process(pid_t id, struct relative *process)
+static bool read_process(pid_t id, struct member *process)
 {
     enum { STATE = 3, PARENT = 4, SESSION = 6, THREADS = 20, STARTED = 22 };
     size_t size;
@@ -77,25 +77,25 @@ static bool read_process(pid_t id, struct relative *process)
         rest += strlen(") S");
         for (unsigned number = STATE + 1; number <= STARTED; number++)
             fields[number] = strtoull(rest, &rest, 10);
-        *process = (struct relative){ .id = id,
-                                      .parent = (pid_t)fields[PARENT],
-                                      .session = (pid_t)fields[SESSION],
-                                      .has_ended = is_zombie && fields[THREADS] <= 1,
-                                      .started_ticks = fields[STARTED] };
+        *process = (struct member){ .id = id,
+                                    .parent = (pid_t)fields[PARENT],
+                                    .session = (pid_t)fields[SESSION],
+                                    .has_ended = is_zombie && fields[THREADS] <= 1,
+                                    .started_ticks = fields[STARTED] };
     }
     free(text);
     return is_read;
 }
 
-static bool belongs(const struct family *family, const struct relative *process)
+static bool belongs(const struct process_tree *tree, const struct member *process)
 {
-    if (process->started_ticks < family->founded_ticks)
+    if (process->started_ticks < tree->created_ticks)
         return false;
-    if (family->session && process->session == family->session)
+    if (tree->session && process->session == tree->session)
         return true;
     size_t size;
     char *variables = read_proc_file(process->id, "environ", &size);
-    bool is_marked = variables && memmem(variables, size, family->mark, strlen(family->mark));
+    bool is_marked = variables && memmem(variables, size, tree->mark, strlen(tree->mark));
     free(variables);
     return is_marked;
 }
@@ -109,7 +109,7 @@ static bool proc_has_our_ids(void)
 
 /* As a container's first process, we inherit the target's orphans. A child that we started
  * ourselves is in our session, or leads one. */
-static void reap_if_adopted(const struct relative *process)
+static void reap_if_adopted(const struct member *process)
 {
     if (process->has_ended && process->parent == getpid() && process->session != process->id &&
         process->session != getsid(0))
@@ -117,24 +117,24 @@ static void reap_if_adopted(const struct relative *process)
 }
 
 /* Unless its id has gone to another process since the search. */
-static bool kill_member(const struct relative *member)
+static bool kill_member(const struct member *member)
 {
-    struct relative now;
+    struct member now;
     return !member->has_ended && read_process(member->id, &now) &&
            now.started_ticks == member->started_ticks && signal_process(member->id, SIGKILL);
 }
 
-static struct relatives find_members(const struct family *family)
+static struct members find_members(const struct process_tree *tree)
 {
-    struct relatives members = { 0 };
+    struct members members = { 0 };
     DIR *processes = proc_has_our_ids() ? opendir("/proc") : NULL;
     for (const struct dirent *entry; processes && (entry = readdir(processes));) {
         pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        struct relative process;
+        struct member process;
         if (id <= 0 || !read_process(id, &process))
             continue;
         reap_if_adopted(&process);
-        if (!belongs(family, &process))
+        if (!belongs(tree, &process))
             continue;
         members.items =
             memory_grow(members.items, &members.capacity, members.count + 1, sizeof process);
@@ -145,7 +145,7 @@ static struct relatives find_members(const struct family *family)
     return members;
 }
 
-static bool has_parent_among(const struct relatives *members, const struct relative *child)
+static bool has_parent_among(const struct members *members, const struct member *child)
 {
     for (size_t i = 0; i < members->count; i++)
         if (members->items[i].id == child->parent)
@@ -153,30 +153,30 @@ static bool has_parent_among(const struct relatives *members, const struct relat
     return false;
 }
 
-struct census family_kill_strays(const struct family *family)
+struct orphan_scan process_tree_kill_orphans(const struct process_tree *tree)
 {
-    struct census census = { 0 };
-    struct relatives members = find_members(family);
+    struct orphan_scan scan = { 0 };
+    struct members members = find_members(tree);
     for (size_t i = 0; i < members.count; i++) {
-        const struct relative *member = &members.items[i];
-        if (member->id == family->session || member->started_ticks < family->settled_ticks)
+        const struct member *member = &members.items[i];
+        if (member->id == tree->session || member->started_ticks < tree->settled_ticks)
             continue;
-        census.newcomers++;
+        scan.newcomers++;
         if (has_parent_among(&members, member) || !kill_member(member))
             continue;
-        census.strays++;
+        scan.orphans++;
         if (member->parent == getpid())
             waitpid(member->id, NULL, 0);
     }
     free(members.items);
-    return census;
+    return scan;
 }
 
-void family_kill_all(const struct family *family)
+void process_tree_kill_all(const struct process_tree *tree)
 {
     /* A member may start another while we search, and a killed one takes a moment to end. */
-    for (unsigned search = 0; search < FAMILY_MAX_SEARCHES; search++) {
-        struct relatives members = find_members(family);
+    for (unsigned search = 0; search < TREE_MAX_SEARCHES; search++) {
+        struct members members = find_members(tree);
         size_t killed = 0;
         for (size_t i = 0; i < members.count; i++)
             killed += kill_member(&members.items[i]);

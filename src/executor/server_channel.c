@@ -1,4 +1,4 @@
-#include "executor/backend_channel.h"
+#include "executor/server_channel.h"
 
 #include <poll.h>
 #include <string.h>
@@ -12,23 +12,23 @@
 /* A sleeper on a futex does not learn of the waker's death, so it looks this often. */
 #define NAP_MS 20
 
-static void post(struct channel *channel, enum order_mode mode, uint32_t count)
+static void post(struct channel *channel, enum request_mode mode, uint32_t count)
 {
-    channel->report.done = 0;
-    channel->report.cells_used = 0;
-    channel->report.sequence = channel->orders.sequence;
-    channel->orders.mode = mode;
-    channel->orders.count = count;
-    channel->orders.sequence++;
-    futex_wake(&channel->orders.sequence);
+    channel->response.done = 0;
+    channel->response.cells_used = 0;
+    channel->response.sequence = channel->request.sequence;
+    channel->request.mode = mode;
+    channel->request.count = count;
+    channel->request.sequence++;
+    futex_wake(&channel->request.sequence);
 }
 
 static bool nap_until_idle(const struct channel *channel)
 {
-    uint32_t sequence = channel->report.sequence;
-    if (sequence != channel->orders.sequence)
-        futex_wait(&channel->report.sequence, sequence, NAP_MS * NS_PER_MS);
-    return channel->report.sequence == channel->orders.sequence;
+    uint32_t sequence = channel->response.sequence;
+    if (sequence != channel->request.sequence)
+        futex_wait(&channel->response.sequence, sequence, NAP_MS * NS_PER_MS);
+    return channel->response.sequence == channel->request.sequence;
 }
 
 void channel_prepare(struct channel *channel)
@@ -45,20 +45,20 @@ enum attempt channel_await_ready(struct channel *channel, const struct process *
     return ATTEMPT_DONE;
 }
 
-static uint32_t write_inputs(struct orders *orders, const struct batch *batch)
+static uint32_t write_inputs(struct request *request, const struct batch *batch)
 {
     uint32_t count = 0;
     uint32_t offset = 0;
-    for (size_t i = batch->done; i < batch->count && count < ORDER_MAX_INPUTS; i++) {
+    for (size_t i = batch->done; i < batch->count && count < REQUEST_MAX_INPUTS; i++) {
         const struct run *run = &batch->runs[i];
         bool goes_alone = (run->flags | batch->runs[batch->done].flags) & RUN_WANT_OPERANDS;
-        if (run->size > ORDER_MAX_BYTES - offset || (goes_alone && count > 0))
+        if (run->size > REQUEST_MAX_BYTES - offset || (goes_alone && count > 0))
             break;
-        memcpy(orders->bytes + offset, run->input, run->size);
-        orders->inputs[count++] =
-            (struct order_input){ .offset = offset,
-                                  .size = (uint32_t)run->size,
-                                  .flags = run->flags & RUN_WANT_TRACE ? INPUT_WANTS_TRACE : 0 };
+        memcpy(request->bytes + offset, run->input, run->size);
+        request->inputs[count++] =
+            (struct request_input){ .offset = offset,
+                                    .size = (uint32_t)run->size,
+                                    .flags = run->flags & RUN_WANT_TRACE ? INPUT_WANTS_TRACE : 0 };
         offset += (uint32_t)run->size;
     }
     return count;
@@ -66,44 +66,44 @@ static uint32_t write_inputs(struct orders *orders, const struct batch *batch)
 
 /* The server enforces timeouts, so this only guards against a server that is itself stuck. It
  * counts naps and not time, which also passes while the whole campaign is suspended. */
-static bool await_order(const struct target *target, const struct process *server,
-                        uint32_t timeout_ms)
+static bool await_request(const struct target *target, const struct process *server,
+                          uint32_t timeout_ms)
 {
     const struct channel *channel = target->memory.channel;
     uint64_t patience_ms = (uint64_t)timeout_ms * 2 + SERVER_PATIENCE_MS;
     for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS) {
         stderr_log_trim(&target->stderr_log);
         if (stop_requested() || process_await_end(server, 0) ||
-            channel->report.guard != CHANNEL_GUARD || (timeout_ms && waited_ms > patience_ms))
+            channel->response.guard != CHANNEL_GUARD || (timeout_ms && waited_ms > patience_ms))
             return false;
     }
     return true;
 }
 
 enum attempt channel_run_some(struct target *target, const struct process *server,
-                              enum order_mode mode, struct batch *batch, uint64_t slice_end_ns,
+                              enum request_mode mode, struct batch *batch, uint64_t slice_end_ns,
                               struct error *err)
 {
     struct channel *channel = target->memory.channel;
-    uint32_t count = write_inputs(&channel->orders, batch);
-    channel->orders.timeout_ns = batch->timeout_ms * NS_PER_MS;
-    channel->orders.slice_end_ns = slice_end_ns;
-    channel->report.input_error = 0;
+    uint32_t count = write_inputs(&channel->request, batch);
+    channel->request.timeout_ns = batch->timeout_ms * NS_PER_MS;
+    channel->request.slice_end_ns = slice_end_ns;
+    channel->response.input_error = 0;
     target_begin_logging(target, batch);
     post(channel, mode, count);
-    bool is_finished = await_order(target, server, batch->timeout_ms);
+    bool is_finished = await_request(target, server, batch->timeout_ms);
     target_end_logging(target);
 
-    uint32_t done = channel->report.done;
+    uint32_t done = channel->response.done;
     if (done > count || !target_channel_is_intact(target))
         return ATTEMPT_SERVER_LOST;
     for (uint32_t i = 0; i < done; i++)
-        target_accept_record(target, channel->report.records[i], batch);
+        target_accept_record(target, channel->response.records[i], batch);
     if ((is_finished && done > 0) || stop_requested())
         return ATTEMPT_DONE;
-    if (!channel->report.input_error)
+    if (!channel->response.input_error)
         return ATTEMPT_SERVER_LOST;
-    input_place_error(&target->place, channel->report.input_error, err);
+    input_place_error(&target->place, channel->response.input_error, err);
     return ATTEMPT_FAILED;
 }
 
