@@ -17,6 +17,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/wait.h>
 
 #include "protocol/instrumentation.h"
 #include "protocol/seen.h"
@@ -109,6 +110,12 @@ struct request {
     alignas(64) struct seen seen;
     uint8_t bytes[REQUEST_MAX_BYTES];
 };
+
+static inline bool status_is_crash(const struct request *request, int status)
+{
+    return WIFEXITED(status) ? request->exit_code_is_crash[WEXITSTATUS(status)]
+                             : WIFSIGNALED(status);
+}
 
 struct record {
     int32_t wait_status;

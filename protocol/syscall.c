@@ -69,6 +69,19 @@ uint64_t sys_clock_ns(int clock)
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
+int sys_number_in(const char *digits)
+{
+    if (!digits || !*digits)
+        return -1;
+    long value = 0;
+    for (; *digits; digits++) {
+        value = 10 * value + (*digits - '0');
+        if (*digits < '0' || *digits > '9' || value > INT_MAX)
+            return -1;
+    }
+    return (int)value;
+}
+
 _Noreturn void sys_exit(int code)
 {
     for (;;)

@@ -28,6 +28,9 @@ void sys_unmap(void *memory, size_t size);
 
 uint64_t sys_clock_ns(int clock);
 
+/* The non-negative number that is the whole text, or -1. Takes NULL. */
+int sys_number_in(const char *digits);
+
 _Noreturn void sys_exit(int code);
 
 /* Moves a descriptor to the first free number from lowest on, even above the soft limit, and marks

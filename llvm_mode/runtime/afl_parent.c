@@ -48,7 +48,7 @@ static bool shake_hands(struct layout *layout)
     /* Libraries that are loaded later share AFL's usual map size again, beyond what is in use. */
     uint32_t wanted = (layout->table->edges_used / AFL_MAP_BYTES + 1) * AFL_MAP_BYTES;
     uint32_t size = MIN(layout->edge_room, wanted);
-    int input_id = __afl_sharedmem_fuzzing ? parent_variable(AFL_INPUT_VARIABLE) : -1;
+    int input_id = __afl_sharedmem_fuzzing ? sys_number_in(getenv(AFL_INPUT_VARIABLE)) : -1;
     unsigned *input = input_id >= 0 ? attach_segment(input_id) : NULL;
 
     if (!send_word(AFL_OPTIONS_PRESENT | AFL_OPTION_MAP_SIZE | (size - 1) << 1 |
@@ -127,7 +127,7 @@ const struct parent *afl_parent_attach(struct layout *layout)
     static const struct parent parent = { serve, enter_loop, continue_loop };
 
     /* Only the segment knows its size: AFL 2.57b gives 64 KiB whatever AFL_MAP_SIZE says. */
-    int id = parent_variable(AFL_MAP_VARIABLE);
+    int id = sys_number_in(getenv(AFL_MAP_VARIABLE));
     struct shmid_ds segment = { 0 };
     if (id < 0 || sys_call(SYS_shmctl, id, IPC_STAT, &segment) < 0 ||
         segment.shm_segsz < CHUNK_MAX_COUNTERS)

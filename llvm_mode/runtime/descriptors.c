@@ -22,14 +22,6 @@ static void add(struct descriptors *descriptors, int fd, bool is_inherited)
     };
 }
 
-static int number_in(const char *name)
-{
-    int number = 0;
-    for (; *name >= '0' && *name <= '9'; name++)
-        number = 10 * number + (*name - '0');
-    return *name ? -1 : number;
-}
-
 void descriptors_list(struct descriptors *descriptors, const struct request *request,
                       int private_fd)
 {
@@ -42,7 +34,7 @@ void descriptors_list(struct descriptors *descriptors, const struct request *req
     for (long size; (size = sys_call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-            int fd = number_in(entry->d_name);
+            int fd = sys_number_in(entry->d_name);
             /* Higher ones need no restoring: a run that would change one is released. */
             if (fd >= 0 && fd < private_fd && fd != folder)
                 add(descriptors, fd, request->fd_is_inherited[fd]);

@@ -1,4 +1,5 @@
 /* Running under MobFuzz: attaches to the channel, and drives a persistent harness from it. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -165,7 +166,7 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
     static const struct parent fuzzed_program = { serve_nobody, enter_single_turn,
                                                   leave_single_turn };
 
-    session.private_fd = parent_variable(CHANNEL_VARIABLE);
+    session.private_fd = sys_number_in(getenv(CHANNEL_VARIABLE));
     struct channel *channel = session.channel = map_channel(session.private_fd);
     if (!channel)
         return NULL;

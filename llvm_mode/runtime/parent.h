@@ -2,10 +2,8 @@
 #ifndef MOBFUZZ_RUNTIME_PARENT_H
 #define MOBFUZZ_RUNTIME_PARENT_H
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 #include "llvm_mode/runtime/layout.h"
 
@@ -26,20 +24,5 @@ struct parent {
  * is not there. */
 const struct parent *mobfuzz_parent_attach(struct layout *layout);
 const struct parent *afl_parent_attach(struct layout *layout);
-
-/* The value of a variable that holds a non-negative number, or -1. */
-static inline int parent_variable(const char *name)
-{
-    const char *digits = getenv(name);
-    if (!digits || !*digits)
-        return -1;
-    long value = 0;
-    for (; *digits; digits++) {
-        value = 10 * value + (*digits - '0');
-        if (*digits < '0' || *digits > '9' || value > INT_MAX)
-            return -1;
-    }
-    return (int)value;
-}
 
 #endif

@@ -1,7 +1,6 @@
 #include "llvm_mode/runtime/session.h"
 
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -118,12 +117,6 @@ void session_start_clock(const struct session *session, uint64_t grace_ns)
     atomic_store_explicit(&progress->started_ns, progress->now_ns, memory_order_release);
 }
 
-static bool is_crash(const struct session *session, int wait_status)
-{
-    return !WIFEXITED(wait_status) ||
-           session->channel->request.exit_code_is_crash[WEXITSTATUS(wait_status)];
-}
-
 void session_record(const struct session *session, enum request_mode mode, struct ending ending)
 {
     const struct request *request = &session->channel->request;
@@ -135,7 +128,7 @@ void session_record(const struct session *session, enum request_mode mode, struc
     atomic_store_explicit(&progress->started_ns, 0, memory_order_release);
     atomic_store_explicit(&progress->deadline_ns, 0, memory_order_release);
     session_note_time(session);
-    progress->has_crashed = !ending.timed_out && is_crash(session, ending.wait_status);
+    progress->has_crashed = !ending.timed_out && status_is_crash(request, ending.wait_status);
 
     uint32_t index = current_index(session);
     uint32_t first_cell = MIN(response->cells_used, RESPONSE_MAX_CELLS);

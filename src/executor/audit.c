@@ -65,30 +65,23 @@ static void object_to_forks(struct audit *audit, uint32_t number)
 
 struct comparison {
     struct server *server;
-    struct target *target;
     const struct run *sample;
     struct batch runs;
     struct error *err;
     bool has_failed;
 };
 
-static void run_pending(struct comparison *comparison, enum request_mode mode)
-{
-    struct batch *runs = &comparison->runs;
-    while (runs->done < runs->count && !comparison->has_failed && !stop_requested()) {
-        /* One long request of slow runs would pass for a stuck server. */
-        uint64_t slice_end_ns = deadline_after(clock_now_ns(), EXECUTOR_SLICE_MS);
-        comparison->has_failed = !server_run_some(comparison->server, comparison->target, mode,
-                                                  runs, slice_end_ns, comparison->err);
-    }
-}
-
 /* A run that was not made reads as a timeout, which settles nothing. */
 static struct run_result run_sample(struct comparison *comparison, enum request_mode mode)
 {
     struct batch *runs = &comparison->runs;
     batch_add(runs, comparison->sample->input, comparison->sample->size, RUN_WANT_TRACE);
-    run_pending(comparison, mode);
+    while (runs->done < runs->count && !comparison->has_failed && !stop_requested()) {
+        /* One long request of slow runs would pass for a stuck server. */
+        uint64_t slice_end_ns = deadline_after(clock_now_ns(), EXECUTOR_SLICE_MS);
+        comparison->has_failed =
+            !server_run_some(comparison->server, mode, runs, slice_end_ns, comparison->err);
+    }
     if (runs->done < runs->count)
         return (struct run_result){ .outcome = OUTCOME_TIMEOUT };
     return runs->runs[runs->done - 1].result;
@@ -130,13 +123,15 @@ static bool compare_with_fork(struct audit *audit, struct comparison *comparison
         snprintf(audit->objection, sizeof audit->objection, "reset gave other traces than fork");
     batch_free(&comparison->runs);
 
-    uint64_t now_ns = clock_now_ns();
+    audit->compared_ns = clock_now_ns();
     if (++audit->comparisons >= AUDIT_FIRST_BATCHES)
-        audit->next_comparison_ns = now_ns + (now_ns - started_ns) * 100 / AUDIT_TIME_PERCENT;
+        audit->share = (struct time_share){ .percent = AUDIT_TIME_PERCENT,
+                                            .spent_ns = audit->compared_ns - started_ns };
     return !comparison->has_failed;
 }
 
-bool audit_find_obstacle(struct audit *audit, const struct target *target, enum request_mode mode)
+/* True, with the objection set, if the runtime has said why it cannot serve this mode. */
+static bool find_obstacle(struct audit *audit, const struct target *target, enum request_mode mode)
 {
     uint32_t obstacle = target->memory.channel->response.obstacle;
     audit->doubts_results = obstacle == OBSTACLE_DEAF_LOOP;
@@ -147,9 +142,13 @@ bool audit_find_obstacle(struct audit *audit, const struct target *target, enum 
     return true;
 }
 
-bool audit_runs(struct audit *audit, struct server *server, struct target *target,
+bool audit_runs(struct audit *audit, struct server *server, enum request_mode mode,
                 const struct batch *batch, size_t first, struct error *err)
 {
+    const struct target *target = server->target;
+    if (find_obstacle(audit, target, mode) || mode != MODE_RESET)
+        return true;
+
     const struct run *sample = NULL;
     for (const struct run *run = batch->runs + first; run < batch->runs + batch->done; run++) {
         if (run->result.outcome != OUTCOME_OK)
@@ -159,17 +158,13 @@ bool audit_runs(struct audit *audit, struct server *server, struct target *targe
         sample = run->result.fresh ? sample : run;
     }
 
-    const struct response *response = &target->memory.channel->response;
-    if (audit_find_obstacle(audit, target, MODE_RESET))
-        return true;
     if (target->config.executor != EXECUTOR_RESET && audit->runs >= RESET_TRIAL_RUNS &&
         audit->forked_runs > audit->runs / 2)
-        object_to_forks(audit, response->refused_call);
-    else if (sample && clock_now_ns() >= audit->next_comparison_ns)
+        object_to_forks(audit, target->memory.channel->response.refused_call);
+    else if (sample && time_share_allows(&audit->share, clock_now_ns() - audit->compared_ns))
         return compare_with_fork(
             audit,
             &(struct comparison){ .server = server,
-                                  .target = target,
                                   .sample = sample,
                                   .runs = { .timeout_ms = batch->timeout_ms, .is_check = true },
                                   .err = err });

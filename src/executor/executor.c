@@ -7,175 +7,82 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/stop.h"
+#include "base/time_share.h"
 #include "config.h"
-#include "executor/audit.h"
-#include "executor/backend_exec.h"
+#include "executor/backend.h"
 #include "executor/diagnosis.h"
-#include "executor/server.h"
 
 /* Processes that runs have left are looked for this often, or less often if that takes more than
- * one part in the factor of the time. With too many under one harness, that is started again. */
-#define ORPHAN_SCAN_MS          1000
-#define ORPHAN_SCAN_REST_FACTOR 500
-#define TREE_MAX_NEWCOMERS      256u
+ * this share of the time. With too many under one harness, that is started again. */
+#define ORPHAN_SCAN_MS      1000
+#define ORPHAN_SCAN_PERCENT 0.2
+#define TREE_MAX_NEWCOMERS  256u
 
 /* The input stays in memory unless a real file reaches this much more of the program. Paths differ
  * in length and in characters, which alone moves a few edges. */
 #define INPUT_FILE_TOLERANCE_PERCENT 10
 
-const char *const executor_kind_names[EXECUTOR_KIND_COUNT + 1] = {
-    [EXECUTOR_AUTO] = "auto", [EXECUTOR_RESET] = "reset", [EXECUTOR_PERSISTENT] = "persistent",
-    [EXECUTOR_FORK] = "fork", [EXECUTOR_EXEC] = "exec",
-};
+#define DECLARE_ROW(kind, name, row)  extern const struct backend row;
+#define POINT_TO_ROW(kind, name, row) [kind] = &(row),
+EXECUTOR_TABLE(DECLARE_ROW)
+static const struct backend *const backends[] = { EXECUTOR_TABLE(POINT_TO_ROW) };
 
 struct executor {
     struct target target;
-    struct server server;
-    struct audit audit;
-    struct executor_status status;
-    uint64_t next_scan_ns;
-    bool is_known_to_load;
+    struct time_share scan_share; /* of the last orphan scan, in the time since */
+    uint64_t scanned_ns;
+    bool has_found_orphans;
     bool has_told_of_idle_death;
 };
 
-static bool wants_server(const struct target *target)
+static const struct backend *backend_of(const struct target *target)
 {
-    const struct target_config *config = &target->config;
-    if (config->may_be_plain && !target->program.is_instrumented && !config->qemu)
-        return false;
-    return config->executor != EXECUTOR_EXEC && !config->no_fork_server &&
-           !config->input_is_external && (!config->uninstrumented || config->dumb_fork_server);
+    return target->config.backend ? target->config.backend : backends[target->status.kind];
 }
 
-static void choose_kind(struct executor *executor)
+/* Asks the back end that is wanted, if any, and then each in turn. */
+static bool choose_backend(struct target *target, struct error *err)
 {
-    struct executor_status *status = &executor->status;
-    enum executor_kind wanted = executor->target.config.executor;
-    bool can_persist = executor->target.program.is_persistent;
-    bool can_reset = executor->server.has_our_runtime;
-
-    status->kind = can_persist ? EXECUTOR_PERSISTENT : can_reset ? EXECUTOR_RESET : EXECUTOR_FORK;
-    if (wanted == EXECUTOR_FORK || (wanted == EXECUTOR_RESET && can_reset))
-        status->kind = wanted;
-    else if (wanted == EXECUTOR_PERSISTENT && !can_persist)
-        status->reason = "the program has no __AFL_LOOP";
-    else if (wanted == EXECUTOR_RESET || status->kind == EXECUTOR_FORK)
-        status->reason = executor->target.program.knows_channel
-                             ? "the program was built by another version of MobFuzz"
-                             : "the program was not built by our compilers";
-
-    if (!can_reset && executor->target.program.knows_channel &&
-        !executor->target.config.uninstrumented)
-        log_warning("%s was built by another version of MobFuzz. Rebuild it for full speed.",
-                    status->program_path);
-    else if (wanted != EXECUTOR_AUTO && wanted != status->kind)
+    struct executor_status *status = &target->status;
+    enum executor_kind wanted = status->kind = target->config.executor;
+    enum attempt attempt =
+        wanted == EXECUTOR_AUTO ? ATTEMPT_DECLINED : backends[wanted]->start(target, err);
+    for (enum executor_kind kind = EXECUTOR_AUTO + 1; attempt == ATTEMPT_DECLINED; kind++) {
+        status->kind = kind;
+        attempt = backends[kind]->start(target, err);
+    }
+    if (attempt == ATTEMPT_DONE && wanted != EXECUTOR_AUTO && *status->reason &&
+        !target->has_told_of_choice)
         log_warning("Using the %s executor: %s.", executor_kind_names[status->kind],
                     status->reason);
-}
-
-/* AFL++'s runtime tells the size of its map only in the handshake. */
-static void learn_map_size(struct executor *executor)
-{
-    struct target *target = &executor->target;
-    if (!target->program.has_sized_map || target->config.uninstrumented)
-        return;
-
-    /* The handshake must not consume an external input, so it gets a target of its own. */
-    struct target_config config = { .argv = target->config.argv,
-                                    .preload = target->config.preload };
-    struct target probe;
-    struct server server = { 0 };
-    struct error ignored;
-    if (target_open(&probe, &config, &ignored) && server_start(&server, &probe, &ignored))
-        target->afl_map.edge_count = probe.afl_map.edge_count;
-    server_free(&server, &probe);
-    target_close(&probe);
-}
-
-static void update_status(struct executor *executor)
-{
-    struct executor_status *status = &executor->status;
-    const struct target *target = &executor->target;
-    struct channel *channel = target->memory.channel;
-    status->has_counters |= channel->response.attached && !target->config.uninstrumented;
-
-    struct maps maps = status->has_counters ? maps_of_channel(channel, false) : target->afl_map;
-    uint32_t edges = (maps.edge_count + MAP_BLOCK_BYTES - 1) / MAP_BLOCK_BYTES * MAP_BLOCK_BYTES;
-    status->map_edges = MAX(status->map_edges, edges);
-    status->map_sites = MAX(status->map_sites, maps.site_count);
-    status->restarts = executor->server.restarts + target->false_starts;
-    status->tokens = executor->server.afl.tokens;
-    status->tokens_size = executor->server.afl.tokens_size;
-}
-
-/* If the program has threads by then, the server starts before them instead. */
-static bool start_server(struct server *server, struct target *target, struct error *err)
-{
-    if (!server_start(server, target, err))
-        return false;
-    if (!server_has_threads(server, target))
-        return true;
-
-    if (server->has_our_runtime && !target->config.force_deferred) {
-        server_stop(server, target);
-        target->memory.channel->request.serves_early = true;
-        if (!server_start(server, target, err))
-            return false;
-        if (!server_has_threads(server, target)) {
-            log_warning("The program starts threads before its fork server, and a fork would lose "
-                        "them. So each new process repeats its set-up, which may be slower.");
-            return true;
-        }
-        server_stop(server, target);
-        target->memory.channel->request.serves_early = false;
-    }
-    log_warning(
-        "The program starts threads before its fork server, and its runs lack them. If it "
-        "waits for one, it will seem to hang: start them later, set AFL_DRIVER_DONT_DEFER=1 "
-        "for a harness, or use --executor exec.");
-    return server->process.id || server_start(server, target, err);
+    return attempt == ATTEMPT_DONE;
 }
 
 struct executor *executor_start(const struct target_config *config, struct error *err)
 {
     struct executor *executor = memory_alloc(1, sizeof *executor);
     struct target *target = &executor->target;
-    if (!target_open(target, config, err) ||
-        (wants_server(target) && !start_server(&executor->server, target, err))) {
-        executor_stop(executor);
-        return NULL;
-    }
-
-    executor->status = (struct executor_status){ .kind = EXECUTOR_EXEC,
-                                                 .reason = "",
-                                                 .program_path = target->program.path,
-                                                 .program_hash = target->program.file_hash,
-                                                 .is_persistent = target->program.is_persistent,
-                                                 .is_deferred = target->program.is_deferred,
-                                                 .has_sanitizer = target->program.has_sanitizer };
-    if (wants_server(target)) {
-        choose_kind(executor);
-        update_status(executor);
-    } else {
-        learn_map_size(executor);
-    }
-    return executor;
+    target->config = *config;
+    if (config->backend ? config->backend->start(target, err) == ATTEMPT_DONE
+                        : target_open(target, config, err) && choose_backend(target, err))
+        return executor;
+    executor_stop(executor);
+    return NULL;
 }
 
 void executor_stop(struct executor *executor)
 {
     if (!executor)
         return;
-    server_free(&executor->server, &executor->target);
+    executor_restart(executor);
     target_close(&executor->target);
     free(executor);
 }
 
 const struct executor_status *executor_status(const struct executor *executor)
 {
-    return &executor->status;
+    return &executor->target.status;
 }
 
 struct seen *executor_seen(struct executor *executor)
@@ -200,83 +107,31 @@ struct batch *executor_deaths(struct executor *executor)
 
 void executor_restart(struct executor *executor)
 {
-    server_stop(&executor->server, &executor->target);
+    const struct backend *backend = backend_of(&executor->target);
+    if (backend && backend->stop)
+        backend->stop(&executor->target);
 }
 
 /* Runs may leave processes behind, which over a week would fill the machine. */
 static void scan_for_orphans(struct executor *executor)
 {
     uint64_t started_ns = clock_now_ns();
-    if (started_ns < executor->next_scan_ns)
+    uint64_t rest_ns = started_ns - executor->scanned_ns;
+    bool is_due = executor->has_found_orphans
+                      ? rest_ns >= EXECUTOR_SLICE_MS * NS_PER_MS
+                      : rest_ns >= ORPHAN_SCAN_MS * NS_PER_MS &&
+                            time_share_allows(&executor->scan_share, rest_ns);
+    if (!is_due || !executor->target.reaper.id)
         return;
     struct orphan_scan scan = process_tree_kill_orphans(&executor->target.reaper.leftovers->tree);
     bool is_crowded = scan.newcomers - scan.orphans > TREE_MAX_NEWCOMERS;
     if (is_crowded)
         executor_restart(executor);
 
-    uint64_t now_ns = clock_now_ns();
-    uint64_t rest_ns =
-        MAX(ORPHAN_SCAN_MS * NS_PER_MS, (now_ns - started_ns) * ORPHAN_SCAN_REST_FACTOR);
-    executor->next_scan_ns =
-        now_ns + (is_crowded || scan.orphans > 0 ? EXECUTOR_SLICE_MS * NS_PER_MS : rest_ns);
-}
-
-/* The runs from first on are made again if they are in doubt, but their deaths are kept. */
-static void move_to_fork(struct executor *executor, struct batch *batch, size_t first)
-{
-    executor->status.kind = EXECUTOR_FORK;
-    executor->status.reason = executor->audit.objection;
-    log_warning("Moving to the fork executor: %s.", executor->status.reason);
-    executor_restart(executor);
-    while (executor->audit.doubts_results && batch->done > first)
-        if (batch->runs[--batch->done].result.outcome == OUTCOME_CRASH)
-            target_keep_death(&executor->target, &batch->runs[batch->done]);
-}
-
-static bool run_in_worker(struct executor *executor, enum request_mode mode, struct batch *batch,
-                          uint64_t slice_end_ns, struct error *err)
-{
-    struct server *server = &executor->server;
-    struct target *target = &executor->target;
-    size_t first = batch->done;
-    if (!server_run_some(server, target, mode, batch, slice_end_ns, err))
-        return false;
-    if (mode == MODE_PERSISTENT)
-        audit_find_obstacle(&executor->audit, target, mode);
-    else if (!audit_runs(&executor->audit, server, target, batch, first, err))
-        return false;
-    if (*executor->audit.objection)
-        move_to_fork(executor, batch, first);
-    return true;
-}
-
-/* With no server to say hello, a program that cannot be loaded would seem to pass every input. */
-static bool run_under_exec(struct executor *executor, struct batch *batch, struct error *err)
-{
-    const struct run *run = &batch->runs[batch->done];
-    if (exec_run_one(&executor->target, batch, err) != ATTEMPT_DONE)
-        return false;
-    executor->is_known_to_load =
-        executor->is_known_to_load ||
-        !diagnose_failed_load(&executor->target, run->result.exit_code, err);
-    return executor->is_known_to_load;
-}
-
-static bool run_next(struct executor *executor, struct batch *batch, uint64_t slice_end_ns,
-                     struct error *err)
-{
-    enum executor_kind kind = executor->status.kind;
-    if (kind == EXECUTOR_EXEC)
-        return run_under_exec(executor, batch, err);
-    if (kind == EXECUTOR_RESET && !batch->fresh)
-        return run_in_worker(executor, MODE_RESET, batch, slice_end_ns, err);
-
-    /* Another compiler's server may persist with no signature, as python-afl's does. */
-    bool must_fork = batch->fresh || executor->target.config.executor == EXECUTOR_FORK ||
-                     (kind == EXECUTOR_FORK && executor->server.has_our_runtime);
-    return must_fork ? server_run_some(&executor->server, &executor->target, MODE_FORK, batch,
-                                       slice_end_ns, err)
-                     : run_in_worker(executor, MODE_PERSISTENT, batch, slice_end_ns, err);
+    executor->has_found_orphans = is_crowded || scan.orphans > 0;
+    executor->scanned_ns = clock_now_ns();
+    executor->scan_share = (struct time_share){ .percent = ORPHAN_SCAN_PERCENT,
+                                                .spent_ns = executor->scanned_ns - started_ns };
 }
 
 /* A program that limits the size of its files dies of writing to ours, as it would not of writing
@@ -310,14 +165,14 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
     size_t first = batch->done;
     while (batch->done < batch->count && !stop_requested() &&
            (batch->done == first || clock_now_ns() < slice_end_ns)) {
-        if (!run_next(executor, batch, slice_end_ns, err))
+        if (!backend_of(&executor->target)->run_some(&executor->target, batch, slice_end_ns, err))
             return false;
         if (batch->done > first)
             give_up_log_if_deadly(executor, batch);
     }
     stderr_log_trim(&executor->target.stderr_log);
     tell_of_idle_death(executor);
-    update_status(executor);
+    target_update_status(&executor->target);
     scan_for_orphans(executor);
     return true;
 }
@@ -370,6 +225,8 @@ void executor_add_stderr(struct executor *executor, const uint8_t *input, size_t
                          struct error *err)
 {
     executor_restart(executor);
+    if (executor->target.config.backend)
+        return;
     diagnose_stderr(&executor->target, input, size, err);
 
     /* That run's counters belong to no batch. */

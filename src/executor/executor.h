@@ -1,13 +1,8 @@
 /* Runs batches of inputs through the target. Every stage and every tool goes through here.
  *
- *   reset       an unmodified program, restored in place between runs
- *   persistent  an __AFL_LOOP or libFuzzer harness
- *   fork        a fork server, ours or one on AFL's protocol
- *   exec        a new process for every run
- *
- * The executor picks the fastest that suits the target, restarts a server that dies, and keeps
- * checking reset against fork. If reset gives other traces, or is slower, it moves to fork and
- * logs why. Runs made for these checks appear in no batch, but see executor_deaths. */
+ * The executor picks the fastest back end that suits the target, restarts a server that dies, and
+ * keeps checking reset against fork. If reset gives other traces, or is slower, it moves to fork
+ * and logs why. Runs made for these checks appear in no batch, but see executor_deaths. */
 #ifndef MOBFUZZ_EXECUTOR_EXECUTOR_H
 #define MOBFUZZ_EXECUTOR_EXECUTOR_H
 
@@ -20,26 +15,6 @@
 #include "protocol/seen.h"
 
 struct executor;
-
-/* What is known of the target. It can change with any batch; under exec, the map's size and
- * has_counters are known only after the first. */
-struct executor_status {
-    enum executor_kind kind; /* never auto */
-    const char *reason;      /* why not a faster kind; "" if there is none */
-    const char *program_path;
-    uint64_t program_hash; /* of its file */
-    bool has_counters;     /* our runtime is there, so results carry objective counters */
-    bool is_persistent;
-    bool is_deferred;
-    bool has_sanitizer;
-    uint32_t map_edges; /* every edge index is below this; dlopen may raise it */
-    uint32_t map_sites;
-    uint64_t restarts; /* of the fork server, or of a program that died while starting */
-
-    /* Constants that the binary offered: records of one length byte and that many bytes. */
-    const uint8_t *tokens;
-    uint32_t tokens_size;
-};
 
 /* Checks the program and starts it. If it is missing, uninstrumented or dies at start, returns
  * NULL with the cause, the end of its stderr and the remedy. */

@@ -8,13 +8,21 @@
 
 #include <stdbool.h>
 
-#include "executor/built_in_options.h"
 #include "executor/word_list.h"
 
 enum leak_checker {
     CHECKER_UNSEEN,  /* none in the file, though a wrapper may start a program that has one */
     CHECKER_IN_ASAN, /* off unless asked for */
     CHECKER_ALONE,   /* on unless refused */
+};
+
+/* The sanitizer options that a program carries: __asan_default_options and its kin, and a link
+ * with -fsanitize=leak. Our defaults reach it in variables, which would override them. */
+struct built_in_options {
+    char *text;      /* in the sanitizers' syntax, or NULL; the owner frees it */
+    bool can_answer; /* the program's runtime knows the question */
+    bool is_exact;   /* it has answered */
+    bool has_suppressions;
 };
 
 struct leak_checks {
@@ -30,8 +38,9 @@ struct leak_checks {
  * of options and sets detect_leaks. */
 void leak_checks_search_file(struct built_in_options *options, const char *bytes, size_t size);
 
-/* Fills in the last three fields from the first two and the user's variables. */
-void leak_checks_foresee(struct leak_checks *leaks, const struct word_list *variables);
+/* Asks a program that can answer, and fills in the rest from that and the user's variables. */
+void leak_checks_foresee(struct leak_checks *leaks, const char *path,
+                         const struct word_list *variables);
 
 /* The options without which a leak would be missed, or a suppressed one reported. The caller frees
  * them. */

@@ -103,10 +103,8 @@ static bool learn_leak_checks(struct program *program, const struct target_confi
 {
     struct word_list variables = { 0 };
     bool ok = word_list_inherit(&variables, config->environment, err);
-    if (ok) {
-        built_in_options_ask(&program->leaks.built_in, program->path, &variables);
-        leak_checks_foresee(&program->leaks, &variables);
-    }
+    if (ok)
+        leak_checks_foresee(&program->leaks, program->path, &variables);
     word_list_free(&variables);
     return ok;
 }

@@ -1,22 +1,20 @@
 #include "executor/server.h"
 
-#include <stdlib.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/stop.h"
 #include "config.h"
 #include "executor/diagnosis.h"
-#include "executor/server_channel.h"
 #include "protocol/resident.h"
 
 /* Deaths of the server in a row, with no run between them, before the executor gives up. */
 #define SERVER_MAX_DEATHS 16
 
-static enum attempt try_start(struct server *server, struct target *target, struct error *err)
+static enum attempt try_start(struct server *server, struct error *err)
 {
-    struct channel *channel = target->memory.channel;
-    channel_prepare(channel);
+    struct target *target = server->target;
+    channel_prepare(target->memory.channel);
     if (!input_place_write(&target->place, NULL, 0, err) ||
         !process_start(&server->process, target, true, stderr_log_fd(&target->stderr_log), err))
         return ATTEMPT_FAILED;
@@ -25,18 +23,19 @@ static enum attempt try_start(struct server *server, struct target *target, stru
     uint64_t deadline_ns =
         deadline_after(clock_now_ns(), timeout_ms ? timeout_ms : START_TIMEOUT_MS);
     uint32_t hello = 0;
-    if (!afl_read_word(&server->process, &hello, deadline_ns))
+    if (!afl_read_word(server, &hello, deadline_ns))
         return ATTEMPT_SERVER_LOST;
     server->has_our_runtime = hello == CHANNEL_VERSION;
     if (server->has_our_runtime)
-        return channel_await_ready(channel, &server->process, deadline_ns);
-    return afl_shake_hands(&server->afl, target, &server->process, hello, deadline_ns, err);
+        return channel_await_ready(server, deadline_ns);
+    return afl_shake_hands(server, hello, deadline_ns, err);
 }
 
-bool server_start(struct server *server, struct target *target, struct error *err)
+bool server_start(struct server *server, struct error *err)
 {
+    struct target *target = server->target;
     for (unsigned attempts = 1;; attempts++) {
-        enum attempt attempt = try_start(server, target, err);
+        enum attempt attempt = try_start(server, err);
         if (attempt == ATTEMPT_DONE) {
             target_note_false_starts(target, attempts - 1);
             process_tree_settle(&target->reaper.leftovers->tree);
@@ -59,43 +58,35 @@ bool server_start(struct server *server, struct target *target, struct error *er
     }
 }
 
-bool server_has_threads(const struct server *server, const struct target *target)
+bool server_has_threads(const struct server *server)
 {
     return server->has_our_runtime
-               ? target->memory.channel->response.has_threads
-               : !target->config.qemu && has_several_threads(server->process.id);
+               ? server->target->memory.channel->response.has_threads
+               : !server->target->config.qemu && has_several_threads(server->process.id);
 }
 
-void server_stop(struct server *server, struct target *target)
+void server_stop(struct server *server)
 {
     if (server->process.id && server->has_our_runtime)
-        channel_dismiss(target->memory.channel, &server->process);
+        channel_dismiss(server);
     if (server->process.id)
         process_tree_kill_all(server->process.tree);
     process_end(&server->process);
 
     /* The runtime may have written the file, or put another in its place. */
-    if (target->place.file.path)
-        input_file_close(&target->place.file);
+    if (server->target->place.file.path)
+        input_file_close(&server->target->place.file);
 }
 
-void server_free(struct server *server, struct target *target)
+static enum attempt attempt_runs(struct server *server, enum request_mode mode, struct batch *batch,
+                                 uint64_t slice_end_ns, struct error *err)
 {
-    server_stop(server, target);
-    free(server->afl.tokens);
-}
-
-static enum attempt attempt_runs(struct server *server, struct target *target,
-                                 enum request_mode mode, struct batch *batch, uint64_t slice_end_ns,
-                                 struct error *err)
-{
-    if (!server->process.id && !server_start(server, target, err))
+    if (!server->process.id && !server_start(server, err))
         return stop_requested() ? ATTEMPT_DONE : ATTEMPT_FAILED;
     size_t done_before = batch->done;
-    enum attempt attempt =
-        server->has_our_runtime
-            ? channel_run_some(target, &server->process, mode, batch, slice_end_ns, err)
-            : afl_run_one(&server->afl, target, &server->process, mode == MODE_FORK, batch, err);
+    enum attempt attempt = server->has_our_runtime
+                               ? channel_run_some(server, mode, batch, slice_end_ns, err)
+                               : afl_run_one(server, mode == MODE_FORK, batch, err);
     if (batch->done > done_before)
         server->deaths_in_a_row = 0;
     return attempt;
@@ -103,17 +94,16 @@ static enum attempt attempt_runs(struct server *server, struct target *target,
 
 /* Many deadly inputs may come in a row. The program is given up only if the empty one is deadly
  * too. */
-static bool is_worth_going_on(struct server *server, struct target *target, uint32_t timeout_ms,
-                              struct error *err)
+static bool is_worth_going_on(struct server *server, uint32_t timeout_ms, struct error *err)
 {
     struct batch probe = { .timeout_ms = timeout_ms, .is_check = true };
     batch_add(&probe, NULL, 0, 0);
-    enum attempt attempt = attempt_runs(server, target, MODE_FORK, &probe, 0, err);
+    enum attempt attempt = attempt_runs(server, MODE_FORK, &probe, 0, err);
     batch_free(&probe);
     if (attempt != ATTEMPT_SERVER_LOST)
         return attempt == ATTEMPT_DONE;
     error_set(err, "Unable to communicate with fork server",
-              "the fork server of %s was lost %d times in a row", target->program.path,
+              "the fork server of %s was lost %d times in a row", server->target->program.path,
               SERVER_MAX_DEATHS);
     return error_remedy(err, "see whether the program kills its parent or writes to memory at "
                              "random, or the system is out of memory or processes");
@@ -121,10 +111,10 @@ static bool is_worth_going_on(struct server *server, struct target *target, uint
 
 /* An input that has killed two servers is not run again. One that has killed one may not do it
  * twice, and is kept in case. */
-static bool survive_loss(struct server *server, struct target *target, struct batch *batch,
-                         struct error *err)
+static bool survive_loss(struct server *server, struct batch *batch, struct error *err)
 {
-    server_stop(server, target);
+    struct target *target = server->target;
+    server_stop(server);
     if (!target_channel_is_intact(target)) {
         target_wipe_channel(target);
         server->suspect_runs = batch->count - batch->done;
@@ -132,22 +122,22 @@ static bool survive_loss(struct server *server, struct target *target, struct ba
         batch_pass_over(batch);
         target_keep_death(target, &batch->runs[--batch->done]);
     }
-    server->restarts++;
+    target->status.restarts++;
     if (++server->deaths_in_a_row % 2 == 0 && batch->done < batch->count)
         batch_pass_over(batch);
     return server->deaths_in_a_row < SERVER_MAX_DEATHS ||
-           is_worth_going_on(server, target, batch->timeout_ms, err);
+           is_worth_going_on(server, batch->timeout_ms, err);
 }
 
-bool server_run_some(struct server *server, struct target *target, enum request_mode mode,
-                     struct batch *batch, uint64_t slice_end_ns, struct error *err)
+bool server_run_some(struct server *server, enum request_mode mode, struct batch *batch,
+                     uint64_t slice_end_ns, struct error *err)
 {
     if (server->suspect_runs > 0) {
         server->suspect_runs--;
         slice_end_ns = 0;
     }
-    enum attempt attempt = attempt_runs(server, target, mode, batch, slice_end_ns, err);
+    enum attempt attempt = attempt_runs(server, mode, batch, slice_end_ns, err);
     if (attempt == ATTEMPT_SERVER_LOST)
-        return stop_requested() || survive_loss(server, target, batch, err);
+        return stop_requested() || survive_loss(server, batch, err);
     return attempt == ATTEMPT_DONE;
 }

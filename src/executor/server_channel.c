@@ -1,5 +1,4 @@
-#include "executor/server_channel.h"
-
+/* The fuzzer's end of the channel. */
 #include <poll.h>
 #include <string.h>
 
@@ -7,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/stop.h"
 #include "config.h"
+#include "executor/server_protocols.h"
 #include "protocol/syscall.h"
 
 /* A sleeper on a futex does not learn of the waker's death, so it looks this often. */
@@ -36,11 +36,11 @@ void channel_prepare(struct channel *channel)
     post(channel, MODE_FORK, 0);
 }
 
-enum attempt channel_await_ready(struct channel *channel, const struct process *server,
-                                 uint64_t deadline_ns)
+enum attempt channel_await_ready(const struct server *server, uint64_t deadline_ns)
 {
-    while (!nap_until_idle(channel))
-        if (stop_requested() || process_await_end(server, 0) || clock_now_ns() > deadline_ns)
+    while (!nap_until_idle(server->target->memory.channel))
+        if (stop_requested() || process_await_end(&server->process, 0) ||
+            clock_now_ns() > deadline_ns)
             return ATTEMPT_SERVER_LOST;
     return ATTEMPT_DONE;
 }
@@ -66,24 +66,23 @@ static uint32_t write_inputs(struct request *request, const struct batch *batch)
 
 /* The server enforces timeouts, so this only guards against a server that is itself stuck. It
  * counts naps and not time, which also passes while the whole campaign is suspended. */
-static bool await_request(const struct target *target, const struct process *server,
-                          uint32_t timeout_ms)
+static bool await_request(const struct server *server, uint32_t timeout_ms)
 {
-    const struct channel *channel = target->memory.channel;
+    const struct channel *channel = server->target->memory.channel;
     uint64_t patience_ms = (uint64_t)timeout_ms * 2 + SERVER_PATIENCE_MS;
     for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS) {
-        stderr_log_trim(&target->stderr_log);
-        if (stop_requested() || process_await_end(server, 0) ||
+        stderr_log_trim(&server->target->stderr_log);
+        if (stop_requested() || process_await_end(&server->process, 0) ||
             channel->response.guard != CHANNEL_GUARD || (timeout_ms && waited_ms > patience_ms))
             return false;
     }
     return true;
 }
 
-enum attempt channel_run_some(struct target *target, const struct process *server,
-                              enum request_mode mode, struct batch *batch, uint64_t slice_end_ns,
-                              struct error *err)
+enum attempt channel_run_some(const struct server *server, enum request_mode mode,
+                              struct batch *batch, uint64_t slice_end_ns, struct error *err)
 {
+    struct target *target = server->target;
     struct channel *channel = target->memory.channel;
     uint32_t count = write_inputs(&channel->request, batch);
     channel->request.timeout_ns = batch->timeout_ms * NS_PER_MS;
@@ -91,7 +90,7 @@ enum attempt channel_run_some(struct target *target, const struct process *serve
     channel->response.input_error = 0;
     target_begin_logging(target, batch);
     post(channel, mode, count);
-    bool is_finished = await_request(target, server, batch->timeout_ms);
+    bool is_finished = await_request(server, batch->timeout_ms);
     target_end_logging(target);
 
     uint32_t done = channel->response.done;
@@ -107,10 +106,10 @@ enum attempt channel_run_some(struct target *target, const struct process *serve
     return ATTEMPT_FAILED;
 }
 
-void channel_dismiss(struct channel *channel, const struct process *server)
+void channel_dismiss(const struct server *server)
 {
-    post(channel, MODE_QUIT, 0);
+    post(server->target->memory.channel, MODE_QUIT, 0);
 
     /* Not process_await_end, which would give up at once after a stop signal. */
-    poll(&(struct pollfd){ .fd = server->end_fd, .events = POLLIN }, 1, 2 * SERVER_IDLE_MS);
+    poll(&(struct pollfd){ .fd = server->process.end_fd, .events = POLLIN }, 1, 2 * SERVER_IDLE_MS);
 }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -109,6 +108,12 @@ bool target_open(struct target *target, const struct target_config *config, stru
     word_list_add(&target->server_variables, text_copy(target->reaper.leftovers->tree.mark));
     word_list_add(&target->single_run_variables, text_copy(target->reaper.leftovers->tree.mark));
 
+    target->status = (struct executor_status){ .reason = "",
+                                               .program_path = program->path,
+                                               .program_hash = program->file_hash,
+                                               .is_persistent = program->is_persistent,
+                                               .is_deferred = program->is_deferred,
+                                               .has_sanitizer = program->has_sanitizer };
     post_guards(memory->channel);
     struct request *request = &memory->channel->request;
     request->output_is_discarded = !config->show_output;
@@ -141,20 +146,31 @@ void target_close(struct target *target)
     shared_memory_free(&target->memory);
     stderr_log_close(&target->stderr_log);
     batch_free(&target->deaths);
+    free(target->backend_state);
+    free(target->status.tokens);
     program_free(&target->program);
     word_list_free(&target->arguments);
     word_list_free(&target->server_variables);
     word_list_free(&target->single_run_variables);
 }
 
+void target_update_status(struct target *target)
+{
+    struct executor_status *status = &target->status;
+    struct channel *channel = target->memory.channel;
+    status->has_counters |= channel->response.attached && !target->config.uninstrumented;
+
+    struct maps maps = status->has_counters ? maps_of_channel(channel, false) : target->afl_map;
+    uint32_t edges = (maps.edge_count + MAP_BLOCK_BYTES - 1) / MAP_BLOCK_BYTES * MAP_BLOCK_BYTES;
+    status->map_edges = MAX(status->map_edges, edges);
+    status->map_sites = MAX(status->map_sites, maps.site_count);
+}
+
 static enum outcome outcome_of(const struct target *target, const struct record *record)
 {
-    int status = record->wait_status;
     if (record->timed_out)
         return OUTCOME_TIMEOUT;
-    bool is_crash = WIFSIGNALED(status) ||
-                    (WIFEXITED(status) &&
-                     target->memory.channel->request.exit_code_is_crash[WEXITSTATUS(status)]);
+    bool is_crash = status_is_crash(&target->memory.channel->request, record->wait_status);
     return is_crash ? OUTCOME_CRASH : OUTCOME_OK;
 }
 
@@ -229,12 +245,13 @@ static struct comparisons copy_comparisons(const struct target *target, struct b
 
 void target_note_false_starts(struct target *target, unsigned count)
 {
-    if (count > 0 && target->false_starts == 0)
+    if (count > 0 && !target->has_had_false_start)
         log_warning("%s dies on some starts, before it gets an input. That is no crash, and it is "
                     "started again. Run it by hand to see why; an older sanitizer does this where "
                     "addresses are random.",
                     target->program.path);
-    target->false_starts += count;
+    target->has_had_false_start |= count > 0;
+    target->status.restarts += count;
 }
 
 void target_keep_death(struct target *target, const struct run *run)

@@ -19,13 +19,17 @@
 
 struct target {
     struct target_config config;
+    struct executor_status status;
+    void *backend_state; /* allocated by a back end's start, and freed with the target */
     struct program program;
     struct shared_memory memory;
     struct input_place place;
     struct reaper reaper;
     struct stderr_log stderr_log;
     struct batch deaths; /* see executor_deaths */
-    uint64_t false_starts;
+    bool has_had_false_start;
+    bool is_known_to_load;
+    bool has_told_of_choice; /* a warning has said why no faster back end is used */
     struct word_list arguments;
     struct word_list server_variables;
     struct word_list single_run_variables;
@@ -36,6 +40,9 @@ bool target_open(struct target *target, const struct target_config *config, stru
 
 /* Takes one that failed to open. */
 void target_close(struct target *target);
+
+/* Brings has_counters and the size of the maps up to date. */
+void target_update_status(struct target *target);
 
 /* Moves the input file between memory and disk. No process of the target may be running. */
 bool target_move_input(struct target *target, bool on_disk, struct error *err);

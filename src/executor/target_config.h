@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "executor/kinds.h"
+
 /* AFL's least -m and -t. No program starts in less memory, and a shorter timeout measures the
  * scheduler. */
 #define MEMORY_LIMIT_MIN_MIB  5
@@ -14,21 +16,10 @@
 /* A day. The bound leaves room to multiply a timeout in 32 bits. */
 #define TIMEOUT_OPTION_MAX_MS 86400000
 
-enum executor_kind {
-    EXECUTOR_AUTO,
-    EXECUTOR_RESET,
-    EXECUTOR_PERSISTENT,
-    EXECUTOR_FORK,
-    EXECUTOR_EXEC,
-    EXECUTOR_KIND_COUNT
-};
-
-/* "auto", "reset", "persistent", "fork" and "exec", then NULL. */
-extern const char *const executor_kind_names[EXECUTOR_KIND_COUNT + 1];
-
 struct target_config {
     char *const *argv; /* ends in NULL; @@ is still in place */
     enum executor_kind executor;
+    const struct backend *backend; /* one that brings its own program; NULL chooses by executor */
 
     /* Where the input goes. By default it is a file in memory, named .cur_input. */
     const char *input_path;      /* -f: this very file */

@@ -71,7 +71,11 @@ bool parse_timeout(const struct option_value *value, struct error *err)
     return true;
 }
 
-#define FIELD(name) offsetof(struct target_config, name)
+#define NAME_OF_ROW(kind, name, row) name,
+const char *const executor_kind_names[] = { "auto", EXECUTOR_TABLE(NAME_OF_ROW) NULL };
+
+#define HELP_OF_ROW(kind, name, row) ", " name
+#define FIELD(name)                  offsetof(struct target_config, name)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -88,8 +92,8 @@ static const struct option_spec rows[] = {
       .help = "Run an uninstrumented program under your afl-qemu-trace." },
     { .name = "executor", .env = "MOBFUZZ_EXECUTOR", .arg = "name", .parse = parse_choice,
       .choices = executor_kind_names, .offset = FIELD(executor),
-      .help = "How to get from one run to the next: auto (the default), reset, persistent, fork "
-              "or exec." },
+      .help = "How to get from one run to the next: auto (the default)"
+              EXECUTOR_TABLE(HELP_OF_ROW) "." },
 
     { .env = "AFL_PRELOAD", .arg = "libraries", .parse = parse_text, .offset = FIELD(preload),
       .help = "Set LD_PRELOAD for the program alone." },

@@ -1,0 +1,150 @@
+/* The back ends that go through a fork server:
+ *
+ *   reset       an unmodified program, restored in place between runs
+ *   persistent  an __AFL_LOOP or libFuzzer harness
+ *   fork        a new child of the server for every run
+ *
+ * They share their state, so the first two can hand over to fork when the audit objects. */
+#include "base/log.h"
+#include "base/memory.h"
+#include "executor/audit.h"
+#include "executor/backend.h"
+
+struct state {
+    struct server server;
+    struct audit audit;
+};
+
+static struct server *server_of(const struct target *target)
+{
+    return &((struct state *)target->backend_state)->server;
+}
+
+static bool wants_server(const struct target *target)
+{
+    const struct target_config *config = &target->config;
+    if (config->may_be_plain && !target->program.is_instrumented && !config->qemu)
+        return false;
+    return config->executor != EXECUTOR_EXEC && !config->no_fork_server &&
+           !config->input_is_external && (!config->uninstrumented || config->dumb_fork_server);
+}
+
+/* If the program has threads by then, the server starts before them instead. */
+static bool start_server(struct server *server, struct error *err)
+{
+    const struct target *target = server->target;
+    if (!server_start(server, err))
+        return false;
+    if (!server_has_threads(server))
+        return true;
+
+    if (server->has_our_runtime && !target->config.force_deferred) {
+        server_stop(server);
+        target->memory.channel->request.serves_early = true;
+        if (!server_start(server, err))
+            return false;
+        if (!server_has_threads(server)) {
+            log_warning("The program starts threads before its fork server, and a fork would lose "
+                        "them. So each new process repeats its set-up, which may be slower.");
+            return true;
+        }
+        server_stop(server);
+        target->memory.channel->request.serves_early = false;
+    }
+    log_warning(
+        "The program starts threads before its fork server, and its runs lack them. If it "
+        "waits for one, it will seem to hang: start them later, set AFL_DRIVER_DONT_DEFER=1 "
+        "for a harness, or use --executor exec.");
+    return server->process.id || server_start(server, err);
+}
+
+static enum attempt start_fork(struct target *target, struct error *err)
+{
+    if (!wants_server(target))
+        return ATTEMPT_DECLINED;
+    if (target->backend_state)
+        return ATTEMPT_DONE;
+    target->backend_state = memory_alloc(1, sizeof(struct state));
+    server_of(target)->target = target;
+    if (!start_server(server_of(target), err))
+        return ATTEMPT_FAILED;
+    target_update_status(target);
+    if (!server_of(target)->has_our_runtime && target->program.knows_channel &&
+        !target->config.uninstrumented) {
+        log_warning("%s was built by another version of MobFuzz. Rebuild it for full speed.",
+                    target->program.path);
+        target->has_told_of_choice = true;
+    }
+    return ATTEMPT_DONE;
+}
+
+static enum attempt start_reset(struct target *target, struct error *err)
+{
+    /* A harness's own loop is faster. */
+    if (target->program.is_persistent && target->config.executor != EXECUTOR_RESET)
+        return ATTEMPT_DECLINED;
+    enum attempt attempt = start_fork(target, err);
+    if (attempt != ATTEMPT_DONE || server_of(target)->has_our_runtime)
+        return attempt;
+    return backend_decline(target, target->program.knows_channel
+                                       ? "the program was built by another version of MobFuzz"
+                                       : "the program was not built by our compilers");
+}
+
+static enum attempt start_persistent(struct target *target, struct error *err)
+{
+    if (wants_server(target) && !target->program.is_persistent)
+        return backend_decline(target, "the program has no __AFL_LOOP");
+    return start_fork(target, err);
+}
+
+static void stop(struct target *target)
+{
+    server_stop(server_of(target));
+}
+
+/* The runs from first on are made again if they are in doubt, but their deaths are kept. */
+static void move_to_fork(struct target *target, const struct audit *audit, struct batch *batch,
+                         size_t first)
+{
+    target->status.kind = EXECUTOR_FORK;
+    target->status.reason = audit->objection;
+    log_warning("Moving to the fork executor: %s.", audit->objection);
+    stop(target);
+    while (audit->doubts_results && batch->done > first)
+        if (batch->runs[--batch->done].result.outcome == OUTCOME_CRASH)
+            target_keep_death(target, &batch->runs[batch->done]);
+}
+
+static enum request_mode mode_for(const struct target *target, const struct batch *batch)
+{
+    if (batch->fresh || target->config.executor == EXECUTOR_FORK)
+        return MODE_FORK;
+    if (target->status.kind == EXECUTOR_RESET)
+        return MODE_RESET;
+
+    /* Another compiler's server may persist with no signature, as python-afl's does. */
+    bool must_fork = target->status.kind == EXECUTOR_FORK && server_of(target)->has_our_runtime;
+    return must_fork ? MODE_FORK : MODE_PERSISTENT;
+}
+
+static bool run_some(struct target *target, struct batch *batch, uint64_t slice_end_ns,
+                     struct error *err)
+{
+    struct state *state = target->backend_state;
+    enum request_mode mode = mode_for(target, batch);
+    size_t first = batch->done;
+    if (!server_run_some(&state->server, mode, batch, slice_end_ns, err))
+        return false;
+    if (mode == MODE_FORK)
+        return true;
+    if (!audit_runs(&state->audit, &state->server, mode, batch, first, err))
+        return false;
+    if (*state->audit.objection)
+        move_to_fork(target, &state->audit, batch, first);
+    return true;
+}
+
+const struct backend reset_backend = { start_reset, run_some, stop };
+const struct backend persistent_backend = { start_persistent, run_some, stop };
+const struct backend fork_backend = { start_fork, run_some, stop };
