@@ -12,14 +12,9 @@
 #include "config.h"
 #include "llvm_mode/harness/feed.h"
 #include "llvm_mode/harness/output.h"
-#include "llvm_mode/runtime/testcase.h"
+#include "llvm_mode/runtime/entry.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) __attribute__((weak));
-
-void __afl_manual_init(void);
-int __afl_persistent_loop(unsigned limit);
-extern unsigned char *__afl_fuzz_ptr;
-extern unsigned *__afl_fuzz_len;
 
 /* Asks the fuzzer for inputs in shared memory. */
 int __afl_sharedmem_fuzzing = 1;

@@ -15,7 +15,7 @@
 #include "protocol/afl.h"
 #include "protocol/syscall.h"
 
-static const struct layout *map;
+static struct layout *map;
 static bool is_persistent;
 
 static bool send_word(uint32_t word)
@@ -70,10 +70,10 @@ static int wait_for(int child, int options)
     return status;
 }
 
-static void serve(struct layout *layout, uintptr_t stack_top)
+static void serve(uintptr_t stack_top)
 {
     (void)stack_top;
-    if (!shake_hands(layout))
+    if (!shake_hands(map))
         return;
     is_persistent = getenv(AFL_PERSISTENT_VARIABLE) != NULL;
     struct sigaction programs_action;

@@ -1,6 +1,9 @@
-/* The names that programs and instrumented code link against. Each forwards to the elected copy
- * of the runtime. */
+/* The names that programs and instrumented code link against. Those that need state forward to
+ * the elected copy of the runtime. */
 #include "llvm_mode/runtime/entry.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 #include "llvm_mode/runtime/election.h"
 #include "protocol/seen.h"
@@ -33,4 +36,17 @@ int __afl_persistent_loop(unsigned limit)
 void __mobfuzz_maximize(const char *name, double value)
 {
     process_runtime()->maximize(name, value);
+}
+
+unsigned __mobfuzz_read_stdin(unsigned char *buffer, unsigned capacity)
+{
+    unsigned size = 0;
+    while (size < capacity) {
+        ssize_t count = read(STDIN_FILENO, buffer + size, capacity - size);
+        if (count > 0)
+            size += (unsigned)count;
+        else if (count == 0 || errno != EINTR)
+            break;
+    }
+    return size;
 }

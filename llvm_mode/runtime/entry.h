@@ -16,6 +16,10 @@ extern int __afl_sharedmem_fuzzing;
 extern unsigned char *__afl_fuzz_ptr;
 extern unsigned *__afl_fuzz_len;
 
+/* Behind __AFL_FUZZ_TESTCASE_LEN. Reads standard input until it ends, fails or fills the buffer,
+ * and returns the bytes read. */
+unsigned __mobfuzz_read_stdin(unsigned char *buffer, unsigned capacity);
+
 /* The start of the edge map. It is always writable. */
 extern uint8_t *__afl_area_ptr;
 

@@ -11,7 +11,6 @@
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/heap.h"
-#include "llvm_mode/runtime/loop_input.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/server.h"
 #include "llvm_mode/runtime/stack.h"
@@ -44,9 +43,8 @@ static bool stderr_is_log(const struct request *request)
     return request->stderr_log && status.st_ino == request->stderr_log;
 }
 
-static void serve(struct layout *layout, uintptr_t stack_top)
+static void serve(uintptr_t stack_top)
 {
-    (void)layout;
     const struct request *request = &session.channel->request;
     if (mode != MODE_EXEC)
         return; /* this is the child of a server that started early */
@@ -96,7 +94,7 @@ static bool continue_loop(bool wants_more, uintptr_t stack_top)
     if (mode == MODE_RESET)
         return false;
     if (mode == MODE_PERSISTENT) {
-        loop_input_end_turn(&session);
+        session_end_turn(&session);
         session_finish_run(&session, mode, 0);
         if (wants_more && session_await_input(&session, mode)) {
             session_deliver(&session, &input_file, true);
@@ -110,9 +108,8 @@ static bool continue_loop(bool wants_more, uintptr_t stack_top)
     return false;
 }
 
-static void serve_nobody(struct layout *layout, uintptr_t stack_top)
+static void serve_nobody(uintptr_t stack_top)
 {
-    (void)layout;
     (void)stack_top;
 }
 
@@ -185,7 +182,7 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
             offer_input_in_memory();
         say_hello();
         if (channel->request.serves_early)
-            serve(layout, (uintptr_t)__builtin_frame_address(0));
+            serve((uintptr_t)__builtin_frame_address(0));
     }
     return &fuzzer;
 }

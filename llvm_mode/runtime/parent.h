@@ -10,7 +10,7 @@
 struct parent {
     /* Becomes the fork server, if the parent wants one. Returns in each process that is to run
      * the program. */
-    void (*serve)(struct layout *layout, uintptr_t stack_top);
+    void (*serve)(uintptr_t stack_top);
 
     /* Makes the first input of an __AFL_LOOP current, dropping what was counted before it. */
     void (*enter_loop)(uintptr_t stack_top);

@@ -44,7 +44,7 @@ static void start(uintptr_t stack_top)
         return;
     process.has_started = true;
     election_pin_own_copy();
-    process.parent->serve(&process.layout, stack_top);
+    process.parent->serve(stack_top);
 }
 
 static int next_iteration(unsigned limit, uintptr_t stack_top)

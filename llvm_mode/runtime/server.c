@@ -175,7 +175,7 @@ static void supervise(struct server *server, int child, enum request_mode mode)
     bool is_blameless = mode == MODE_PERSISTENT && end == CHILD_GREEDY && earlier_runs > 0;
     if (was_running && !is_blameless)
         session_record(session, mode,
-                       (struct ending){ .wait_status = status,
+                       (struct record){ .wait_status = status,
                                         .timed_out = end == CHILD_LATE,
                                         .out_of_memory = end == CHILD_GREEDY });
     else

@@ -1,5 +1,7 @@
 #include "llvm_mode/runtime/session.h"
 
+#include <stdio.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -102,6 +104,23 @@ void session_deliver(const struct session *session, struct input_file *file, boo
     }
 }
 
+void session_end_turn(const struct session *session)
+{
+    static bool has_ever_read;
+    if (!session->input_in_file || !session->channel->request.input_on_stdin)
+        return;
+
+    bool has_read = sys_call(SYS_lseek, STDIN_FILENO, 0, SEEK_CUR) > 0;
+    if (has_ever_read && !has_read && session->progress->file_bytes > 0)
+        session->channel->response.obstacle = OBSTACLE_DEAF_LOOP;
+    has_ever_read |= has_read;
+
+    /* The flush makes the stream forget its position, or a seek could find the old bytes. */
+    __fpurge(stdin);
+    fflush(stdin);
+    clearerr(stdin);
+}
+
 void session_rewind_stderr(const struct session *session)
 {
     if (session->stderr_is_log)
@@ -117,7 +136,7 @@ void session_start_clock(const struct session *session, uint64_t grace_ns)
     atomic_store_explicit(&progress->started_ns, progress->now_ns, memory_order_release);
 }
 
-void session_record(const struct session *session, enum request_mode mode, struct ending ending)
+void session_record(const struct session *session, enum request_mode mode, struct record ending)
 {
     const struct request *request = &session->channel->request;
     struct response *response = &session->channel->response;
@@ -158,7 +177,7 @@ void session_finish_run(const struct session *session, enum request_mode mode, i
         for (;;)
             sys_call(SYS_ppoll, NULL, 0, NULL, NULL);
     session_record(session, mode,
-                   (struct ending){ .wait_status = W_EXITCODE(exit_code & 0xff, 0) });
+                   (struct record){ .wait_status = W_EXITCODE(exit_code & 0xff, 0) });
 }
 
 /* A write faults in one page, but a read this much around it. */

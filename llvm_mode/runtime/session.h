@@ -60,20 +60,18 @@ bool session_await_input(const struct session *session, enum request_mode mode);
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
 
+/* Makes stdin read afresh. Other streams, such as std::cin, are out of our reach, so a turn that
+ * has read nothing where the first did is reported as OBSTACLE_DEAF_LOOP. */
+void session_end_turn(const struct session *session);
+
 /* Lets the next run's stderr overwrite the last one's. */
 void session_rewind_stderr(const struct session *session);
 
 /* Starts the run's time from progress->now_ns. It may take at least grace_ns. */
 void session_start_clock(const struct session *session, uint64_t grace_ns);
 
-struct ending {
-    int wait_status;
-    bool timed_out;
-    bool out_of_memory;
-};
-
-/* Records the current run and clears the maps. */
-void session_record(const struct session *session, enum request_mode mode, struct ending ending);
+/* Records the current run and clears the maps. Of the ending, it reads the first three fields. */
+void session_record(const struct session *session, enum request_mode mode, struct record ending);
 
 /* The same for a worker whose run has ended. If the server has condemned the run first, this waits
  * to be killed. */

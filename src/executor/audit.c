@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/stop.h"
 #include "config.h"
 

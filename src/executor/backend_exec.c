@@ -41,7 +41,7 @@ static bool start_and_wait(struct target *target, struct batch *batch, struct er
     stderr_log_rewind(&target->stderr_log);
     target_begin_logging(target, batch);
     uint64_t started_ns = clock_now_ns();
-    if (!process_start(&process, target, false, stderr_log_fd(&target->stderr_log), err))
+    if (!process_start(&process, target, false, target->stderr_log.fd, err))
         return false;
     struct run_watch watch = run_watch_begin(process.id, &target->stderr_log, batch->timeout_ms,
                                              channel->request.resident_limit_bytes);
@@ -96,10 +96,7 @@ static bool run_one(struct target *target, struct batch *batch, uint64_t slice_e
         if (batch->done == index || attempts == START_ATTEMPTS ||
             !has_failed_to_start(target, result)) {
             target_note_false_starts(target, attempts < START_ATTEMPTS ? attempts - 1 : 0);
-            if (ok && !target->is_known_to_load)
-                ok = target->is_known_to_load =
-                    !diagnose_failed_load(target, result->exit_code, err);
-            return ok;
+            return ok && !diagnose_failed_load(target, result->exit_code, err);
         }
         batch->done = index;
         target->deaths.count = target->deaths.done = deaths;

@@ -124,11 +124,13 @@ void diagnose_failed_start(struct target *target, bool has_ended, int wait_statu
 
 bool diagnose_failed_load(struct target *target, int exit_code, struct error *err)
 {
-    if (exit_code != LOADER_FAILURE)
+    target->is_known_to_load |= exit_code != LOADER_FAILURE;
+    if (target->is_known_to_load)
         return false;
     error_set(err, "Unable to execute the target", "%s cannot be loaded", target->program.path);
     error_remedy(err, "install the missing library, or name its folder in LD_LIBRARY_PATH");
     diagnose_stderr(target, NULL, 0, err);
-    return strstr(err->cause, "while loading shared libraries") ||
-           strstr(err->cause, "symbol lookup error");
+    target->is_known_to_load = !strstr(err->cause, "while loading shared libraries") &&
+                               !strstr(err->cause, "symbol lookup error");
+    return !target->is_known_to_load;
 }

@@ -135,7 +135,7 @@ bool process_start(struct process *process, const struct target *target, bool as
         .variables = (as_server ? target->server_variables : target->single_run_variables).items,
         .control_fd = control[0],
         .status_fd = status[1],
-        .stderr_fd = stderr_fd,
+        .stderr_fd = stderr_fd ? stderr_fd : -1,
     };
     target->memory.channel->response.attached = false;
 

@@ -22,7 +22,7 @@ struct process {
     int status_fd;
 };
 
-/* With as_server the target gets AFL's two pipes. stderr_fd, unless -1, is its standard error. */
+/* With as_server the target gets AFL's two pipes. stderr_fd, unless 0, is its standard error. */
 bool process_start(struct process *process, const struct target *target, bool as_server,
                    int stderr_fd, struct error *err);
 

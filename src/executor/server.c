@@ -1,7 +1,5 @@
 #include "executor/server.h"
 
-#include <sys/wait.h>
-
 #include "base/clock.h"
 #include "base/stop.h"
 #include "config.h"
@@ -16,7 +14,7 @@ static enum attempt try_start(struct server *server, struct error *err)
     struct target *target = server->target;
     channel_prepare(target->memory.channel);
     if (!input_place_write(&target->place, NULL, 0, err) ||
-        !process_start(&server->process, target, true, stderr_log_fd(&target->stderr_log), err))
+        !process_start(&server->process, target, true, target->stderr_log.fd, err))
         return ATTEMPT_FAILED;
 
     uint32_t timeout_ms = target->config.start_timeout_ms;

@@ -32,11 +32,6 @@ void stderr_log_close(struct stderr_log *log)
     *log = (struct stderr_log){ 0 };
 }
 
-int stderr_log_fd(const struct stderr_log *log)
-{
-    return log->fd ? log->fd : -1;
-}
-
 void stderr_log_rewind(const struct stderr_log *log)
 {
     if (log->fd)

@@ -18,9 +18,6 @@ struct stderr_log {
 struct stderr_log stderr_log_open(void);
 void stderr_log_close(struct stderr_log *log);
 
-/* For process_start: -1 if there is no log. */
-int stderr_log_fd(const struct stderr_log *log);
-
 void stderr_log_rewind(const struct stderr_log *log);
 
 /* Frees all but the tail. Call it often, and during a run too, since that may print without end. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 void word_list_add(struct word_list *words, char *word)
 {
@@ -97,16 +98,10 @@ const char *word_list_value(const struct word_list *variables, const char *name)
     return slot ? strchr(*slot, '=') + 1 : "";
 }
 
-static bool is_protocol_variable(const char *assignment)
-{
-    return strncmp(assignment, "__AFL_", strlen("__AFL_")) == 0 ||
-           strncmp(assignment, "__MOBFUZZ_", strlen("__MOBFUZZ_")) == 0;
-}
-
 bool word_list_inherit(struct word_list *variables, const char *extra, struct error *err)
 {
     for (char **inherited = environ; *inherited; inherited++)
-        if (!is_protocol_variable(*inherited))
+        if (!starts_with(*inherited, "__AFL_") && !starts_with(*inherited, "__MOBFUZZ_"))
             word_list_add(variables, text_copy(*inherited));
     return !extra || word_list_assign_words(variables, extra, err);
 }
