@@ -20,8 +20,8 @@ static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_PROC] = "/proc/self/pagemap cannot be used",
     [OBSTACLE_SECCOMP] = "the kernel refused a seccomp filter, or a thread",
     [OBSTACLE_DEAF_LOOP] =
-        "its loop stops reading standard input after the first turn; clear the stream in each "
-        "turn, as with std::cin.clear(), or use __AFL_FUZZ_TESTCASE_BUF",
+        ("its loop stops reading standard input after the first turn; clear the stream in each "
+         "turn, as with std::cin.clear(), or use __AFL_FUZZ_TESTCASE_BUF"),
 };
 
 static const struct {

@@ -168,7 +168,7 @@ all_left_are_gone() {
 
 @test "one routine sends every signal to another process" {
     run grep -rlE 'SYS_kill|\b(kill|killpg|sigqueue|pidfd_send_signal)\(' --include='*.[ch]' \
-        "$ROOT"/{src,tools,llvm_mode} "$ROOT"/*.c
+        "$ROOT"/{src,tools,llvm_mode,protocol} "$ROOT"/*.c
     [[ $output == "$ROOT/protocol/syscall.c" ]]
 }
 
