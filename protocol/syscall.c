@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "protocol/nanoseconds.h"
 
 /* A whole number of pages on every platform. */
 #define FENCE_BYTES (64L << 10)
@@ -67,6 +67,19 @@ uint64_t sys_clock_ns(int clock)
     struct timespec now = { 0 };
     sys_call(SYS_clock_gettime, clock, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+int sys_number_in(const char *digits)
+{
+    if (!digits || !*digits)
+        return -1;
+    long value = 0;
+    for (; *digits; digits++) {
+        value = 10 * value + (*digits - '0');
+        if (*digits < '0' || *digits > '9' || value > INT_MAX)
+            return -1;
+    }
+    return (int)value;
 }
 
 _Noreturn void sys_exit(int code)

@@ -1,4 +1,4 @@
-/* The target's end of the channel: takes inputs from the fuzzer's orders, one at a time, and
+/* The target's end of the channel: takes inputs from the fuzzer's requests, one at a time, and
  * records their runs. The fork server and its workers take turns in using it. */
 #ifndef MOBFUZZ_RUNTIME_SESSION_H
 #define MOBFUZZ_RUNTIME_SESSION_H
@@ -47,17 +47,22 @@ void session_note_time(const struct session *session);
 /* The input file as this process sees it. */
 struct input_file session_input_file(const struct session *session);
 
-/* True if the current order has an input left to run. If it has just run out, wakes the fuzzer. */
+/* True if the current request has an input left to run. If it has just run out, wakes the fuzzer.
+ */
 bool session_has_input(const struct session *session);
 
-/* Sleeps until the fuzzer posts an order, or for at most the timeout. */
-void session_await_order(const struct session *session, uint64_t timeout_ns);
+/* Sleeps until the fuzzer posts a request, or for at most the timeout. */
+void session_await_request(const struct session *session, uint64_t timeout_ns);
 
 /* For a worker: waits for the next input. False if the fuzzer wants it run in another mode. */
-bool session_await_input(const struct session *session, enum order_mode mode);
+bool session_await_input(const struct session *session, enum request_mode mode);
 
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
+
+/* Makes stdin read afresh. Other streams, such as std::cin, are out of our reach, so a turn that
+ * has read nothing where the first did is reported as OBSTACLE_DEAF_LOOP. */
+void session_end_turn(const struct session *session);
 
 /* Lets the next run's stderr overwrite the last one's. */
 void session_rewind_stderr(const struct session *session);
@@ -65,18 +70,12 @@ void session_rewind_stderr(const struct session *session);
 /* Starts the run's time from progress->now_ns. It may take at least grace_ns. */
 void session_start_clock(const struct session *session, uint64_t grace_ns);
 
-struct ending {
-    int wait_status;
-    bool timed_out;
-    bool out_of_memory;
-};
-
-/* Records the current run and clears the maps. */
-void session_record(const struct session *session, enum order_mode mode, struct ending ending);
+/* Records the current run and clears the maps. Of the ending, it reads the first three fields. */
+void session_record(const struct session *session, enum request_mode mode, struct record ending);
 
 /* The same for a worker whose run has ended. If the server has condemned the run first, this waits
  * to be killed. */
-void session_finish_run(const struct session *session, enum order_mode mode, int exit_code);
+void session_finish_run(const struct session *session, enum request_mode mode, int exit_code);
 
 /* For a new child, which has none of the maps' pages yet: saves it a fault for each. */
 void session_fault_in_maps(const struct session *session);

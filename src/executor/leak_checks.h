@@ -8,13 +8,21 @@
 
 #include <stdbool.h>
 
-#include "executor/built_in_options.h"
 #include "executor/word_list.h"
 
 enum leak_checker {
     CHECKER_UNSEEN,  /* none in the file, though a wrapper may start a program that has one */
     CHECKER_IN_ASAN, /* off unless asked for */
     CHECKER_ALONE,   /* on unless refused */
+};
+
+/* The sanitizer options that a program carries: __asan_default_options and its kin, and a link
+ * with -fsanitize=leak. Our defaults reach it in variables, which would override them. */
+struct built_in_options {
+    char *text;      /* in the sanitizers' syntax, or NULL; the owner frees it */
+    bool can_answer; /* the program's runtime knows the question */
+    bool is_exact;   /* it has answered */
+    bool has_suppressions;
 };
 
 struct leak_checks {
@@ -26,14 +34,16 @@ struct leak_checks {
     bool lacks_stacks; /* the user's malloc_context_size would hide every leak */
 };
 
-/* Fills in the last three fields from the first two and the user's variables. */
-void leak_checks_foresee(struct leak_checks *leaks, const struct word_list *variables);
+/* Reads the program's file. Of one that cannot answer, it takes the first string that has the form
+ * of options and sets detect_leaks. */
+void leak_checks_search_file(struct built_in_options *options, const char *bytes, size_t size);
+
+/* Asks a program that can answer, and fills in the rest from that and the user's variables. */
+void leak_checks_foresee(struct leak_checks *leaks, const char *path,
+                         const struct word_list *variables);
 
 /* The options without which a leak would be missed, or a suppressed one reported. The caller frees
  * them. */
 char *leak_checks_required_options(const struct leak_checks *leaks);
-
-/* True if the text is nothing but name=value options. */
-bool leak_checks_are_options(const char *text);
 
 #endif

@@ -14,7 +14,7 @@
 /* All zero is no process. */
 struct process {
     pid_t id;
-    struct family *family;
+    struct process_tree *tree;
     int end_fd; /* readable once it has ended; -1 on a kernel without pidfd_open */
 
     /* Our ends of a fork server's pipes, or -1. */
@@ -22,7 +22,7 @@ struct process {
     int status_fd;
 };
 
-/* With as_server the target gets AFL's two pipes. stderr_fd, unless -1, is its standard error. */
+/* With as_server the target gets AFL's two pipes. stderr_fd, unless 0, is its standard error. */
 bool process_start(struct process *process, const struct target *target, bool as_server,
                    int stderr_fd, struct error *err);
 
