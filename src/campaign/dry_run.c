@@ -188,7 +188,7 @@ static void fail_for_lack_of_seeds(struct campaign *campaign, const struct surve
     } else {
         error_set(err, "All test cases time out", "no input ran to its end within %u ms",
                   campaign->faults.timeout_ms);
-        error_remedy(err, "raise -t, and check that the program reads  or standard input");
+        error_remedy(err, "raise -t, and check that the program reads @@ or standard input");
     }
     executor_add_stderr(campaign->executor, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
                         err);

@@ -102,7 +102,7 @@ void health_check(struct health *health, const struct campaign *campaign)
         if (!campaign->settings->target.uninstrumented && !input_has_mattered(campaign)) {
             log_warning("No mutant has done anything new: coverage does not depend on the input. "
                         "Check that the program reads it "
-                        "from  or standard input, that the code which does is instrumented, and "
+                        "from @@ or standard input, that the code which does is instrumented, and "
                         "that a seed is valid.");
             health->has_checked_objectives = true;
         }
