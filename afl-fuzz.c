@@ -142,9 +142,9 @@ static int run(const struct settings *settings, struct report *report, struct er
     struct name_list folders = { 0 };
     int status = EXIT_FAILURE;
     if (target_try(settings, err))
-        status = settings->sync.jobs
-                     ? team_run(settings, report_terminal(report), run_instance, &folders, err)
-                     : run_instance(settings, report, &folders, err);
+        status = settings->sync.jobs ? supervisor_run(settings, report_terminal(report),
+                                                      run_instance, &folders, err)
+                                     : run_instance(settings, report, &folders, err);
     status = summary_write(settings, &folders, status, err);
     name_list_free(&folders);
     return status;

@@ -1,5 +1,5 @@
-/* Every tunable of MobFuzz, with its reason. Sizes that the fuzzer and a compiled target must
- * agree on are not tunable: they are in protocol/channel.h. */
+/* The tunables that a user might change, each with its reason. Other constants are beside their
+ * use, and the sizes that the fuzzer and a compiled target must agree on are in protocol/. */
 #ifndef MOBFUZZ_CONFIG_H
 #define MOBFUZZ_CONFIG_H
 
@@ -31,7 +31,7 @@
 #define MPMAB_DISCOUNT      0.97
 #define MPMAB_DISCOUNT_ARMS 7
 
-/* Per objective of an arm. Enough to settle a near tie in favour of the broader arm. */
+/* Added to an arm's score for each objective: enough to settle a near tie for the broader arm. */
 #define MPMAB_OBJECTIVE_BONUS 0.02
 
 /* ---- MPMAB: energy, in runs per visit ---- */
@@ -42,18 +42,19 @@
 #define ENERGY_CEILING 65536
 
 /* Equation 6 spans 3 to 600,000 on real programs, for no better reason than their units. Policies
- * other than paper take its geometric mean with this, which gives 55 to 25,000. */
+ * other than paper take its geometric mean with ENERGY_TYPICAL, which gives 55 to 25,000. */
 #define ENERGY_TYPICAL 1024
 
 /* ---- Records ---- */
 
 /* A heap or work record is kept if it beats the last by a twelfth, which makes about 8 entries for
- * each doubling. A program's own value often rises one hard step at a time, so up to the second
- * figure every step is kept. */
+ * each doubling. A program's own value often rises one hard step at a time, so up to
+ * OWN_RECORD_STEP every step is kept. */
 #define RECORD_STEP     12u
 #define OWN_RECORD_STEP 256u
 
-/* The same for the sum of matched bytes, which rises by a few at a time. */
+/* The sum of matched bytes rises by a few at a time, so its record must be beaten by only one part
+ * in this many. */
 #define CMP_RECORD_STEP 128u
 
 /* ---- NIC ---- */
@@ -72,7 +73,7 @@
 /* Crossover breaks most structured inputs, so half of the pairs are only mutated. */
 #define NIC_CROSSOVER_PERCENT 50
 
-/* Entries that one start may add to the queue as its front. They bring no new coverage. */
+/* Entries that one start of NIC may add to the queue as its front. They bring no new coverage. */
 #define NIC_FRONT_MAX 8
 
 /* ---- Mutation ---- */
@@ -128,13 +129,13 @@
 
 /* ---- Stack overflows ---- */
 
-/* After the first, deep entries wait while deep runs have had more than this share of the time.
- * That is still enough to find another recursion. */
+/* After the first stack overflow, deep entries wait while deep runs have had more than this share
+ * of the time. That is still enough to find another recursion. */
 #define OVERFLOW_TIME_PERCENT 5u
 
 /* ---- Crashes that do not repeat ---- */
 
-/* Those that get a folder with the inputs that came before. */
+/* How many crashes that do not repeat get a folder with the inputs that came before them. */
 #define SEQUENCES_MAX 20u
 
 /* ---- Seeds and calibration ---- */
@@ -155,8 +156,9 @@
 
 /* ---- The deterministic stage ---- */
 
-/* Without -D: its share of the time, and the most runs for one entry. Havoc finds more per run, so
- * the stage is there only for the few exact edits that chance is slow to make. */
+/* Without -D: the deterministic stage's share of the time, and the most runs for one entry. Havoc
+ * finds more per run, so the stage is there only for the few exact edits that chance is slow to
+ * make. */
 #define DETERMINISTIC_TIME_PERCENT 1u
 #define DETERMINISTIC_SHORT_RUNS   8192u
 
@@ -167,9 +169,9 @@
 
 /* ---- Solving comparisons ---- */
 
-/* The stage finds more per run than havoc does, so it may have most of the time. It uses that up
- * only while entries with new edges keep coming. Colorizing costs many runs and finds little that
- * guessing has missed, so the thorough attempts get only the second share. */
+/* Input-to-state finds more per run than havoc does, so it may have most of the time. It uses that
+ * up only while entries with new edges keep coming. Colorizing costs many runs and finds little
+ * that the quick attempts have missed, so it gets only a small share. */
 #define COMPARE_TIME_PERCENT  75u
 #define THOROUGH_TIME_PERCENT 8u
 
@@ -191,8 +193,9 @@
 
 /* ---- Sanitizer builds (-w) ---- */
 
-/* They may have the first share of the campaign's time while queue entries wait for them, and fill
- * the second with other mutants. Either way the fast build keeps over four fifths of its speed. */
+/* Sanitizer builds may have SANITIZER_ENTRIES_PERCENT of the time while queue entries wait for
+ * them, and fill SANITIZER_SAMPLE_PERCENT with other mutants. Either way the fast build keeps over
+ * four fifths of its speed. */
 #define SANITIZER_ENTRIES_PERCENT 10u
 #define SANITIZER_SAMPLE_PERCENT  7u
 
@@ -238,23 +241,17 @@
 #define CRASHES_MAX 5000u
 #define HANGS_MAX   500u
 
-/* Crashes that do not repeat are clues, and some are as good as many. Once there are as many as the
- * second figure, one must have a new trace too, so that a common one cannot crowd out the rest. */
+/* Crashes that do not repeat are clues, and some are as good as many. Beyond
+ * UNCONFIRMED_ALIKE_MAX, one must have a new trace too, so that a common one cannot crowd out the
+ * rest. */
 #define UNCONFIRMED_MAX       500u
 #define UNCONFIRMED_ALIKE_MAX 100u
 
 /* ---- Reports ---- */
 
-/* The screen is redrawn, and the other reports are looked at, five times a second as in AFL. */
-#define REPORT_TICK_MS 200
-
 /* Rows of plot_data are at least this far apart, as in AFL. fuzzer_stats is rewritten as often,
  * since a script that watches it should not wait a minute for news. */
 #define REPORT_FILES_MS 5000
-
-/* Below this many runs per second, or this stability, the screen draws attention to the figure. */
-#define REPORT_SLOW_SPEED       100
-#define REPORT_UNSTABLE_PERCENT 90
 
 /* ---- The fork server ---- */
 

@@ -11,9 +11,10 @@ SHELL_FILES = $(call find_code,-name '*.bats' -o -type f -name '*.bash' \
 # The slowest come first, so that the jobs end together.
 LINT_STAMPS := $(patsubst %,$(LINT)/%.ok,$(CXX_FILES) $(C_FILES))
 
-.PHONY: lint lint-format lint-shell lint-python lint-linux lint-c format
+.PHONY: lint lint-format lint-shell lint-python lint-linux lint-includes lint-c format
 lint:
-	+@$(MAKE) $(PARALLEL) -s -k -Otarget lint-format lint-shell lint-python lint-linux lint-c
+	+@$(MAKE) $(PARALLEL) -s -k -Otarget lint-format lint-shell lint-python lint-linux \
+	    lint-includes lint-c
 	@echo 'lint: no findings'
 
 lint-format:
@@ -29,6 +30,9 @@ lint-python:
 
 lint-linux:
 	scripts/check-linux-names $(C_FILES) $(HEADERS)
+
+lint-includes:
+	scripts/check-includes
 
 lint-c: $(LINT_STAMPS)
 

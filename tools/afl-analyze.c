@@ -10,6 +10,7 @@
 #include "executor/target_options.h"
 #include "tools/reduce/behaviour.h"
 #include "tools/reduce/fields.h"
+#include "tools/running/command_line.h"
 #include "tools/running/user_files.h"
 
 #define ROW_BYTES 16u
@@ -20,8 +21,6 @@ struct settings {
     const char *input;
     bool ignore_counts, hex_offsets;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -189,8 +188,6 @@ int main(int argc, char **argv)
         .operand = "a program to run",
     };
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    settings.target.argv = parse_or_exit(&command, argc, argv);
     return analyse(&settings, &err) ? EXIT_SUCCESS : error_report(&err);
 }

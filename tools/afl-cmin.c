@@ -6,10 +6,11 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "executor/target_options.h"
+#include "tools/reduce/best_entries.h"
 #include "tools/reduce/cover.h"
 #include "tools/reduce/kept_folder.h"
 #include "tools/reduce/map_file.h"
-#include "tools/reduce/record_holders.h"
+#include "tools/running/command_line.h"
 #include "tools/running/replay.h"
 #include "tools/running/user_files.h"
 
@@ -19,8 +20,6 @@ struct settings {
     struct corpus_source corpus;
     bool ignore_counts, crashes_only, allow_any, keep_records, keep_traces;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -52,7 +51,7 @@ struct selection {
     char *traces_folder; /* NULL unless traces are kept */
 
     struct cover cover;
-    struct record_holders holders;
+    struct best_entries best;
     size_t dropped[OUTCOME_TIMEOUT + 1];
 };
 
@@ -126,7 +125,7 @@ static bool offer_input(void *context, size_t index, const struct run_result *re
 
     cover_offer(&selection->cover, index, edges);
     if (settings->keep_records && result->outcome != OUTCOME_TIMEOUT)
-        record_holders_offer(&selection->holders, index, result);
+        best_entries_offer(&selection->best, index, result);
     bool ok = !selection->traces_folder || write_trace(selection, index, edges, err);
     free(cells);
     return ok;
@@ -160,7 +159,7 @@ static bool write_chosen(struct selection *selection, struct error *err)
     const char *output = selection->settings->corpus.output;
     bool *keep = memory_alloc(selection->inputs.count, sizeof *keep);
     cover_choose(&selection->cover, keep);
-    record_holders_choose(&selection->holders, keep);
+    best_entries_choose(&selection->best, keep);
 
     size_t kept = 0;
     bool ok = kept_folder_clear(output, err);
@@ -185,7 +184,7 @@ static bool minimise_corpus(const struct settings *settings, struct error *err)
     bool ok = find_inputs(&selection, err) && run_inputs(&selection, err) &&
               write_chosen(&selection, err);
     replay_stop(&selection.replay);
-    record_holders_free(&selection.holders);
+    best_entries_free(&selection.best);
     cover_free(&selection.cover);
     free(selection.traces_folder);
     name_list_free(&selection.names);
@@ -207,9 +206,7 @@ int main(int argc, char **argv)
         .operand = "a program to run",
     };
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    settings.target.argv = parse_or_exit(&command, argc, argv);
 
     settings.corpus.scratch_path = settings.target.input_path;
     return minimise_corpus(&settings, &err) ? EXIT_SUCCESS : error_report(&err);

@@ -6,11 +6,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "base/options.h"
 #include "base/stop.h"
-#include "config.h"
+#include "tools/running/command_line.h"
 
-/* afl-gotcpu: how long it spins, and AFL's limits for wall time as a percentage of CPU time. */
+/* How long each core is kept busy, and AFL's limits for wall time as a percentage of CPU time. */
 #define GOTCPU_SPIN_MS            1000u
 #define GOTCPU_CAUTION_PERCENT    110u
 #define GOTCPU_OVERBOOKED_PERCENT 250u
@@ -109,10 +108,7 @@ int main(int argc, char **argv)
                    "is 0 if so, 1 if it would share one, and 2 if every core is overbooked.",
     };
     struct error err;
-    char *const *operands;
-    enum options_result parsed = options_parse(&command, argc, argv, &operands, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    char *const *operands = parse_or_exit(&command, argc, argv);
 
     stop_catch_signals();
     log_step("Spinning on each core for %u ms", GOTCPU_SPIN_MS);

@@ -8,12 +8,12 @@
 #include "base/folder.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "base/options.h"
 #include "base/stop.h"
 #include "corpus/stats_reader.h"
 #include "feedback/objectives.h"
 #include "tools/page/chart.h"
 #include "tools/page/html.h"
+#include "tools/running/command_line.h"
 
 struct figure {
     const char *file_name;
@@ -160,10 +160,7 @@ int main(int argc, char **argv)
         .operand = "the instance's output folder",
     };
     struct error err;
-    char *const *operands;
-    enum options_result parsed = options_parse(&command, argc, argv, &operands, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    char *const *operands = parse_or_exit(&command, argc, argv);
     if (!operands[1] || operands[2]) {
         error_set(&err, "Wrong number of arguments", "afl-plot takes two folders");
         error_remedy(&err, "afl-plot %s", command.usage);

@@ -9,6 +9,7 @@
 #include "executor/target_options.h"
 #include "report/words.h"
 #include "settings/values.h"
+#include "tools/running/command_line.h"
 #include "tools/running/replay.h"
 #include "tools/running/user_files.h"
 
@@ -18,8 +19,6 @@ struct settings {
     struct path_list inputs;
     bool as_json;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -130,8 +129,6 @@ int main(int argc, char **argv)
     };
 
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    settings.target.argv = parse_or_exit(&command, argc, argv);
     return replay_all(&settings, &err);
 }

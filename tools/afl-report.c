@@ -10,6 +10,7 @@
 #include "corpus/instances.h"
 #include "tools/page/page.h"
 #include "tools/page/source_view.h"
+#include "tools/running/command_line.h"
 
 struct settings {
     const char *output;
@@ -17,8 +18,6 @@ struct settings {
     struct path_list sources;
     bool no_triage;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -154,8 +153,6 @@ int main(int argc, char **argv)
     };
 
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &options.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    options.target.argv = parse_or_exit(&command, argc, argv);
     return report(&settings, &options, &err) ? EXIT_SUCCESS : error_report(&err);
 }

@@ -9,6 +9,7 @@
 #include "config.h"
 #include "executor/target_options.h"
 #include "tools/reduce/map_file.h"
+#include "tools/running/command_line.h"
 #include "tools/running/replay.h"
 #include "tools/running/user_files.h"
 
@@ -22,8 +23,6 @@ struct settings {
     bool merge, quiet, ignore_counts, binary, tuples, counters;
     bool crashes_only, allow_any;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -291,10 +290,7 @@ int main(int argc, char **argv)
         .table_count = COUNT_OF(tables),
         .operand = "a program to run",
     };
-    struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    settings.target.argv = parse_or_exit(&command, argc, argv);
 
     settings.quiet |= settings.tuples;
     log_set_quiet(settings.quiet);

@@ -9,6 +9,7 @@
 #include "executor/target_options.h"
 #include "tools/reduce/behaviour.h"
 #include "tools/reduce/shrink.h"
+#include "tools/running/command_line.h"
 #include "tools/running/user_files.h"
 
 #define MSAN_EXIT_CODE 86
@@ -19,8 +20,6 @@ struct settings {
     const char *input, *output, *mask;
     bool ignore_counts, failure_is_crash, exact;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -173,8 +172,6 @@ int main(int argc, char **argv)
         .operand = "a program to run",
     };
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    settings.target.argv = parse_or_exit(&command, argc, argv);
     return minimise(&settings, &err) ? EXIT_SUCCESS : error_report(&err);
 }

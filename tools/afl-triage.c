@@ -2,14 +2,13 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "tools/running/command_line.h"
 #include "tools/triage/describe.h"
 
 struct settings {
     bool as_json;
     bool fail_on_crash;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -56,8 +55,6 @@ int main(int argc, char **argv)
     };
 
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &options.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    options.target.argv = parse_or_exit(&command, argc, argv);
     return triage_and_print(&settings, &options, &err);
 }

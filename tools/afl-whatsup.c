@@ -10,14 +10,12 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/options.h"
 #include "corpus/stats_reader.h"
+#include "tools/running/command_line.h"
 
 struct settings {
     bool summary_only, count_dead;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -203,9 +201,6 @@ int main(int argc, char **argv)
         .operand = "the campaign's output folder",
     };
     struct error err;
-    char *const *operands;
-    enum options_result parsed = options_parse(&command, argc, argv, &operands, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    char *const *operands = parse_or_exit(&command, argc, argv);
     return sum_up(&settings, operands, &err) ? EXIT_SUCCESS : error_report(&err);
 }

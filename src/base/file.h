@@ -10,7 +10,8 @@
 
 #include "base/error.h"
 
-/* Far above what we write. They only stop a stray file from filling memory. */
+/* The most that is read of fuzzer_stats and mobfuzz_state: far above what we write, and only there
+ * to keep a stray file from filling memory. */
 #define STATS_FILE_MAX_BYTES (4u << 20)
 #define STATE_FILE_MAX_BYTES (256u << 20)
 

@@ -14,7 +14,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "config.h"
 
 /* Skipped files named one by one, for each reason. More would scroll the rest of start-up away. */
 #define SKIPPED_FILE_WARNINGS 5u

@@ -250,6 +250,16 @@ static bool check_operands(const struct parser *parser, struct error *err)
     return error_remedy(err, "%s %s", command->name, command->usage);
 }
 
+void options_print(const struct command_spec *command, const char *form, FILE *out)
+{
+    if (strcmp(form, "man") == 0)
+        options_print_man(command, out);
+    else if (strcmp(form, "bash") == 0)
+        options_print_completion(command, out);
+    else
+        options_print_help(command, out);
+}
+
 static enum options_result parse(struct parser *parser, struct error *err)
 {
     bool wants_file = *parser->next && starts_with(*parser->next, "--help=");

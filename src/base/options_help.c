@@ -120,16 +120,6 @@ void options_print_help(const struct command_spec *command, FILE *out)
     fputs("\n--help prints this text, and --version the version.\n", out);
 }
 
-void options_print(const struct command_spec *command, const char *form, FILE *out)
-{
-    if (strcmp(form, "man") == 0)
-        options_print_man(command, out);
-    else if (strcmp(form, "bash") == 0)
-        options_print_completion(command, out);
-    else
-        options_print_help(command, out);
-}
-
 void options_print_version(const char *command_name, FILE *out)
 {
     fprintf(out, "%s " AFL_VERSION " (MobFuzz " MOBFUZZ_VERSION ")\n", command_name);

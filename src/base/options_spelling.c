@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "config.h"
 
 /* A name is suggested if it is one edit from what was typed, and one more for every so many
  * letters. Beyond three edits, one AFL variable turns into another. */

@@ -10,9 +10,9 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "config.h"
 
-/* Of a seed's or peer's name within an entry's. Leaves room for the other fields in 255 bytes. */
+/* The longest seed or peer name in an entry's name. It leaves the other fields room in 255 bytes.
+ */
 #define NAME_TEXT_MAX_BYTES 200u
 
 /* Half the range, so that counting on from an id that we have read cannot wrap. */

@@ -14,12 +14,11 @@
 #include "base/folder.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config.h"
 #include "corpus/earlier_run.h"
 #include "corpus/layout.h"
 #include "corpus/setup_file.h"
 
-/* How long, and how often, a folder that is in use is tried again. */
+/* How long, and how often, the lock of an output folder that is in use is tried again. */
 #define LOCK_PATIENCE_MS 1000u
 #define LOCK_NAP_MS      20u
 
@@ -206,12 +205,18 @@ static bool create_subfolders(const struct output *output, struct error *err)
     return ok && (!output->config.instance || create_subfolder(output, "", ".synced", err));
 }
 
-static bool write_cmdline(const struct output *output, struct error *err)
+/* How the program is run, for other people's tools and for ours. */
+static bool write_setup(const struct output *output, struct error *err)
 {
+    const struct output_config *config = &output->config;
     struct text_buffer lines = { 0 };
-    for (char *const *argument = output->config.target_argv; *argument; argument++)
+    for (char *const *argument = config->target_argv; *argument; argument++)
         text_append(&lines, "%s\n", *argument);
-    bool written = output_write(output, "cmdline", lines.text, lines.size, err);
+    char *setup = setup_file_compose(output->path, config->target, config->target_argv,
+                                     config->sanitizer_builds, config->sanitizer_build_count);
+    bool written = output_write(output, "cmdline", lines.text, lines.size, err) &&
+                   output_write(output, SETUP_FILE, setup, strlen(setup), err);
+    free(setup);
     free(lines.text);
     return written;
 }
@@ -233,8 +238,7 @@ static bool prepare(struct output *output, struct error *err)
     }
     bool ready = output->in_place ? earlier_run_continue(output->path, err)
                                   : earlier_run_clear(output->path, err);
-    if (!ready || !create_subfolders(output, err) || !write_cmdline(output, err) ||
-        !setup_file_write(output, err))
+    if (!ready || !create_subfolders(output, err) || !write_setup(output, err))
         return false;
     remove_main_marker(output);
     return !output->config.is_main || output_write(output, MAIN_MARKER, "", 0, err);

@@ -29,7 +29,7 @@ struct output_config {
     char *const *target_argv;
     uint64_t memory_limit_bytes; /* 0 is none */
 
-    /* These are only noted, for afl-triage. */
+    /* Only written to mobfuzz_setup, for afl-triage. */
     const struct target_config *target; /* may be NULL */
     const char *const *sanitizer_builds;
     size_t sanitizer_build_count;

@@ -22,8 +22,7 @@
 /* A peer's file that has not been written for this long is taken to be complete. */
 #define SYNC_COMPLETE_SECONDS 60u
 
-/* Files of one peer that have been hinted at but are not there, and are looked for again each time.
- */
+/* The most files of one peer that are looked for at each scan: hinted at, but not there yet. */
 #define SYNC_AWAITED_FILES 256u
 
 static uint64_t ns_of(struct timespec time)

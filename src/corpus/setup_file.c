@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "corpus/layout.h"
 #include "corpus/stats_reader.h"
 
 #define FIRST_VERSION_WITH_ESCAPES 2
@@ -49,29 +48,27 @@ static void add_target(struct text_buffer *setup, const struct target_config *ta
     add_text(setup, "preload", target->preload);
 }
 
-bool setup_file_write(const struct output *output, struct error *err)
+char *setup_file_compose(const char *folder, const struct target_config *target, char *const *argv,
+                         const char *const *sanitizer_builds, size_t sanitizer_build_count)
 {
-    const struct output_config *config = &output->config;
     struct text_buffer setup = { 0 };
     char *working_folder = getcwd(NULL, 0);
-    char *own_folder = path_absolute(output->path);
+    char *own_folder = path_absolute(folder);
     add_text(&setup, "version", "2");
     add_text(&setup, "working_folder", working_folder);
     add_text(&setup, "output_folder", own_folder);
-    if (config->target)
-        add_target(&setup, config->target);
-    for (size_t i = 0; i < config->sanitizer_build_count; i++) {
+    if (target)
+        add_target(&setup, target);
+    for (size_t i = 0; i < sanitizer_build_count; i++) {
         char *key = text_format(SETUP_SANITIZER_KEY, i + 1);
-        add_text(&setup, key, config->sanitizer_builds[i]);
+        add_text(&setup, key, sanitizer_builds[i]);
         free(key);
     }
-    add_arguments(&setup, config->target_argv);
+    add_arguments(&setup, argv);
 
-    bool written = output_write(output, SETUP_FILE, setup.text, setup.size, err);
     free(own_folder);
     free(working_folder);
-    free(setup.text);
-    return written;
+    return setup.text;
 }
 
 static void unescape(char *text)

@@ -3,16 +3,17 @@
 #ifndef MOBFUZZ_CORPUS_SETUP_FILE_H
 #define MOBFUZZ_CORPUS_SETUP_FILE_H
 
-#include <stdbool.h>
+#include <stddef.h>
 
-#include "base/error.h"
-#include "corpus/output.h"
+#include "executor/target_config.h"
 
 /* Formats of numbered keys. Arguments count from 0, which is the program, and builds from 1. */
 #define SETUP_ARGUMENT_KEY  "argument_%zu"
 #define SETUP_SANITIZER_KEY "sanitizer_%zu"
 
-bool setup_file_write(const struct output *output, struct error *err);
+/* The file's text, to be freed, for the instance in this folder. The target may be NULL. */
+char *setup_file_compose(const char *folder, const struct target_config *target, char *const *argv,
+                         const char *const *sanitizer_builds, size_t sanitizer_build_count);
 
 /* The text as it was given, to be freed, from a file of any version; NULL if the key is missing. */
 char *setup_file_text(const char *setup, const char *key);

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "config.h"
 
 static const struct {
     const char *classic;

@@ -10,19 +10,20 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "base/time_share.h"
 #include "config.h"
 #include "corpus/peer.h"
 #include "corpus/watcher.h"
 
-/* Listing a peer whose change no hint explains gets one part in this many of the time, and this
- * much in advance so that the first few never wait. */
-#define SYNC_URGENT_TIME_PARTS 25u
-#define SYNC_URGENT_ADVANCE_NS UINT64_C(1000000000)
+/* The share of the time for listing peers whose change no hint explains, and an advance so that the
+ * first few listings never wait. */
+#define SYNC_URGENT_TIME_PERCENT 4
+#define SYNC_URGENT_ADVANCE_NS   NS_PER_SECOND
 
-/* Listing one whose hints seem complete is only a safety net: no oftener than this, and within one
- * part in this many of the time. */
-#define SYNC_ROUTINE_SECONDS    600u
-#define SYNC_ROUTINE_TIME_PARTS 500u
+/* Listing a peer whose hints seem complete is only a safety net, so it is rare and gets little
+ * time. */
+#define SYNC_ROUTINE_SECONDS      600u
+#define SYNC_ROUTINE_TIME_PERCENT 0.2
 
 struct sync {
     const struct queue *queue;
@@ -35,10 +36,9 @@ struct sync {
     struct hash_set siblings; /* by name */
     struct watcher watcher;
 
-    /* The real time that listings have taken, but for each peer's first. */
     uint64_t opened_ns;
-    uint64_t listing_ns[LISTING_FIRST];
-    size_t next_listed; /* the peers take turns at what time there is */
+    struct time_share listings[LISTING_FIRST]; /* of real time, by need; a peer's first is free */
+    size_t next_listed;                        /* the peers take turns at what time there is */
 };
 
 static void add_peer(struct sync *sync, const char *name, char *folder, bool is_foreign)
@@ -63,6 +63,9 @@ struct sync *sync_open(const struct queue *queue, const char *const *foreign_fol
     struct sync *sync = memory_alloc(1, sizeof *sync);
     sync->queue = queue;
     sync->opened_ns = clock_now_ns();
+    sync->listings[LISTING_ROUTINE].percent = SYNC_ROUTINE_TIME_PERCENT;
+    sync->listings[LISTING_URGENT].percent = SYNC_URGENT_TIME_PERCENT;
+    sync->listings[LISTING_URGENT].advance_ns = SYNC_URGENT_ADVANCE_NS;
     for (size_t i = 0; i < foreign_count; i++)
         add_foreign_folder(sync, foreign_folders[i]);
     return sync;
@@ -136,13 +139,9 @@ static bool is_relayed(const void *context, const char *name)
 
 static bool can_afford_listing(const struct sync *sync, const struct peer *peer, uint64_t now_ns)
 {
-    uint64_t elapsed_ns = now_ns - sync->opened_ns;
-    if (peer->need == LISTING_URGENT)
-        return sync->listing_ns[LISTING_URGENT] <
-               SYNC_URGENT_ADVANCE_NS + elapsed_ns / SYNC_URGENT_TIME_PARTS;
-    if (peer->need == LISTING_ROUTINE)
-        return now_ns - peer->listed_ns > SYNC_ROUTINE_SECONDS * NS_PER_SECOND &&
-               sync->listing_ns[LISTING_ROUTINE] < elapsed_ns / SYNC_ROUTINE_TIME_PARTS;
+    bool is_stale = now_ns - peer->listed_ns > SYNC_ROUTINE_SECONDS * NS_PER_SECOND;
+    if (peer->need == LISTING_URGENT || (peer->need == LISTING_ROUTINE && is_stale))
+        return time_share_allows(&sync->listings[peer->need], now_ns - sync->opened_ns);
     return peer->need == LISTING_FIRST;
 }
 
@@ -162,7 +161,7 @@ static void list_peers(struct sync *sync)
         peer->is_watched = watcher_add(&sync->watcher, peer->folder, index);
         peer_list(peer);
         if (need != LISTING_FIRST) {
-            sync->listing_ns[need] += clock_now_ns() - started_ns;
+            sync->listings[need].spent_ns += clock_now_ns() - started_ns;
             sync->next_listed = index + 1;
         }
     }

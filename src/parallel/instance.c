@@ -19,18 +19,18 @@
 
 #define DEFAULT_NAME "core"
 
-char *member_give_name(struct member *member, const struct settings *team)
+char *instance_give_name(struct instance_process *instance, const struct settings *common)
 {
-    const char *family_name = team->sync.instance.name;
-    char *name = member->figures->name;
-    snprintf(name, sizeof member->figures->name, "%s-%02u",
-             family_name ? family_name : DEFAULT_NAME, member->number + 1);
-    return path_join(team->output, name);
+    const char *prefix = common->sync.instance.name;
+    char *name = instance->figures->name;
+    snprintf(name, sizeof instance->figures->name, "%s-%02u", prefix ? prefix : DEFAULT_NAME,
+             instance->number + 1);
+    return path_join(common->output, name);
 }
 
-/* A member that is new to a resumed campaign starts from the queue of one that is not. NULL if the
- * member has a queue of its own, or if there is none to take. Under AFL_AUTORESUME the seeds and
- * sync do as well, but for a campaign that had no -j, which is nobody's peer. */
+/* An instance that is new to a resumed campaign starts from the queue of one that is not. NULL if
+ * the instance has a queue of its own, or if there is none to take. Under AFL_AUTORESUME the seeds
+ * and sync do as well, but for a campaign that had no -j, which is nobody's peer. */
 static char *find_queue_to_join(const struct settings *settings)
 {
     char *own = path_join(settings->output, settings->sync.instance.name);
@@ -51,15 +51,15 @@ static char *find_queue_to_join(const struct settings *settings)
 }
 
 /* Returns a string that the settings now point to, to be freed after them. */
-static char *tailor(struct settings *settings, const struct member *member, uint64_t elapsed_ms)
+static char *tailor(struct settings *settings, const struct instance_process *instance,
+                    uint64_t elapsed_ms)
 {
-    struct instance *instance = &settings->sync.instance;
-    instance->is_main |= !instance->name;
-    instance->name = member->figures->name;
-    if (member->number > 0)
+    settings->sync.instance.is_main |= !settings->sync.instance.name;
+    settings->sync.instance.name = instance->figures->name;
+    if (instance->number > 0)
         settings_make_secondary(settings);
-    settings->seed.value += member->number;
-    settings->auto_resume |= member->figures->restarts > 0;
+    settings->seed.value += instance->number;
+    settings->auto_resume |= instance->figures->restarts > 0;
 
     uint64_t *seconds = &settings->stop.after_seconds;
     if (*seconds > 0)
@@ -71,50 +71,51 @@ static char *tailor(struct settings *settings, const struct member *member, uint
     return queue;
 }
 
-bool member_check(const struct member *member, const struct settings *team, struct error *err)
+bool instance_check(const struct instance_process *instance, const struct settings *common,
+                    struct error *err)
 {
-    struct settings settings = *team;
-    char *queue = tailor(&settings, member, 0);
+    struct settings settings = *common;
+    char *queue = tailor(&settings, instance, 0);
     bool ok = store_check(&settings, err);
     free(queue);
     return ok;
 }
 
-static _Noreturn void serve(const struct member *member, struct settings settings,
+static _Noreturn void serve(const struct instance_process *instance, struct settings settings,
                             instance_main *run_instance, uint64_t elapsed_ms)
 {
-    char *queue = tailor(&settings, member, elapsed_ms);
+    char *queue = tailor(&settings, instance, elapsed_ms);
     struct name_list folders = { 0 };
-    struct report *report = report_create(member->figures);
-    int status = run_instance(&settings, report, &folders, &member->exit->error);
-    member->exit->has_error = status == EXIT_FAILURE;
-    member->exit->was_told_to_stop = stop_requested();
+    struct report *report = report_create(instance->figures);
+    int status = run_instance(&settings, report, &folders, &instance->exit->error);
+    instance->exit->has_error = status == EXIT_FAILURE;
+    instance->exit->was_told_to_stop = stop_requested();
     free(queue);
     _exit(status);
 }
 
-bool member_start(struct member *member, const struct settings *team, instance_main *run_instance,
-                  uint64_t elapsed_ms, int log_fd, struct error *err)
+bool instance_start(struct instance_process *instance, const struct settings *common,
+                    instance_main *run_instance, uint64_t elapsed_ms, int log_fd, struct error *err)
 {
-    *member->exit = (struct member_exit){ 0 };
-    member->started_ms = clock_now_ms();
-    pid_t leader = getpid();
+    *instance->exit = (struct instance_exit){ 0 };
+    instance->started_ms = clock_now_ms();
+    pid_t supervisor = getpid();
     fflush(NULL);
     pid_t id = fork();
     if (id < 0)
         return error_from_errno(err, "Unable to start a process", "start instance %s",
-                                member->figures->name);
+                                instance->figures->name);
     if (id > 0) {
-        member->id = id;
-        member->figures->is_running = true;
+        instance->id = id;
+        instance->figures->is_running = true;
         return true;
     }
 
-    /* Should the leader be killed, the member stops as if the user had asked. */
+    /* Should the supervisor be killed, the instance stops as if the user had asked. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != leader)
+    if (getppid() != supervisor)
         _exit(EXIT_SUCCESS);
     log_use_stream(fdopen(log_fd, "w"));
     log_set_quiet(true);
-    serve(member, *team, run_instance, elapsed_ms);
+    serve(instance, *common, run_instance, elapsed_ms);
 }

@@ -1,4 +1,5 @@
-/* One member of a team: its settings, and its process. For team.c. */
+/* One instance under the supervisor. Its settings are made from the common ones, which the user
+ * gave. */
 #ifndef MOBFUZZ_PARALLEL_INSTANCE_H
 #define MOBFUZZ_PARALLEL_INSTANCE_H
 
@@ -8,17 +9,17 @@
 
 #include "parallel/supervisor.h"
 
-/* How a member's process ended, in memory that it shares with the leader. */
-struct member_exit {
+/* How an instance's process ended, in memory that it shares with the supervisor. */
+struct instance_exit {
     bool was_told_to_stop; /* by a signal */
     bool has_error;
     struct error error;
 };
 
-struct member {
+struct instance_process {
     unsigned number; /* from 0 */
-    struct member_figures *figures;
-    struct member_exit *exit;
+    struct instance_figures *figures;
+    struct instance_exit *exit;
 
     pid_t id; /* 0 while it is not running */
     bool is_done;
@@ -27,14 +28,16 @@ struct member {
     unsigned failures_in_a_row;
 };
 
-/* Names the member in its figures, and returns the path of its folder, to be freed. */
-char *member_give_name(struct member *member, const struct settings *team);
+/* Names the instance in its figures, and returns the path of its folder, to be freed. */
+char *instance_give_name(struct instance_process *instance, const struct settings *common);
 
-/* Fails if the member would refuse its folder. Check them all before any may clear its own. */
-bool member_check(const struct member *member, const struct settings *team, struct error *err);
+/* Fails if the instance would refuse its folder. Check them all before any may clear its own. */
+bool instance_check(const struct instance_process *instance, const struct settings *common,
+                    struct error *err);
 
 /* Starts it, or resumes it after a death. Its warnings go to log_fd, a line at a time. */
-bool member_start(struct member *member, const struct settings *team, instance_main *run_instance,
-                  uint64_t elapsed_ms, int log_fd, struct error *err);
+bool instance_start(struct instance_process *instance, const struct settings *common,
+                    instance_main *run_instance, uint64_t elapsed_ms, int log_fd,
+                    struct error *err);
 
 #endif

@@ -22,19 +22,19 @@
 #include "report/terminal.h"
 #include "settings/cores.h"
 
-/* A member that dies is started again after a pause, which doubles with each death in a row. After
- * too many the team gives up. One that has lasted a minute begins its count anew. */
-#define MEMBER_RESTART_MS   250u
-#define MEMBER_MAX_FAILURES 5u
-#define MEMBER_HEALTHY_MS   60000u
+/* An instance that dies is started again after a pause, which doubles with each death in a row.
+ * After too many the supervisor gives up. One that has lasted a minute begins its count anew. */
+#define INSTANCE_RESTART_MS   250u
+#define INSTANCE_MAX_FAILURES 5u
+#define INSTANCE_HEALTHY_MS   60000u
 
-/* A member that has not stopped this long after it was told to is killed. */
-#define MEMBER_STOP_MS 30000u
+/* An instance that has not stopped this long after it was told to is killed. */
+#define INSTANCE_STOP_MS 30000u
 
-struct team {
+struct supervisor {
     const struct settings *settings;
     instance_main *run_instance;
-    struct member *members;
+    struct instance_process *instances;
     size_t count;
     uint64_t started_ms;
     bool is_stopping;
@@ -43,72 +43,72 @@ struct team {
     struct error *err;
 
     int log_ends[2];
-    struct hash_set warnings; /* that have been shown: every member has the same at the start */
+    struct hash_set warnings; /* that have been shown: every instance has the same at the start */
 
     struct terminal *terminal;
-    struct member_figures *figures;
+    struct instance_figures *figures;
     bool has_screen;
     uint64_t next_line_ms;
 };
 
-static uint64_t elapsed_ms(const struct team *team)
+static uint64_t elapsed_ms(const struct supervisor *supervisor)
 {
-    return clock_now_ms() - team->started_ms;
+    return clock_now_ms() - supervisor->started_ms;
 }
 
-static void signal_all(const struct team *team, int number)
+static void signal_all(const struct supervisor *supervisor, int number)
 {
-    for (size_t i = 0; i < team->count; i++)
-        signal_process(team->members[i].id, number);
+    for (size_t i = 0; i < supervisor->count; i++)
+        signal_process(supervisor->instances[i].id, number);
 }
 
-static void stop_all(struct team *team)
+static void stop_all(struct supervisor *supervisor)
 {
-    if (team->is_stopping)
+    if (supervisor->is_stopping)
         return;
-    team->is_stopping = true;
-    team->kill_due_ms = clock_now_ms() + MEMBER_STOP_MS;
-    signal_all(team, SIGTERM);
-    signal_all(team, SIGCONT);
+    supervisor->is_stopping = true;
+    supervisor->kill_due_ms = clock_now_ms() + INSTANCE_STOP_MS;
+    signal_all(supervisor, SIGTERM);
+    signal_all(supervisor, SIGCONT);
 }
 
-static void pass_on_signals(struct team *team)
+static void pass_on_signals(struct supervisor *supervisor)
 {
     if (stop_requested())
-        stop_all(team);
+        stop_all(supervisor);
     if (skip_requested())
-        signal_all(team, SIGUSR1);
+        signal_all(supervisor, SIGUSR1);
     skip_clear();
-    if (team->is_stopping && clock_now_ms() > team->kill_due_ms)
-        signal_all(team, SIGKILL);
+    if (supervisor->is_stopping && clock_now_ms() > supervisor->kill_due_ms)
+        signal_all(supervisor, SIGKILL);
 }
 
 /* The first error is the one to report. */
-static void fail(struct team *team, const struct error *err)
+static void fail(struct supervisor *supervisor, const struct error *err)
 {
-    if (team->status != EXIT_FAILURE)
-        *team->err = *err;
-    team->status = EXIT_FAILURE;
-    stop_all(team);
+    if (supervisor->status != EXIT_FAILURE)
+        *supervisor->err = *err;
+    supervisor->status = EXIT_FAILURE;
+    stop_all(supervisor);
 }
 
-static void start_those_due(struct team *team)
+static void start_those_due(struct supervisor *supervisor)
 {
-    for (size_t i = 0; i < team->count && !team->is_stopping; i++) {
-        struct member *member = &team->members[i];
+    for (size_t i = 0; i < supervisor->count && !supervisor->is_stopping; i++) {
+        struct instance_process *instance = &supervisor->instances[i];
         struct error err;
-        if (!member->id && !member->is_done && clock_now_ms() >= member->restart_due_ms &&
-            !member_start(member, team->settings, team->run_instance, elapsed_ms(team),
-                          team->log_ends[1], &err))
-            fail(team, &err);
+        if (!instance->id && !instance->is_done && clock_now_ms() >= instance->restart_due_ms &&
+            !instance_start(instance, supervisor->settings, supervisor->run_instance,
+                            elapsed_ms(supervisor), supervisor->log_ends[1], &err))
+            fail(supervisor, &err);
     }
 }
 
-static struct error describe_death(const struct member *member, int wait_status)
+static struct error describe_death(const struct instance_process *instance, int wait_status)
 {
-    const char *name = member->figures->name;
-    struct error err = member->exit->error;
-    if (member->exit->has_error)
+    const char *name = instance->figures->name;
+    struct error err = instance->exit->error;
+    if (instance->exit->has_error)
         return err;
     if (WIFSIGNALED(wait_status))
         error_set(&err, "An instance has died", "%s died of signal %d (%s)", name,
@@ -121,147 +121,153 @@ static struct error describe_death(const struct member *member, int wait_status)
 }
 
 /* An error before the first run is the user's to mend, and would only come again. */
-static void revive(struct team *team, struct member *member, int wait_status)
+static void revive(struct supervisor *supervisor, struct instance_process *instance,
+                   int wait_status)
 {
-    struct error err = describe_death(member, wait_status);
-    if (clock_now_ms() - member->started_ms > MEMBER_HEALTHY_MS)
-        member->failures_in_a_row = 0;
-    if ((member->exit->has_error && !member->figures->has_started) ||
-        ++member->failures_in_a_row >= MEMBER_MAX_FAILURES) {
-        fail(team, &err);
+    struct error err = describe_death(instance, wait_status);
+    if (clock_now_ms() - instance->started_ms > INSTANCE_HEALTHY_MS)
+        instance->failures_in_a_row = 0;
+    if ((instance->exit->has_error && !instance->figures->has_started) ||
+        ++instance->failures_in_a_row >= INSTANCE_MAX_FAILURES) {
+        fail(supervisor, &err);
         return;
     }
-    log_warning("Starting %s again: %s", member->figures->name, err.cause);
-    member->figures->restarts++;
-    member->restart_due_ms =
-        clock_now_ms() + ((uint64_t)MEMBER_RESTART_MS << (member->failures_in_a_row - 1));
+    log_warning("Starting %s again: %s", instance->figures->name, err.cause);
+    instance->figures->restarts++;
+    instance->restart_due_ms =
+        clock_now_ms() + ((uint64_t)INSTANCE_RESTART_MS << (instance->failures_in_a_row - 1));
 }
 
-static void attend_to_end(struct team *team, struct member *member, int wait_status)
+static void attend_to_end(struct supervisor *supervisor, struct instance_process *instance,
+                          int wait_status)
 {
     int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : EXIT_FAILURE;
-    bool was_told = member->exit->was_told_to_stop;
-    member->id = 0;
-    member->figures->is_running = false;
-    if (status == EXIT_CRASH_FOUND && team->status == EXIT_SUCCESS)
-        team->status = status;
+    bool was_told = instance->exit->was_told_to_stop;
+    instance->id = 0;
+    instance->figures->is_running = false;
+    if (status == EXIT_CRASH_FOUND && supervisor->status == EXIT_SUCCESS)
+        supervisor->status = status;
 
-    if (team->is_stopping || stop_requested()) {
+    if (supervisor->is_stopping || stop_requested()) {
         /* One that was still starting has only been interrupted. */
-        if (member->exit->has_error && (member->figures->has_started || !was_told))
-            fail(team, &member->exit->error);
+        if (instance->exit->has_error && (instance->figures->has_started || !was_told))
+            fail(supervisor, &instance->exit->error);
     } else if (status == EXIT_FAILURE || was_told) {
-        revive(team, member, wait_status);
+        revive(supervisor, instance, wait_status);
     } else {
-        member->is_done = true;
-        if (team->settings->stop.after_crash && member->figures->crashes > 0)
-            stop_all(team);
+        instance->is_done = true;
+        if (supervisor->settings->stop.after_crash && instance->figures->crashes > 0)
+            stop_all(supervisor);
     }
 }
 
 /* False once nobody is running or will be. */
-static bool attend_to_members(struct team *team)
+static bool attend_to_instances(struct supervisor *supervisor)
 {
     /* Any child: as a container's first process, we also inherit the targets' orphans. */
     int wait_status;
     for (pid_t id; (id = waitpid(-1, &wait_status, WNOHANG)) > 0;)
-        for (size_t i = 0; i < team->count; i++)
-            if (team->members[i].id == id)
-                attend_to_end(team, &team->members[i], wait_status);
+        for (size_t i = 0; i < supervisor->count; i++)
+            if (supervisor->instances[i].id == id)
+                attend_to_end(supervisor, &supervisor->instances[i], wait_status);
 
-    for (size_t i = 0; i < team->count; i++)
-        if (team->members[i].id || (!team->members[i].is_done && !team->is_stopping))
+    for (size_t i = 0; i < supervisor->count; i++)
+        if (supervisor->instances[i].id ||
+            (!supervisor->instances[i].is_done && !supervisor->is_stopping))
             return true;
     return false;
 }
 
 /* A read as large as the pipe takes whole lines only. */
-static void relay_warnings(struct team *team)
+static void relay_warnings(struct supervisor *supervisor)
 {
     char lines[(64 << 10) + 1];
-    ssize_t size = read(team->log_ends[0], lines, sizeof lines - 1);
+    ssize_t size = read(supervisor->log_ends[0], lines, sizeof lines - 1);
     lines[size > 0 ? size : 0] = '\0';
     for (char *rest = lines; rest;) {
         const char *line = strsep(&rest, "\n");
         uint64_t hash = hash_bytes(line, strlen(line));
-        if (*line && !hash_set_has(&team->warnings, hash))
+        if (*line && !hash_set_has(&supervisor->warnings, hash))
             log_warning("%s",
                         line + (starts_with(line, WARNING_PREFIX) ? strlen(WARNING_PREFIX) : 0));
-        hash_set_add(&team->warnings, hash);
+        hash_set_add(&supervisor->warnings, hash);
     }
 }
 
-static struct team_view view_of(const struct team *team)
+static struct supervisor_view view_of(const struct supervisor *supervisor)
 {
-    return (struct team_view){ team->settings, team->figures, team->count, elapsed_ms(team) };
+    return (struct supervisor_view){ supervisor->settings, supervisor->figures, supervisor->count,
+                                     elapsed_ms(supervisor) };
 }
 
-static void show(struct team *team)
+static void show(struct supervisor *supervisor)
 {
-    struct team_view view = view_of(team);
-    if (team->has_screen) {
-        terminal_draw(team->terminal, (struct scene){ team_view_paint, &view });
-    } else if (view.elapsed_ms >= team->next_line_ms) {
-        team_view_log_status(&view);
-        team->next_line_ms = view.elapsed_ms + lines_gap_ms(view.elapsed_ms);
+    struct supervisor_view view = view_of(supervisor);
+    if (supervisor->has_screen) {
+        terminal_draw(supervisor->terminal, (struct scene){ supervisor_view_paint, &view });
+    } else if (view.elapsed_ms >= supervisor->next_line_ms) {
+        supervisor_view_log_status(&view);
+        supervisor->next_line_ms = view.elapsed_ms + lines_gap_ms(view.elapsed_ms);
     }
 }
 
-static void lead(struct team *team)
+static void supervise(struct supervisor *supervisor)
 {
     do {
-        pass_on_signals(team);
-        start_those_due(team);
-        await_readable(team->log_ends[0], deadline_after(clock_now_ns(), REPORT_TICK_MS));
-        relay_warnings(team);
-        show(team);
-    } while (attend_to_members(team));
+        pass_on_signals(supervisor);
+        start_those_due(supervisor);
+        await_readable(supervisor->log_ends[0], deadline_after(clock_now_ns(), REPORT_TICK_MS));
+        relay_warnings(supervisor);
+        show(supervisor);
+    } while (attend_to_instances(supervisor));
 
-    relay_warnings(team);
-    struct team_view view = view_of(team);
-    if (team->has_screen)
-        terminal_draw_last(team->terminal, (struct scene){ team_view_paint, &view });
-    if (team->figures[0].has_started)
-        team_view_log_summary(&view);
+    relay_warnings(supervisor);
+    struct supervisor_view view = view_of(supervisor);
+    if (supervisor->has_screen)
+        terminal_draw_last(supervisor->terminal, (struct scene){ supervisor_view_paint, &view });
+    if (supervisor->figures[0].has_started)
+        supervisor_view_log_summary(&view);
 }
 
-int team_run(const struct settings *settings, struct terminal *terminal,
-             instance_main *run_instance, struct name_list *folders, struct error *err)
+int supervisor_run(const struct settings *settings, struct terminal *terminal,
+                   instance_main *run_instance, struct name_list *folders, struct error *err)
 {
-    struct team team = { .settings = settings,
-                         .run_instance = run_instance,
-                         .count = settings->sync.jobs,
-                         .started_ms = clock_now_ms(),
-                         .err = err,
-                         .terminal = terminal,
-                         .has_screen = !settings->no_screen && terminal_can_draw(),
-                         .next_line_ms = lines_gap_ms(0) };
-    if (pipe2(team.log_ends, O_CLOEXEC | O_NONBLOCK) != 0) {
+    struct supervisor supervisor = { .settings = settings,
+                                     .run_instance = run_instance,
+                                     .count = settings->sync.jobs,
+                                     .started_ms = clock_now_ms(),
+                                     .err = err,
+                                     .terminal = terminal,
+                                     .has_screen = !settings->no_screen && terminal_can_draw(),
+                                     .next_line_ms = lines_gap_ms(0) };
+    if (pipe2(supervisor.log_ends, O_CLOEXEC | O_NONBLOCK) != 0) {
         error_from_errno(err, "Unable to start a process", "make a pipe");
         return EXIT_FAILURE;
     }
-    team.figures = sys_map(team.count * sizeof *team.figures, MAP_SHARED);
-    struct member_exit *exits = sys_map(team.count * sizeof *exits, MAP_SHARED);
-    if (!team.figures || !exits)
+    supervisor.figures = sys_map(supervisor.count * sizeof *supervisor.figures, MAP_SHARED);
+    struct instance_exit *exits = sys_map(supervisor.count * sizeof *exits, MAP_SHARED);
+    if (!supervisor.figures || !exits)
         memory_run_out();
 
-    team.members = memory_alloc(team.count, sizeof *team.members);
-    for (unsigned i = 0; i < team.count; i++) {
-        team.members[i] =
-            (struct member){ .number = i, .figures = &team.figures[i], .exit = &exits[i] };
-        char *folder = member_give_name(&team.members[i], settings);
+    supervisor.instances = memory_alloc(supervisor.count, sizeof *supervisor.instances);
+    for (unsigned i = 0; i < supervisor.count; i++) {
+        supervisor.instances[i] = (struct instance_process){ .number = i,
+                                                             .figures = &supervisor.figures[i],
+                                                             .exit = &exits[i] };
+        char *folder = instance_give_name(&supervisor.instances[i], settings);
         name_list_add(folders, folder);
         free(folder);
         struct error refusal;
-        if (!team.is_stopping && !member_check(&team.members[i], settings, &refusal))
-            fail(&team, &refusal);
+        if (!supervisor.is_stopping &&
+            !instance_check(&supervisor.instances[i], settings, &refusal))
+            fail(&supervisor, &refusal);
     }
-    if (team.count > cores_allowed())
-        log_warning("There are %zu instances for %u core(s), so each will be slower.", team.count,
-                    cores_allowed());
-    lead(&team);
+    if (supervisor.count > cores_allowed())
+        log_warning("There are %zu instances for %u core(s), so each will be slower.",
+                    supervisor.count, cores_allowed());
+    supervise(&supervisor);
 
-    hash_set_free(&team.warnings);
-    free(team.members);
-    return team.status;
+    hash_set_free(&supervisor.warnings);
+    free(supervisor.instances);
+    return supervisor.status;
 }

@@ -1,7 +1,7 @@
-/* -j: several instances under one leader. Each member is a process that runs an ordinary -M or -S
- * campaign, and they share their finds through the output folder like any others. The leader fuzzes
- * nothing. It shows their figures and warnings, starts again one that dies, and stops them
- * together. */
+/* -j: several instances under one supervisor. Each instance is a process that runs an ordinary -M
+ * or -S campaign, and they share their finds through the output folder like any others. The
+ * supervisor fuzzes nothing. It shows their figures and warnings, starts again one that dies, and
+ * stops them together. */
 #ifndef MOBFUZZ_PARALLEL_SUPERVISOR_H
 #define MOBFUZZ_PARALLEL_SUPERVISOR_H
 
@@ -16,8 +16,8 @@
 typedef int instance_main(const struct settings *settings, struct report *report,
                           struct name_list *folders, struct error *err);
 
-/* The same for the whole team.  */
-int team_run(const struct settings *settings, struct terminal *terminal,
-             instance_main *run_instance, struct name_list *folders, struct error *err);
+/* Runs every instance, and returns as an instance_main does. */
+int supervisor_run(const struct settings *settings, struct terminal *terminal,
+                   instance_main *run_instance, struct name_list *folders, struct error *err);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/numbers.h"
-#include "config.h"
 #include "feedback/objectives.h"
 
 static struct figure plain(struct words words)

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "config.h"
 #include "feedback/objectives.h"
 
 /* plot_data gets a row this often even if no counter moves, so that a plot reaches the present. */

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/numbers.h"
-#include "config.h"
 #include "feedback/objectives.h"
 #include "report/figures.h"
 

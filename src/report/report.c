@@ -15,8 +15,8 @@
 #include "report/terminal.h"
 
 struct report {
-    struct terminal *terminal; /* NULL in a member of a team */
-    struct member_figures *shared;
+    struct terminal *terminal; /* NULL in a supervised instance */
+    struct instance_figures *shared;
     struct history history;
     struct status status; /* its strings are good only within the call that observed them */
     struct speedometer speedometer;
@@ -29,7 +29,7 @@ struct report {
     uint64_t next_line_ms;
 };
 
-struct report *report_create(struct member_figures *shared)
+struct report *report_create(struct instance_figures *shared)
 {
     struct report *report = memory_alloc(1, sizeof *report);
     report->shared = shared;
@@ -84,7 +84,7 @@ static uint64_t observe(struct report *report, const struct snapshot *now)
     if (report->speedometer.recent_ms < REPORT_TICK_MS)
         status->runs_per_second = 1000 * (double)now->runs / (double)MAX(status->run_time_ms, 1);
     if (report->shared)
-        member_figures_update(report->shared, status);
+        instance_figures_update(report->shared, status);
     return now_ms;
 }
 

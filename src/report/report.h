@@ -14,18 +14,21 @@
 
 #include "base/error.h"
 #include "report/snapshot.h"
-#include "report/team_view.h"
+#include "report/supervisor_view.h"
+
+/* The screen is redrawn, and the other reports are looked at, five times a second as in AFL. */
+#define REPORT_TICK_MS 200
 #include "settings/settings.h"
 
 struct report;
 
 /* Sends the log to standard output, in a way that keeps messages and the screen from overwriting
- * each other. Anything may be logged at any time. A member of a -j team gives its place among the
- * team's figures, and then leaves the log and the screen alone; anyone else gives NULL. */
-struct report *report_create(struct member_figures *shared);
+ * each other. Anything may be logged at any time. An instance under -j gives its place among the
+ * supervisor's figures, and then leaves the log and the screen alone; anyone else gives NULL. */
+struct report *report_create(struct instance_figures *shared);
 void report_destroy(struct report *report);
 
-/* For a team's leader, which draws a screen of its own and never starts its report. */
+/* For the supervisor, which draws a screen of its own and never starts its report. */
 struct terminal *report_terminal(struct report *report);
 
 /* Writes the first statistics into the instance's folder, and shows the screen. settings and folder

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/numbers.h"
-#include "config.h"
 #include "feedback/objectives.h"
 
 /* The speed shown forgets the past with this time constant: steady enough to read, yet a slow

@@ -8,6 +8,10 @@
 #include "report/words.h"
 #include "settings/settings.h"
 
+/* Below this many runs per second, or this stability, the screen and afl-report draw attention. */
+#define REPORT_SLOW_SPEED       100
+#define REPORT_UNSTABLE_PERCENT 90
+
 struct status {
     struct snapshot now; /* with no NULL among its strings */
     const struct settings *settings;

@@ -10,7 +10,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config.h"
 #include "report/words.h"
 
 /* Warnings that the screen pushed out of sight are repeated at the end, up to this many. */

@@ -15,7 +15,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/options.h"
-#include "config.h"
 
 /* In a container, the processes that are pinned to a core may be out of sight. There a core counts
  * as free only if it idles for this share of a sample, which spans ten ticks of /proc/stat. */

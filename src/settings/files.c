@@ -8,11 +8,9 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/result_file.h"
-#include "config.h"
 #include "executor/program.h"
 
-/* The kernel's limit for a path, less an instance's name, the deepest sub-folder and a file's name.
- */
+/* The longest -o: PATH_MAX, less an instance's name, the deepest sub-folder and a file's name. */
 #define OUTPUT_PATH_MAX_BYTES 3700u
 
 static bool refuse_input_file(const char *path, const char *role, struct error *err)

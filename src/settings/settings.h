@@ -9,7 +9,6 @@
 #include <stdint.h>
 
 #include "base/options.h"
-#include "config.h"
 #include "executor/target_options.h"
 #include "mobfuzz_mpmab.h"
 

@@ -1,4 +1,5 @@
-# For the tests of afl-fuzz's stages, which share the program test/targets/stages_bugs.c.
+# For the tests of afl-fuzz's stages, which share the program test/targets/stages_bugs.c, and
+# for every test of finding power. A file with another program defines its own setup.
 
 setup() {
     enter_scratch_folder
@@ -26,6 +27,27 @@ fuzz() {
 # fuzz_until_crash MODE RUNS [OPTION...]
 fuzz_until_crash() {
     AFL_BENCH_UNTIL_CRASH=1 fuzz "$@"
+}
+
+# count_finds COMMAND: runs a campaign for each of five values of SEED, into OUT=try1 to try5, and
+# sets $finds to how many of them have a file that matches FIND, by default any crash. A campaign
+# that fails is an error, or a broken control would pass for one that finds nothing.
+count_finds() {
+    local number
+    finds=0
+    for number in 1 2 3 4 5; do
+        rm -rf "try$number"
+        SEED=$number OUT=try$number AFL_BENCH_UNTIL_CRASH=1 AFL_QUIET=1 eval "$1" || return
+        if has_file "try$number/${FIND:-crashes/id:*}"; then finds=$((finds + 1)); fi
+    done
+    echo "$finds of 5 seeds: $1"
+}
+
+# finds_in K COMMAND CONTROL: the test of finding power. The command's campaign makes the find with
+# at least K of 5 seeds, and the control, which lacks what is being tested, with fewer than half of
+# K. The command's folders stay, for further checks.
+finds_in() {
+    count_finds "$3" && ((2 * finds < $1)) && count_finds "$2" && ((finds >= $1))
 }
 
 # has_file PATTERN: true if some path matches.

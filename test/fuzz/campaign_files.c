@@ -4,11 +4,11 @@
 #include "corpus/journal.h"
 #include "corpus/progress.h"
 #include "corpus/stats_reader.h"
+#include "corpus/table.h"
 #include "feedback/objectives.h"
 #include "mobfuzz_mpmab.h"
 #include "mobfuzz_nic.h"
 #include "test/fuzz/harness.h"
-#include "tools/page/table.h"
 
 static void read_as_text(const uint8_t *data, size_t size)
 {

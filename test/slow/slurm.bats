@@ -88,10 +88,10 @@ has_run() {
     job=$(awk '{ print $2 }' submitted)
 
     eventually has_run "$out/task2-01" 2000
-    leader=$(ps -o ppid= "$(stat_of "$out/task2-01" fuzzer_pid)" | xargs)
-    members=$(pgrep -P "$leader")
+    supervisor=$(ps -o ppid= "$(stat_of "$out/task2-01" fuzzer_pid)" | xargs)
+    instances=$(pgrep -P "$supervisor")
     # shellcheck disable=SC2086
-    kill -KILL "$leader" $members
+    kill -KILL "$supervisor" $instances
     before=$(stat_of "$out/task2-01" execs_done)
     ls "$out/task2-01/queue" >kept
     eventually scontrol requeue "${job}_2"

@@ -6,10 +6,10 @@
 #include "base/memory.h"
 #include "config.h"
 #include "corpus/stats_reader.h"
+#include "report/status.h"
 #include "report/words.h"
 
-/* afl-report calls a campaign stalled if it found nothing in the last half of at least this long.
- */
+/* A campaign is called stalled if it has run this long and found nothing in its second half. */
 #define STALLED_MIN_SECONDS 30u
 
 /* Above this share of the runs, timeouts take most of the time. */

@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "tools/page/table.h"
+#include "corpus/table.h"
 
 #define CHART_MAX_LINES 8u
 

@@ -7,9 +7,9 @@
 #include "base/numbers.h"
 #include "corpus/layout.h"
 #include "corpus/stats_reader.h"
+#include "corpus/table.h"
 #include "report/words.h"
 #include "tools/page/html.h"
-#include "tools/page/table.h"
 
 #define MAX_YIELDS 64u
 

@@ -17,8 +17,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "config.h"
-
 /* AFL's default for AFL_LD_LIMIT_MB. */
 #define DISLOCATOR_LIMIT_MB 1024u
 

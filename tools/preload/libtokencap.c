@@ -14,8 +14,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "config.h"
-
 /* Havoc finds shorter tokens by itself, and longer operands are mostly messages. */
 #define TOKENCAP_MIN_BYTES 3u
 #define TOKENCAP_MAX_BYTES 32u

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config.h"
 
 /* Runs of the unchanged input that afl-tmin and afl-analyze use to find edges that vary by
  * themselves. An edge that varies in every second run escapes once in 128 times. */

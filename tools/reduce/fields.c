@@ -2,8 +2,6 @@
 
 #include <stdbool.h>
 
-#include "config.h"
-
 /* A stretch that fails in one way wherever it is changed is too long for a field from here on. */
 #define ANALYZE_BLOCK_MIN_BYTES 32u
 

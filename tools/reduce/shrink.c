@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config.h"
 
 /* The minimiser guesses one edit further ahead for this many right guesses in a row. A wrong
  * guess wastes the rest of its batch, so at most about one run in five is wasted. */

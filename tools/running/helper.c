@@ -13,7 +13,7 @@
 
 #define OUTPUT_MAX_BYTES (1u << 30)
 
-/* Those that are looked for, the newest first. */
+/* The versions of an LLVM command that are looked for, the newest first. */
 #define NEWEST_LLVM 40u
 #define OLDEST_LLVM 14u
 

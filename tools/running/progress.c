@@ -6,9 +6,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "config.h"
 
-/* Often enough to look alive. Without a terminal, a job that is over sooner needs no line. */
+/* The line is redrawn often enough to look alive. Without a terminal, a job that is over sooner
+ * needs no line. */
 #define PROGRESS_REDRAW_MS     200u
 #define PROGRESS_FIRST_LINE_MS 2000u
 

@@ -5,10 +5,10 @@
 
 #include "base/file.h"
 #include "base/stop.h"
-#include "config.h"
 #include "settings/files.h"
 
-/* Enough runs to hide the hand-off, and few enough that progress moves with a slow target. */
+/* A batch has enough runs to hide the hand-off, and few enough that progress moves with a slow
+ * target. */
 #define REPLAY_BATCH_RUNS 64u
 
 bool replay_start(struct replay *replay, const struct target_config *config, uint32_t timeout_ms,

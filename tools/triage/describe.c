@@ -11,11 +11,10 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "config.h"
 #include "corpus/crash_report.h"
 #include "report/words.h"
 
-/* The frames shown for a bug, and the files named of those that do not repeat. */
+/* The frames shown for a bug, and the files named for crashes that do not repeat. */
 #define TRIAGE_SHOWN_FRAMES 12u
 #define TRIAGE_SHOWN_FILES  10u
 

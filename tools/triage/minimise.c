@@ -11,7 +11,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "config.h"
 #include "tools/reduce/shrink.h"
 #include "tools/triage/command.h"
 

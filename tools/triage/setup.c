@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "config.h"
 #include "corpus/instances.h"
 #include "corpus/layout.h"
 #include "corpus/setup_file.h"

@@ -10,7 +10,7 @@
 #include "config.h"
 #include "corpus/instances.h"
 #include "corpus/stats_reader.h"
-#include "tools/page/table.h"
+#include "corpus/table.h"
 #include "tools/triage/minimise.h"
 
 /* The first row of plot_data outlasts a resume, where it is in Unix time. */

@@ -11,12 +11,12 @@ setup() {
 }
 
 teardown() {
-    [[ -z ${leader:-} ]] || kill "$leader" 2>/dev/null || true
+    [[ -z ${supervisor:-} ]] || kill "$supervisor" 2>/dev/null || true
 }
 
-start_team() {
+start_supervisor() {
     afl-fuzz -i in -o out -j 2 -- "$program" @@ >log 3>&- &
-    leader=$!
+    supervisor=$!
     eventually test -e out/core-01/fuzzer_stats -a -e out/core-02/fuzzer_stats
 }
 
@@ -28,7 +28,7 @@ has_other_pid() {
     [[ $(stat_of "$1" fuzzer_pid) != "$2" ]]
 }
 
-@test "the members are ordinary instances with different pioneer orders, and resume together" {
+@test "the instances are ordinary instances with different pioneer orders, and resume together" {
     afl-fuzz -i in -o out -j 3 -s 1 -E 3000 --round 0.02 --summary s.json -- "$program" @@
     [[ $(ls out) == $'core-01\ncore-02\ncore-03' && $(json 'j["runs"]' <s.json) == 9000 ]]
     for name in out/*; do sed -n 2,8p "$name/rounds.csv" | cut -d, -f2 | xargs; done >orders
@@ -40,34 +40,34 @@ has_other_pid() {
     (($(stat_of out/core-03 execs_done) == 4000 && $(count_entries out/core-04/queue) > 1))
 }
 
-@test "-S names the team, and -j auto keeps to the allowed cores" {
+@test "-S names the instances, and -j auto keeps to the allowed cores" {
     core=$(awk '/Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
     taskset -c "$core" afl-fuzz -i in -o out -j auto -S node -s 1 -E 100 -- "$program" @@
     [[ $(ls out) == node-01 ]]
 }
 
-@test "a killed member is resumed, and one signal stops them all" {
-    start_team
+@test "a killed instance is resumed, and one signal stops them all" {
+    start_supervisor
     first=$(stat_of out/core-02 fuzzer_pid)
     kill -KILL "$first"
     eventually has_other_pid out/core-02 "$first"
     grep 'Starting core-02 again: core-02 died of signal 9' log
 
-    kill "$leader"
-    wait "$leader"
+    kill "$supervisor"
+    wait "$supervisor"
     has_ended "$(stat_of out/core-01 fuzzer_pid)"
     has_ended "$(stat_of out/core-02 fuzzer_pid)"
 }
 
-@test "a member's find reaches the others while they run" {
-    start_team
+@test "an instance's find reaches the others while they run" {
+    start_supervisor
     printf 'a find' >out/core-01/queue/id:900000
     eventually has_taken out/core-02/.synced/core-01 900001
 }
 
-@test "no member outlives a leader that is killed" {
-    start_team
-    kill -KILL "$leader"
+@test "no instance outlives a supervisor that is killed" {
+    start_supervisor
+    kill -KILL "$supervisor"
     is_gone "$(stat_of out/core-01 fuzzer_pid)"
     is_gone "$(stat_of out/core-02 fuzzer_pid)"
 }
@@ -80,7 +80,7 @@ has_other_pid() {
     (($(grep -c 'empty file' <<<"$output") == 1))
 }
 
-@test "one member's crash ends them all under AFL_BENCH_UNTIL_CRASH, with status 3 if asked" {
+@test "one instance's crash ends them all under AFL_BENCH_UNTIL_CRASH, with status 3 if asked" {
     make_seeds in '!x'
     AFL_BENCH_UNTIL_CRASH=1 run -3 afl-fuzz -i in -o out -j 2 -s 1 -E 100000 --fail-on-crash \
         -- "$(compile_target triage_bugs -O1)" @@
@@ -93,23 +93,23 @@ has_other_pid() {
     grep -aE ' all +[0-9.]+ +4.00k' screen
 }
 
-@test "a start that one member refuses clears no other's folder" {
+@test "a start that one instance refuses clears no other's folder" {
     afl-fuzz -i in -o out -j 2 -s 1 -E 500 -- "$program" @@
     before=$(ls out/core-02/queue)
     run -1 afl-fuzz -i out/core-01/queue -o out -j 2 -E 1 -- "$program" @@
     [[ $(ls out/core-02/queue) == "$before" ]]
 }
 
-@test "a team goes on from a campaign that had no -j" {
+@test "-j goes on from a campaign that had no -j" {
     afl-fuzz -i in -o out -s 1 -E 2000 -- "$program" @@
     AFL_AUTORESUME=1 afl-fuzz -i in -o out -j 2 -s 1 -E 1 -- "$program" @@
     (($(count_entries out/core-02/queue) == $(count_entries out/queue)))
 }
 
-@test "the leader survives SIGUSR1, and stops a member that is suspended" {
-    start_team
-    kill -USR1 "$leader"
+@test "the supervisor survives SIGUSR1, and stops an instance that is suspended" {
+    start_supervisor
+    kill -USR1 "$supervisor"
     kill -STOP "$(stat_of out/core-01 fuzzer_pid)"
-    kill "$leader"
-    wait "$leader"
+    kill "$supervisor"
+    wait "$supervisor"
 }

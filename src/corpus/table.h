@@ -1,7 +1,7 @@
 /* Reads the numbers of a comma-separated file with one header line, such as plot_data or
  * rounds.csv. A campaign may be writing to it, so a last line without a newline is left out. */
-#ifndef MOBFUZZ_TOOLS_PAGE_TABLE_H
-#define MOBFUZZ_TOOLS_PAGE_TABLE_H
+#ifndef MOBFUZZ_CORPUS_TABLE_H
+#define MOBFUZZ_CORPUS_TABLE_H
 
 #include <stdbool.h>
 #include <stddef.h>

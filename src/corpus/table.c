@@ -1,4 +1,4 @@
-#include "tools/page/table.h"
+#include "corpus/table.h"
 
 #include <math.h>
 #include <stdlib.h>

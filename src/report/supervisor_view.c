@@ -1,10 +1,11 @@
-#include "report/team_view.h"
+#include "report/supervisor_view.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "base/log.h"
 #include "base/numbers.h"
+#include "config.h"
 #include "feedback/objectives.h"
 #include "report/screen.h"
 
@@ -13,35 +14,35 @@
 /* The title, the headings and the total, and the rules and blank lines between. */
 #define FRAME_ROWS 6u
 
-void member_figures_update(struct member_figures *member, const struct status *status)
+void instance_figures_update(struct instance_figures *instance, const struct status *status)
 {
     const struct snapshot *now = &status->now;
-    snprintf(member->executor, sizeof member->executor, "%s", now->target.executor);
-    member->combination = words_format("%.100s", combination_name(now->bandit.round.played).text);
-    member->runs_per_second = status->runs_per_second;
-    member->runs = now->runs;
-    member->edges = now->coverage.edges;
-    member->queue = now->queue.total;
-    member->imported = now->queue.imported;
-    member->crashes = now->crashes.saved;
-    member->hangs = now->hangs.saved;
-    member->has_started = true;
+    snprintf(instance->executor, sizeof instance->executor, "%s", now->target.executor);
+    instance->combination = words_format("%.100s", combination_name(now->bandit.round.played).text);
+    instance->runs_per_second = status->runs_per_second;
+    instance->runs = now->runs;
+    instance->edges = now->coverage.edges;
+    instance->queue = now->queue.total;
+    instance->imported = now->queue.imported;
+    instance->crashes = now->crashes.saved;
+    instance->hangs = now->hangs.saved;
+    instance->has_started = true;
 }
 
-/* The members share their finds, so for edges and the queue the best of them stands for all. */
-static struct member_figures total_of(const struct team_view *view)
+/* The instances share their finds, so for edges and the queue the best of them stands for all. */
+static struct instance_figures total_of(const struct supervisor_view *view)
 {
-    struct member_figures total = { .name = "all" };
+    struct instance_figures total = { .name = "all" };
     for (size_t i = 0; i < view->count; i++) {
-        const struct member_figures *member = &view->members[i];
-        total.runs_per_second += member->is_running ? member->runs_per_second : 0;
-        total.runs += member->runs;
-        total.edges = MAX(total.edges, member->edges);
-        total.queue = MAX(total.queue, member->queue);
-        total.imported += member->imported;
-        total.crashes += member->crashes;
-        total.hangs += member->hangs;
-        total.restarts += member->restarts;
+        const struct instance_figures *instance = &view->instances[i];
+        total.runs_per_second += instance->is_running ? instance->runs_per_second : 0;
+        total.runs += instance->runs;
+        total.edges = MAX(total.edges, instance->edges);
+        total.queue = MAX(total.queue, instance->queue);
+        total.imported += instance->imported;
+        total.crashes += instance->crashes;
+        total.hangs += instance->hangs;
+        total.restarts += instance->restarts;
     }
     return total;
 }
@@ -58,27 +59,28 @@ static void draw_rule(struct canvas *canvas)
     canvas_end_line(canvas);
 }
 
-static struct words row_of(const struct member_figures *member, const char *note)
+static struct words row_of(const struct instance_figures *instance, const char *note)
 {
     /* The end of a long name is what tells it from the others. */
-    size_t length = strlen(member->name);
-    return words_format(ROW_FORMAT, member->name + (length > 14 ? length - 14 : 0),
-                        words_real(member->runs_per_second).text, words_brief(member->runs).text,
-                        words_count(member->edges).text, words_brief(member->queue).text,
-                        words_brief(member->crashes).text, words_brief(member->hangs).text, note);
+    size_t length = strlen(instance->name);
+    return words_format(ROW_FORMAT, instance->name + (length > 14 ? length - 14 : 0),
+                        words_real(instance->runs_per_second).text,
+                        words_brief(instance->runs).text, words_count(instance->edges).text,
+                        words_brief(instance->queue).text, words_brief(instance->crashes).text,
+                        words_brief(instance->hangs).text, note);
 }
 
-static const char *note_on(const struct member_figures *member)
+static const char *note_on(const struct instance_figures *instance)
 {
-    if (!member->is_running)
+    if (!instance->is_running)
         return "(stopped)";
-    return member->has_started ? member->combination.text : "(starting)";
+    return instance->has_started ? instance->combination.text : "(starting)";
 }
 
-void team_view_paint(struct canvas *canvas, const void *subject, const char *warning)
+void supervisor_view_paint(struct canvas *canvas, const void *subject, const char *warning)
 {
-    const struct team_view *view = subject;
-    struct member_figures total = total_of(view);
+    const struct supervisor_view *view = subject;
+    struct instance_figures total = total_of(view);
     canvas_text(canvas, STYLE_HEADING, " MobFuzz " MOBFUZZ_VERSION "  ", canvas->width);
     canvas_text(canvas, STYLE_STRONG, view->settings->banner, MIN(canvas->width, 40));
     draw_line(canvas, STYLE_FAINT,
@@ -91,23 +93,24 @@ void team_view_paint(struct canvas *canvas, const void *subject, const char *war
 
     size_t room = canvas->height > FRAME_ROWS + 2 ? canvas->height - FRAME_ROWS - 2 : 0;
     for (size_t i = 0; i < MIN(view->count, room); i++)
-        draw_line(canvas, STYLE_PLAIN, row_of(&view->members[i], note_on(&view->members[i])));
+        draw_line(canvas, STYLE_PLAIN, row_of(&view->instances[i], note_on(&view->instances[i])));
     if (view->count > room)
         draw_line(canvas, STYLE_FAINT, words_format(" and %zu more", view->count - room));
 
     draw_rule(canvas);
     draw_line(canvas, total.crashes > 0 ? STYLE_ALARM : STYLE_STRONG, row_of(&total, ""));
-    draw_line(canvas, STYLE_FAINT,
-              words_format(" executor %.15s, %s shared, %s",
-                           view->members[0].has_started ? view->members[0].executor : "starting",
-                           words_amount(total.imported, "find", "finds").text,
-                           words_amount(total.restarts, "restart", "restarts").text));
+    draw_line(
+        canvas, STYLE_FAINT,
+        words_format(" executor %.15s, %s shared, %s",
+                     view->instances[0].has_started ? view->instances[0].executor : "starting",
+                     words_amount(total.imported, "find", "finds").text,
+                     words_amount(total.restarts, "restart", "restarts").text));
     screen_draw_warning(canvas, warning);
 }
 
-void team_view_log_status(const struct team_view *view)
+void supervisor_view_log_status(const struct supervisor_view *view)
 {
-    struct member_figures total = total_of(view);
+    struct instance_figures total = total_of(view);
     log_step("%s: %s runs (%s/s), %s, %s in the queue, %s, %s; %s",
              words_duration(view->elapsed_ms).text, words_count(total.runs).text,
              words_real(total.runs_per_second).text,
@@ -117,9 +120,9 @@ void team_view_log_status(const struct team_view *view)
              words_amount(view->count, "instance", "instances").text);
 }
 
-void team_view_log_summary(const struct team_view *view)
+void supervisor_view_log_summary(const struct supervisor_view *view)
 {
-    struct member_figures total = total_of(view);
+    struct instance_figures total = total_of(view);
     log_success("Stopped after %s: %s runs, %s, %s in the queue.",
                 words_duration(view->elapsed_ms).text, words_count(total.runs).text,
                 words_amount(total.edges, "edge", "edges").text, words_count(total.queue).text);
