@@ -108,7 +108,7 @@ int main(int argc, char **argv)
                    "is 0 if so, 1 if it would share one, and 2 if every core is overbooked.",
     };
     struct error err;
-    char *const *operands = parse_or_exit(&command, argc, argv);
+    parse_or_exit(&command, argc, argv);
 
     stop_catch_signals();
     log_step("Spinning on each core for %u ms", GOTCPU_SPIN_MS);

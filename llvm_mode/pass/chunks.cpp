@@ -3,7 +3,6 @@
 #include <llvm/Support/MD5.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/versions.h"
 #include "protocol/instrumentation.h"
 

@@ -8,15 +8,10 @@
 
 #include <llvm/IR/Module.h>
 
+#include "llvm_mode/pass/probe_builder.h"
+
 namespace mobfuzz
 {
-
-/* One byte of a map: the base is a field of the chunk, and the index is added to it. */
-struct Slot {
-    llvm::GlobalVariable *chunk;
-    size_t base_offset;
-    unsigned index;
-};
 
 class Chunks
 {

@@ -89,7 +89,7 @@ private:
     Instruction *when_logging(Instruction *place)
     {
         ProbeBuilder test(place);
-        Value *flag = test.gauge_address(chunks, offsetof(gauges, log_operands));
+        Value *flag = test.gauge_address(chunks.current(), offsetof(gauges, log_operands));
         return rarely_before(place, test.CreateIsNotNull(test.load(test.getInt32Ty(), flag)));
     }
 
@@ -97,7 +97,7 @@ private:
              ArrayRef<Value *> operands)
     {
         SmallVector<Value *> arguments = {
-            builder.gauge_address(chunks, 0),
+            builder.gauge_address(chunks.current(), 0),
             builder.getInt32(comparison_tag(next_site++, kind, width)),
         };
         append_range(arguments, operands);

@@ -111,9 +111,9 @@ Value *ProbeBuilder::slot_address(const Slot &slot)
     return advance(load_base(slot.chunk, slot.base_offset), getInt64(slot.index));
 }
 
-Value *ProbeBuilder::gauge_address(Chunks &chunks, size_t field_offset)
+Value *ProbeBuilder::gauge_address(GlobalVariable *any_chunk, size_t field_offset)
 {
-    return advance(load_base(chunks.current(), offsetof(chunk, gauges)), getInt64(field_offset));
+    return advance(load_base(any_chunk, offsetof(chunk, gauges)), getInt64(field_offset));
 }
 
 Value *ProbeBuilder::typed_address(Value *address, Type *type)

@@ -5,10 +5,15 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include "llvm_mode/pass/chunks.h"
-
 namespace mobfuzz
 {
+
+/* One byte of a map: the base is a field of the chunk, and the index is added to it. */
+struct Slot {
+    llvm::GlobalVariable *chunk;
+    size_t base_offset;
+    unsigned index;
+};
 
 class ProbeBuilder : public llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter>
 {
@@ -19,7 +24,7 @@ public:
 
     /* Addresses are pointers to bytes. */
     llvm::Value *slot_address(const Slot &slot);
-    llvm::Value *gauge_address(Chunks &chunks, size_t field_offset);
+    llvm::Value *gauge_address(llvm::GlobalVariable *any_chunk, size_t field_offset);
     llvm::Value *advance(llvm::Value *address, llvm::Value *bytes);
 
     llvm::LoadInst *load(llvm::Type *type, llvm::Value *address);

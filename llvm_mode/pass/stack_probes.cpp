@@ -79,8 +79,9 @@ static void add_probe(Instruction *place, Value *count, uint64_t element_size, C
 {
     ProbeBuilder test(place);
     Type *word = test.getInt64Ty();
-    Value *low = test.load(word, test.gauge_address(chunks, offsetof(gauges, stack_low)));
-    Value *span = test.load(word, test.gauge_address(chunks, offsetof(gauges, stack_span)));
+    Value *low = test.load(word, test.gauge_address(chunks.current(), offsetof(gauges, stack_low)));
+    Value *span =
+        test.load(word, test.gauge_address(chunks.current(), offsetof(gauges, stack_span)));
     Value *is_outside = test.CreateICmpUGT(test.CreateSub(stack_pointer(test), low), span);
 
     ProbeBuilder visit(rarely_before(place, is_outside));

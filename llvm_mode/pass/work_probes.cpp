@@ -14,7 +14,7 @@ namespace mobfuzz
 static void count_work(BasicBlock &block, Chunks &chunks)
 {
     ProbeBuilder builder(probe_place(block));
-    Value *address = builder.gauge_address(chunks, offsetof(gauges, work));
+    Value *address = builder.gauge_address(chunks.current(), offsetof(gauges, work));
     Value *work = builder.load(builder.getInt64Ty(), address);
     builder.store(builder.CreateAdd(work, builder.getInt64(1)), address);
 }

@@ -7,7 +7,15 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "parallel/supervisor.h"
+#include "base/error.h"
+#include "base/folder.h"
+#include "report/report.h"
+#include "settings/settings.h"
+
+/* Runs one instance, and adds its folder to the list. Returns the exit status, with err filled if
+ * that is EXIT_FAILURE. */
+typedef int instance_main(const struct settings *settings, struct report *report,
+                          struct name_list *folders, struct error *err);
 
 /* How an instance's process ended, in memory that it shares with the supervisor. */
 struct instance_exit {

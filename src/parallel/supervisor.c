@@ -16,7 +16,6 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/wait.h"
-#include "parallel/instance.h"
 #include "protocol/syscall.h"
 #include "report/lines.h"
 #include "report/terminal.h"

@@ -5,16 +5,8 @@
 #ifndef MOBFUZZ_PARALLEL_SUPERVISOR_H
 #define MOBFUZZ_PARALLEL_SUPERVISOR_H
 
-#include "base/error.h"
-#include "base/folder.h"
-#include "report/report.h"
+#include "parallel/instance.h"
 #include "report/terminal.h"
-#include "settings/settings.h"
-
-/* Runs one instance, and adds its folder to the list. Returns the exit status, with err filled if
- * that is EXIT_FAILURE. */
-typedef int instance_main(const struct settings *settings, struct report *report,
-                          struct name_list *folders, struct error *err);
 
 /* Runs every instance, and returns as an instance_main does. */
 int supervisor_run(const struct settings *settings, struct terminal *terminal,

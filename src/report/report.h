@@ -15,10 +15,10 @@
 #include "base/error.h"
 #include "report/snapshot.h"
 #include "report/supervisor_view.h"
+#include "settings/settings.h"
 
 /* The screen is redrawn, and the other reports are looked at, five times a second as in AFL. */
 #define REPORT_TICK_MS 200
-#include "settings/settings.h"
 
 struct report;
 

@@ -56,10 +56,13 @@ load fuzzing
     done
 }
 
-@test "NIC's finds join the queue" {
-    fuzz branch 10000 --round 0.05 --nic-threshold -0.001
-    has_file 'out/queue/*op:nic*'
-    [[ $(stat_of out nic_finds) -gt 0 ]]
+# Its front joins the queue whatever it holds, so only a new edge shows that NIC has found something.
+@test "NIC finds new edges, and they join the queue" {
+    compile_bugs_without_cmp
+    make_seeds in BUF
+    local campaign="fuzz slow-down 5000 -d --round 0.05 --nic-threshold -0.001"
+    FIND='queue/*op:nic*+cov' finds_in 3 "$campaign" "$campaign --no-nic"
+    (($(stat_of try1 nic_finds) == $(find try1/queue -maxdepth 1 -name '*op:nic*' | wc -l)))
 }
 
 @test "the pioneer stage plays every combination once, all objectives first" {

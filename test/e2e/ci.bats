@@ -3,6 +3,7 @@
 
 bats_require_minimum_version 1.5.0
 load helpers
+load fuzzing
 
 setup() {
     enter_scratch_folder
@@ -14,11 +15,28 @@ functions() {
     afl-triage --json --minimise 0 out | json '" ".join(sorted(b["function"] for b in j["bugs"]))'
 }
 
-@test "-w finds overflows that the plain build survives, and a resume does not save them again" {
+# attempt PROGRAM RUNS [OPTION...]
+attempt() {
+    afl-fuzz -i in -o "${OUT:?}" -s "${SEED:?}" -E "$2" "${@:3}" -- "$1" @@
+}
+
+@test "-w finds an overflow behind a new edge, which the plain build survives" {
     asan=$(AFL_USE_ASAN=1 compile_target quiet_overflows -O1)
-    make_seeds in $'i\xf9i\xf9i\xf9..' # the last index that is in bounds
-    run -0 afl-fuzz -i in -o alone -s 1 -E 20000 --fail-on-crash -- "$plain" @@
-    run -3 afl-fuzz -i in -o out -s 1 -E 20000 --fail-on-crash -w "$asan" -- "$plain" @@
+    finds_in 5 "attempt $plain 2000 -w $asan" "attempt $plain 2000"
+}
+
+@test "-w finds an overflow that only a value sets apart, which the plain build survives" {
+    fast=$(compile_target quiet_overflows -O1 -DHAS_NAMES=0)
+    asan=$(AFL_USE_ASAN=1 compile_target quiet_overflows -O1 -DHAS_NAMES=0)
+    finds_at_least 3 "attempt $fast 80000 -w $asan"
+    for crash in try?/crashes/id:*; do "$fast" "$crash"; done
+}
+
+@test "-w keeps two overflows apart, and a resume does not save them again" {
+    asan=$(AFL_USE_ASAN=1 compile_target quiet_overflows -O1)
+    make_seeds in "iaibic.." NAME $'i\xfa'
+    run -0 afl-fuzz -i in -o alone -s 1 -E 500 --fail-on-crash -- "$plain" @@
+    run -3 afl-fuzz -i in -o out -s 1 -E 500 --fail-on-crash -w "$asan" -- "$plain" @@
     [[ $(functions) == "copy_name look_up" ]]
     before=$(count_entries out/crashes)
     run -3 afl-fuzz -i - -o out -s 1 -E 500 --fail-on-crash -w "$asan" -- "$plain" @@

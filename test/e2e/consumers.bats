@@ -3,6 +3,7 @@
 # -s and -E or by a signal, and reads the results in that project's way.
 
 load helpers
+load fuzzing
 
 BOUND=(-s 1 -E 20000)
 
@@ -186,17 +187,17 @@ build_with_guards() {
     cc "$TARGETS/consumers_interpreter.c" -o interpreter
     printf '#!%s\n' "$PWD/interpreter" >script
     chmod +x script
-    make_seeds in '1' # one bit from the crash
-    AFL_SKIP_BIN_CHECK=1 AFL_DUMB_FORKSRV=1 afl-fuzz -i in -o out -s 1 -E 4000 -- ./script
-    crashes=(out/crashes/id:*sig:"$(kill -l USR1)"*)
-    [[ $(head -c 1 "${crashes[0]}") == '!' ]]
-    (($(count_entries out/queue) > 4))
+    FIND="crashes/id:*sig:$(kill -l USR1)*" AFL_SKIP_BIN_CHECK=1 AFL_DUMB_FORKSRV=1 \
+        finds_at_least 3 "afl-fuzz -i in -o \$OUT -s \$SEED -E 20000 -- ./script"
+    [[ $(head -qc 1 try?/crashes/id:*) =~ ^!+$ ]]
+    (($(count_entries try1/queue) > 4))
 }
 
 @test "afl.rs: a guard build whose loop reads standard input to the end in every turn" {
     build_with_guards program
     afl-fuzz -i in -o out "${BOUND[@]}" -- ./program
-    [[ $(stat_of out target_mode) == *persistent* && $(count_entries out/queue) -gt 10 ]]
+    [[ $(stat_of out target_mode) == *persistent* && $(stat_of out stability) == 100.00% ]]
+    (($(count_entries out/queue) > 10))
     crashes=(out/crashes/id:*sig:06*)
     [[ $(head -c 1 "${crashes[0]}") == '!' ]]
 }

@@ -2,19 +2,27 @@
 # Each kind of recursion is driven from one level to a thousand in few runs.
 
 load helpers
+load fuzzing
 
-# deepen RECURSION SEED: the seed may have backslash escapes.
-deepen() {
-    local target
+setup() {
+    enter_scratch_folder
     target=$(compile_target depths -O2)
+}
+
+# attempt RECURSION [OPTION...]
+attempt() {
+    afl-fuzz -i in -o "${OUT:?}" -s "${SEED:?}" -E "${RUNS:-5000}" "${@:2}" -- "$target" "$1"
+}
+
+# deepen RECURSION INPUT: the stack objective is what does it. The input may have backslash escapes.
+deepen() {
     mkdir in
     printf %b "$2" >in/seed
-    AFL_BENCH_UNTIL_CRASH=1 afl-fuzz -i in -o out -s 1 -E 100000 -- "$target" "$1"
-    [ "$(count_entries out/crashes)" -eq 1 ]
+    finds_in 4 "attempt $1" "attempt $1 --objectives speed,cmp"
 }
 
 @test "a level may take a keyword and several tokens" {
-    deepen keyword 'if a then b'
+    RUNS=30000 deepen keyword 'if a then b'
 }
 
 @test "a level may need closing" {

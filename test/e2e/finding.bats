@@ -6,8 +6,8 @@ load helpers
 load fuzzing
 
 @test "an abort behind three comparisons is found, and its file repeats it" {
-    fuzz_until_crash abort 300000
-    run -134 "${bugs:?}" abort out/crashes/id:000000,sig:06,src:*
+    finds_in 5 "fuzz abort 200" "fuzz abort 200 -n"
+    run -134 "${bugs:?}" abort try1/crashes/id:000000,sig:06,src:*
 }
 
 @test "a heap overflow is found under ASan" {
@@ -21,10 +21,9 @@ load fuzzing
 @test "a stack overflow is found from a seed with one level, though the last steps are slow" {
     make_seeds in "(x)"
     ulimit -s 8192
-    local seed
-    for seed in 1 2 3 4 5; do
-        SEED=$seed OUT=out$seed fuzz_until_crash recurse 4000
-        run -139 "$bugs" recurse "out$seed"/crashes/id:000000,sig:11,*
+    finds_in 5 "fuzz recurse 4000" "fuzz recurse 4000 --objectives speed,cmp"
+    for out in try?; do
+        run -139 "$bugs" recurse "$out"/crashes/id:000000,sig:11,*
     done
 }
 
@@ -37,8 +36,10 @@ load fuzzing
 
 @test "a run that is over the timeout but within the hang limit is no hang" {
     make_seeds in "["
+    AFL_HANG_TMOUT=50 OUT=strict fuzz slow 300 -t 20 # shows that this campaign makes such a run
+    [[ $(head -c 1 strict/hangs/id:000000,src:*) == Z ]]
     AFL_HANG_TMOUT=5000 fuzz slow 300 -t 20
-    [[ $(count_entries out/hangs) == 0 ]]
+    [[ $(stat_of out total_timeouts) -gt 0 && $(count_entries out/hangs) == 0 ]]
 }
 
 @test "a timeout that crashes within the hang limit is a crash" {
@@ -57,7 +58,7 @@ load fuzzing
 @test "-I runs its command for each saved crash" {
     make_seeds in BUF
     fuzz abort 2000 -I 'echo crash >>told'
-    [[ $(wc -l <told) == "$(count_entries out/crashes)" ]]
+    [[ -s told && $(wc -l <told) == "$(count_entries out/crashes)" ]]
 }
 
 @test "-C keeps only crashing inputs" {
@@ -84,11 +85,8 @@ load fuzzing
 }
 
 @test "a dictionary's token gets past a check that nothing else does" {
-    AFL_NO_AUTODICT=1 OUT=without fuzz password 3000
-    [[ $(count_entries without/crashes) == 0 ]]
     echo '"sesame42"' >words
-    AFL_NO_AUTODICT=1 AFL_DISABLE_TRIM=1 fuzz_until_crash password 3000 -x words
-    [[ $(count_entries out/crashes) == 1 ]]
+    AFL_NO_AUTODICT=1 AFL_DISABLE_TRIM=1 finds_in 4 "fuzz password 3000 -x words" "fuzz password 3000"
 }
 
 @test "a post library's bytes are run and saved" {

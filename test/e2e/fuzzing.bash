@@ -29,25 +29,28 @@ fuzz_until_crash() {
     AFL_BENCH_UNTIL_CRASH=1 fuzz "$@"
 }
 
-# count_finds COMMAND: runs a campaign for each of five values of SEED, into OUT=try1 to try5, and
-# sets $finds to how many of them have a file that matches FIND, by default any crash. A campaign
-# that fails is an error, or a broken control would pass for one that finds nothing.
-count_finds() {
-    local number
-    finds=0
-    for number in 1 2 3 4 5; do
-        rm -rf "try$number"
-        SEED=$number OUT=try$number AFL_BENCH_UNTIL_CRASH=1 AFL_QUIET=1 eval "$1" || return
-        if has_file "try$number/${FIND:-crashes/id:*}"; then finds=$((finds + 1)); fi
+# finds_at_least K COMMAND: true if the campaign leaves a file that matches FIND, by default any
+# crash, with at least K of 5 seeds. The command gets SEED, and OUT from try1 up, and runs only until
+# the answer is known. The status is 1 for too few finds, and 2 if a campaign fails.
+finds_at_least() {
+    local finds=0 tries=0
+    rm -rf try?
+    while ((finds < $1 && tries - finds <= 5 - $1)); do
+        tries=$((tries + 1))
+        SEED=$tries OUT=try$tries AFL_BENCH_UNTIL_CRASH=1 eval "$2" || return 2
+        if has_file "try$tries/${FIND:-crashes/id:*}"; then finds=$((finds + 1)); fi
     done
-    echo "$finds of 5 seeds: $1"
+    echo "found with $finds of $tries seeds: $2"
+    ((finds >= $1))
 }
 
-# finds_in K COMMAND CONTROL: the test of finding power. The command's campaign makes the find with
-# at least K of 5 seeds, and the control, which lacks what is being tested, with fewer than half of
-# K. The command's folders stay, for further checks.
+# finds_in K COMMAND CONTROL: the test of finding power. The command makes the find with at least K
+# of 5 seeds, and the control, which lacks what is being tested, with fewer than half of K. The
+# command's folders stay, for further checks.
 finds_in() {
-    count_finds "$3" && ((2 * finds < $1)) && count_finds "$2" && ((finds >= $1))
+    local control=0
+    finds_at_least $((($1 + 1) / 2)) "$3" || control=$?
+    ((control == 1)) && finds_at_least "$1" "$2"
 }
 
 # has_file PATTERN: true if some path matches.

@@ -3,6 +3,7 @@
 
 bats_require_minimum_version 1.5.0
 load helpers
+load fuzzing
 
 setup() {
     enter_scratch_folder
@@ -10,27 +11,28 @@ setup() {
     make_seeds in "$(printf '%048d' 0)"
 }
 
-# finds BUG OBJECTIVES: true if a campaign with those objectives finds it.
-finds() {
-    rm -rf out
-    AFL_BENCH_UNTIL_CRASH=1 afl-fuzz -i in -o out -s 1 -E 60000 --objectives "$2" -- "$program" "$1"
-    (($(count_entries out/crashes) > 0))
+# attempt BUG RUNS OBJECTIVES
+attempt() {
+    afl-fuzz -i in -o "${OUT:?}" -s "${SEED:?}" -E "$2" --objectives "$3" -- "$program" "$1"
+}
+
+# is_needed OBJECTIVE BUG RUNS: the usual objectives find the bug with this one, and not without.
+is_needed() {
+    finds_in 4 "attempt $2 $3 speed,stack,cmp,$1" "attempt $2 $3 speed,stack,cmp"
 }
 
 @test "heap finds an allocation that the usual objectives miss in as many runs" {
-    finds heap speed,stack,cmp,heap
-    (($(stat_of out max_heap_bytes) > 100000))
-    run ! finds heap speed,stack,cmp
+    is_needed heap heap 6000
+    # The figure leaves out the crash itself, which may be several steps above the last record.
+    (($(for out in try?; do stat_of "$out" max_heap_bytes; done | awk '$1 > 500000' | wc -l) >= 3))
 }
 
 @test "work finds a slow input that they miss" {
-    finds work speed,stack,cmp,work
-    run ! finds work speed,stack,cmp
+    is_needed work work 15000
 }
 
 @test "a declared objective finds an overfull queue that they miss" {
-    finds queue speed,stack,cmp,queue_len
-    run ! finds queue speed,stack,cmp
+    is_needed queue_len queue 6000
 }
 
 @test "the heap is measured alike under every executor, with GCC, in C++ and under ASan" {

@@ -28,7 +28,7 @@ has_other_pid() {
     [[ $(stat_of "$1" fuzzer_pid) != "$2" ]]
 }
 
-@test "the instances are ordinary instances with different pioneer orders, and resume together" {
+@test "the instances are ordinary ones with different pioneer orders, and resume together" {
     afl-fuzz -i in -o out -j 3 -s 1 -E 3000 --round 0.02 --summary s.json -- "$program" @@
     [[ $(ls out) == $'core-01\ncore-02\ncore-03' && $(json 'j["runs"]' <s.json) == 9000 ]]
     for name in out/*; do sed -n 2,8p "$name/rounds.csv" | cut -d, -f2 | xargs; done >orders

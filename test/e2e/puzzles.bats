@@ -2,101 +2,119 @@
 # The compare stage gets past each kind of comparison in few runs.
 
 load helpers
+load fuzzing
 
 FILLER='some bytes to start from'
 
-# solve PUZZLE SEED [OPTION...]: fails unless a short campaign finds the puzzle's crash. Trimming
-# is off because it would cut away the bytes that no branch depends on yet.
+setup() {
+    enter_scratch_folder
+    make_seeds in "$FILLER"
+    target=$(compile_target puzzles -O2)
+    blind=$(MOBFUZZ_COUNTERS=work,stack compile_target puzzles -O2) # measures no comparison
+}
+
+# attempt PROGRAM PUZZLE [OPTION...]: a short campaign. Trimming is off because it would cut away
+# the bytes that no branch depends on yet.
+attempt() {
+    AFL_DISABLE_TRIM=1 AFL_BENCH_UNTIL_CRASH=1 afl-fuzz -i in -o "${OUT:-out}" -s "${SEED:-1}" \
+        -E "${RUNS:-500}" "${@:3}" -- "$1" "$2"
+}
+
+# were_found_by STAGE K: at least K of the crashes that finds_in has left are that stage's.
+were_found_by() {
+    (($(find try? -path "*/crashes/*op:$1*" | wc -l) >= $2))
+}
+
+# solve PUZZLE: the compare stage finds its crash with every seed, and a blind build does not.
 solve() {
-    local puzzle=$1 seed=$2 target
-    shift 2
-    target=$(compile_target puzzles -O2 ${FLAG:+"$FLAG"})
+    finds_in 5 "attempt $target $1" "attempt $blind $1"
+    were_found_by compare 5
+}
+
+# stage_works PROGRAM PUZZLE [OPTION...]: for a puzzle that the stage solves whatever the seed.
+stage_works() {
     rm -rf out
-    [[ -d in ]] || make_seeds in "$seed"
-    AFL_DISABLE_TRIM=1 AFL_BENCH_UNTIL_CRASH=1 \
-        afl-fuzz -i in -o out -s 1 -E "${RUNS:-5000}" "$@" -- "$target" "$puzzle"
-    crash=$(find out -path '*/crashes/id:*')
-    [[ $crash == *op:${FOUND_BY:-compare}* ]]
+    attempt "$@"
+    [[ $(find out -path '*/crashes/id:*') == *op:compare* ]]
 }
 
 @test "an integer is matched in either byte order, and in a narrower field" {
-    solve little-endian "$FILLER"
-    solve big-endian "$FILLER"
-    solve narrow "$FILLER"
+    solve little-endian
+    solve big-endian
+    solve narrow
 }
 
 @test "an integer is matched although the program takes one from it" {
-    solve off-by-one "$FILLER"
+    solve off-by-one
 }
 
 @test "a narrow range is entered" {
-    solve range "$FILLER"
+    solve range
 }
 
 @test "a number is matched as decimal and as hexadecimal text" {
-    solve decimal '42 apples'
-    solve hex '42 apples'
+    make_seeds in '42 apples'
+    solve decimal
+    solve hex
 }
 
 @test "every case of a switch is tried" {
-    solve cases "$FILLER"
+    solve cases
 }
 
 @test "the operands of memcmp and strstr are matched" {
-    solve memory "$FILLER"
-    solve substring "$FILLER"
+    solve memory
+    solve substring
 }
 
 @test "a word is replaced by a longer one without harm to what follows" {
-    solve keyword 'word and the rest'
-    [[ $(<"$crash") == 'transubstantiate and the rest' ]]
+    make_seeds in 'word and the rest'
+    solve keyword
+    [[ $(cat try1/crashes/id:*) == 'transubstantiate and the rest' ]]
 }
 
 @test "colouring finds the one offset that matters among thousands alike" {
-    mkdir in
-    head -c 4000 /dev/zero >in/zeros
-    RUNS=100 solve offset ''
+    head -c 4000 /dev/zero >in/seed0
+    RUNS=100 solve offset
 }
 
 @test "a stored checksum is set to the computed one" {
-    solve checksum "$FILLER"
+    solve checksum
 }
 
 @test "comparisons behind each other are solved in turn" {
-    RUNS=20000 solve chain "$FILLER"
+    solve chain
 }
 
 @test "a string that replacement cannot place reaches havoc through the dictionary" {
-    FOUND_BY=havoc RUNS=50000 solve token xxxxxxxxxxxx --objectives speed
+    make_seeds in xxxxxxxxxxxx
+    RUNS=5000 finds_in 4 "attempt $target token --objectives speed" \
+        "attempt $blind token --objectives speed"
+    were_found_by havoc 4
 }
 
 @test "the cmp objective climbs a comparison of transformed bytes, which coverage alone does not" {
-    FOUND_BY=sweep RUNS=30000 solve scrambled "I, $FILLER" -D # one bit from the first byte
-    afl-fuzz -i in -o without -s 1 -E 30000 -D --objectives speed \
-        -- "$(compile_target puzzles -O2)" scrambled
-    [ "$(count_entries without/crashes)" -eq 0 ]
+    RUNS=100000 finds_in 3 "attempt $target scrambled" "attempt $target scrambled --objectives speed"
+    were_found_by sweep 3
 }
 
 @test "a sweep goes on beyond the end of the input" {
-    FOUND_BY='*' RUNS=30000 solve scrambled I -D
-    [ "$(cat out/queue/*,op:sweep,pos:1 | wc -c)" -eq 2 ]
+    make_seeds in x
+    RUNS=20000 finds_in 3 "attempt $target scrambled" "attempt $blind scrambled"
+    were_found_by sweep 3
 }
 
 @test "a long loop leaves room in the log for what follows it" {
-    RUNS=500 solve after-a-loop "$FILLER"
+    solve after-a-loop
 }
 
 @test "a crash that only logging causes is not a finding" {
-    target=$(compile_target puzzles -O2)
-    make_seeds in "$FILLER"
     afl-fuzz -i in -o out -s 1 -E 100 --executor fork -- "$target" unterminated
     [[ $(stat_of out stage_execs) == *compare=[1-9]* ]]
     [ "$(count_entries out/crashes)" -eq 0 ]
 }
 
 @test "comparisons with the input file's name add nothing to the dictionary" {
-    target=$(compile_target puzzles -O2)
-    make_seeds in "$FILLER"
     afl-fuzz -i in -o as-name -s 1 -E 100 -- "$target" @@
     [ -z "$(find as-name -path '*/auto_extras/*')" ]
     afl-fuzz -i in -o as-word -s 1 -E 100 -- "$target" no-such-puzzle
@@ -104,26 +122,26 @@ solve() {
 }
 
 @test "-d and -S leave the stage on" {
-    solve big-endian "$FILLER" -d
-    solve big-endian "$FILLER" -S second
+    stage_works "$target" big-endian -d
+    stage_works "$target" big-endian -S second
 }
 
 @test "operands are logged under every executor" {
     for executor in reset fork exec; do
-        solve big-endian "$FILLER" --executor "$executor"
+        stage_works "$target" big-endian --executor "$executor"
     done
-    FLAG=-DPERSISTENT solve big-endian "$FILLER" --executor persistent
+    stage_works "$(compile_target puzzles -O2 -DPERSISTENT)" big-endian --executor persistent
 }
 
 @test "operands are logged without optimisation" {
     for puzzle in big-endian cases memory; do
-        FLAG=-O0 solve "$puzzle" "$FILLER"
+        stage_works "$(compile_target puzzles -O0)" "$puzzle"
     done
 }
 
 @test "a GCC build logs its integers and switches" {
     for puzzle in big-endian cases checksum; do
-        TARGET_CC=afl-gcc solve "$puzzle" "$FILLER"
+        stage_works "$(TARGET_CC=afl-gcc compile_target puzzles -O2)" "$puzzle"
     done
 }
 

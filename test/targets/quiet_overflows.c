@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With -DHAS_NAMES=0, only the overflow in look_up can be reached. */
+#ifndef HAS_NAMES
+#define HAS_NAMES 1
+#endif
+
 static uint8_t input[4096];
 static volatile uint8_t sink;
 
@@ -34,7 +39,7 @@ int main(int argc, char **argv)
     size_t size = fread(input, 1, sizeof input - 16, file);
     fclose(file);
     for (size_t at = 0; at + 2 <= size; at += 2) {
-        if (memcmp(input + at, "NAME", 4) == 0)
+        if (HAS_NAMES && memcmp(input + at, "NAME", 4) == 0)
             copy_name(input + at);
         else if (input[at] == 'i')
             look_up(input[at + 1]);
