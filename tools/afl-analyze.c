@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "tools/reduce/behaviour.h"
 #include "tools/reduce/fields.h"
 #include "tools/running/command_line.h"
@@ -176,18 +175,14 @@ static bool analyse(const struct settings *settings, struct error *err)
 int main(int argc, char **argv)
 {
     struct settings settings = { .timeout.ms = TOOL_TIMEOUT_MS };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-analyze",
         .usage = "-i file [options] -- program [arguments]",
         .summary = "Guesses the layout of an input from how the program takes changes to each "
                    "byte. The dump goes to standard error.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
     struct error err;
-    settings.target.argv = parse_or_exit(&command, argc, argv);
+    parse_with_target(command, own, &settings.target, argc, argv);
     return analyse(&settings, &err) ? EXIT_SUCCESS : error_report(&err);
 }

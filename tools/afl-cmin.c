@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "executor/target_options.h"
 #include "tools/reduce/best_entries.h"
 #include "tools/reduce/cover.h"
 #include "tools/reduce/kept_folder.h"
@@ -195,18 +194,14 @@ static bool minimise_corpus(const struct settings *settings, struct error *err)
 int main(int argc, char **argv)
 {
     struct settings settings = { 0 };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-cmin",
         .usage = "-i dir -o dir [options] -- program [arguments]",
         .summary = "Keeps few and small inputs that reach every edge and hit count of a corpus.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
     struct error err;
-    settings.target.argv = parse_or_exit(&command, argc, argv);
+    parse_with_target(command, own, &settings.target, argc, argv);
 
     settings.corpus.scratch_path = settings.target.input_path;
     return minimise_corpus(&settings, &err) ? EXIT_SUCCESS : error_report(&err);

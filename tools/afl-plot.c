@@ -50,9 +50,8 @@ static struct chart objectives_chart(const struct table *rounds)
 
 static void write_page(FILE *page, const char *folder, const struct figure *figures, size_t count)
 {
-    struct error ignored;
-    char *stats = stats_read(folder, &ignored);
-    char *banner = stats_text(stats ? stats : "", "afl_banner");
+    char *stats = stats_read_or_empty(folder);
+    char *banner = stats_text(stats, "afl_banner");
     char date[64];
     strftime(date, sizeof date, "%F %T %Z", localtime(&(time_t){ time(NULL) }));
 

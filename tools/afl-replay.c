@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "report/words.h"
 #include "settings/values.h"
 #include "tools/running/command_line.h"
@@ -115,20 +114,16 @@ static int replay_all(const struct settings *settings, struct error *err)
 int main(int argc, char **argv)
 {
     struct settings settings = { .timeout.ms = TRIAGE_TIMEOUT_MS, .target.may_be_plain = true };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-replay",
         .usage = "-i path [options] -- program [arguments]",
         .summary =
             "Runs a corpus once as a regression test. Exits with status 3 if an input crashes the "
             "program, and otherwise with 4 if one hangs it. The program need not be instrumented.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
 
     struct error err;
-    settings.target.argv = parse_or_exit(&command, argc, argv);
+    parse_with_target(command, own, &settings.target, argc, argv);
     return replay_all(&settings, &err);
 }

@@ -7,7 +7,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "tools/reduce/map_file.h"
 #include "tools/running/command_line.h"
 #include "tools/running/replay.h"
@@ -279,18 +278,14 @@ static int show_corpus(struct settings *settings)
 int main(int argc, char **argv)
 {
     struct settings settings = { 0 };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-showmap",
         .usage = "-o path [options] -- program [arguments]",
         .summary = "Writes the edges that a program takes. After a single run, the exit status is "
                    "1 for a timeout and 2 for a crash.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
-    settings.target.argv = parse_or_exit(&command, argc, argv);
+    parse_with_target(command, own, &settings.target, argc, argv);
 
     settings.quiet |= settings.tuples;
     log_set_quiet(settings.quiet);

@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "tools/reduce/behaviour.h"
 #include "tools/reduce/shrink.h"
 #include "tools/running/command_line.h"
@@ -160,18 +159,14 @@ static bool minimise(const struct settings *settings, struct error *err)
 int main(int argc, char **argv)
 {
     struct settings settings = { .timeout.ms = TOOL_TIMEOUT_MS };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-tmin",
         .usage = "-i file -o file [options] -- program [arguments]",
         .summary = "Makes an input small and plain while it still crashes the program, or else "
                    "while it takes the same path. If interrupted, writes the best so far.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
     struct error err;
-    settings.target.argv = parse_or_exit(&command, argc, argv);
+    parse_with_target(command, own, &settings.target, argc, argv);
     return minimise(&settings, &err) ? EXIT_SUCCESS : error_report(&err);
 }

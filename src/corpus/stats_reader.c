@@ -25,6 +25,13 @@ char *stats_read(const char *folder, struct error *err)
     return stats;
 }
 
+char *stats_read_or_empty(const char *folder)
+{
+    struct error ignored;
+    char *stats = stats_read(folder, &ignored);
+    return stats ? stats : text_copy("");
+}
+
 static const char *skip_blanks(const char *text)
 {
     return text + strspn(text, " \t");

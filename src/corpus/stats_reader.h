@@ -10,6 +10,7 @@
 
 /* Returns the text of folder/fuzzer_stats, to be freed. */
 char *stats_read(const char *folder, struct error *err);
+char *stats_read_or_empty(const char *folder);
 
 bool stats_has_key(const char *stats, const char *key);
 

@@ -17,13 +17,11 @@ static void write_figures(struct json *json, const struct name_list *instances)
     uint64_t seconds = 0, runs = 0, edges = 0, queue = 0;
     json_begin_list(json, "instances");
     for (size_t i = 0; i < instances->count; i++) {
-        struct error ignored;
-        char *stats = stats_read(instances->names[i], &ignored);
-        const char *text = stats ? stats : "";
-        seconds = MAX(seconds, stats_number(text, "run_time"));
-        runs += stats_number(text, "execs_done");
-        edges = MAX(edges, stats_number(text, "edges_found"));
-        queue = MAX(queue, stats_number(text, "paths_total"));
+        char *stats = stats_read_or_empty(instances->names[i]);
+        seconds = MAX(seconds, stats_number(stats, "run_time"));
+        runs += stats_number(stats, "execs_done");
+        edges = MAX(edges, stats_number(stats, "edges_found"));
+        queue = MAX(queue, stats_number(stats, "paths_total"));
         json_text(json, NULL, instances->names[i]);
         free(stats);
     }

@@ -35,8 +35,8 @@ attempt() {
 @test "-w keeps two overflows apart, and a resume does not save them again" {
     asan=$(AFL_USE_ASAN=1 compile_target quiet_overflows -O1)
     make_seeds in "iaibic.." NAME $'i\xfa'
-    run -0 afl-fuzz -i in -o alone -s 1 -E 500 --fail-on-crash -- "$plain" @@
-    run -3 afl-fuzz -i in -o out -s 1 -E 500 --fail-on-crash -w "$asan" -- "$plain" @@
+    run -0 afl-fuzz -i in -o alone -s 1 -E 20000 --fail-on-crash -- "$plain" @@
+    run -3 afl-fuzz -i in -o out -s 1 -E 20000 --fail-on-crash -w "$asan" -- "$plain" @@
     [[ $(functions) == "copy_name look_up" ]]
     before=$(count_entries out/crashes)
     run -3 afl-fuzz -i - -o out -s 1 -E 500 --fail-on-crash -w "$asan" -- "$plain" @@

@@ -50,14 +50,6 @@ static const struct {
                       { "Crashes", "unique_crashes" },
                       { "Hangs", "unique_hangs" } };
 
-/* "" for an instance that has none. */
-static char *read_stats(const char *instance)
-{
-    struct error ignored;
-    char *stats = stats_read(instance, &ignored);
-    return stats ? stats : text_copy("");
-}
-
 static void write_value(FILE *page, const char *tag, const char *stats, const char *key)
 {
     char *value = stats_text(stats, key);
@@ -67,7 +59,7 @@ static void write_value(FILE *page, const char *tag, const char *stats, const ch
 
 static void write_figures(FILE *page, const char *instance)
 {
-    char *stats = read_stats(instance);
+    char *stats = stats_read_or_empty(instance);
     uint64_t seconds = stats_run_seconds(stats);
     fputs("<tr>", page);
     html_element(page, "td", path_name(instance));
@@ -91,7 +83,7 @@ static void write_advice(FILE *page, const struct name_list *instances)
     size_t count = 0;
     for (size_t i = 0; i < MIN(instances->count, CHARTED_INSTANCES); i++) {
         struct name_list advice = { 0 };
-        char *stats = read_stats(instances->names[i]);
+        char *stats = stats_read_or_empty(instances->names[i]);
         advice_for(stats, &advice);
         for (size_t j = 0; j < advice.count; j++, count++) {
             fputs("<p class=\"advice\">", page);
@@ -110,7 +102,7 @@ static void write_advice(FILE *page, const struct name_list *instances)
 
 void page_begin(FILE *page, const char *folder, const struct name_list *instances)
 {
-    char *stats = read_stats(instances->names[0]);
+    char *stats = stats_read_or_empty(instances->names[0]);
     char *banner = stats_text(stats, "afl_banner");
     char *title = text_format("Fuzzing report: %s", *banner ? banner : folder);
     fputs(head, page);
@@ -190,7 +182,7 @@ bool page_add_instances(FILE *page, const struct name_list *instances, struct er
     fputs("<h2>Progress</h2>\n", page);
     for (size_t i = 0; ok && i < MIN(instances->count, CHARTED_INSTANCES); i++) {
         const char *instance = instances->names[i];
-        char *stats = read_stats(instance);
+        char *stats = stats_read_or_empty(instance);
         if (instances->count > 1) {
             fputs(i == 0 ? "<details open>" : "<details>", page);
             html_element(page, "summary", path_name(instance));

@@ -16,10 +16,9 @@
 /* The first row of plot_data outlasts a resume, where it is in Unix time. */
 static uint64_t started_unix(const char *instance)
 {
-    struct error ignored;
     struct table plot = table_of_instance(instance, "plot_data");
-    char *stats = stats_read(instance, &ignored);
-    uint64_t started = stats ? stats_number(stats, "start_time") : 0;
+    char *stats = stats_read_or_empty(instance);
+    uint64_t started = stats_number(stats, "start_time");
 
     double first = plot.rows > 0 ? table_cell(&plot, 0, table_column(&plot, "unix_time")) : 0;
     if (first > 0 && first < (double)started)
