@@ -6,9 +6,9 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "report/words.h"
 #include "settings/values.h"
+#include "tools/running/command_line.h"
 #include "tools/running/replay.h"
 #include "tools/running/user_files.h"
 
@@ -18,8 +18,6 @@ struct settings {
     struct path_list inputs;
     bool as_json;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -116,22 +114,16 @@ static int replay_all(const struct settings *settings, struct error *err)
 int main(int argc, char **argv)
 {
     struct settings settings = { .timeout.ms = TRIAGE_TIMEOUT_MS, .target.may_be_plain = true };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-replay",
         .usage = "-i path [options] -- program [arguments]",
         .summary =
             "Runs a corpus once as a regression test. Exits with status 3 if an input crashes the "
             "program, and otherwise with 4 if one hangs it. The program need not be instrumented.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
 
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    parse_with_target(command, own, &settings.target, argc, argv);
     return replay_all(&settings, &err);
 }

@@ -7,8 +7,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "tools/reduce/map_file.h"
+#include "tools/running/command_line.h"
 #include "tools/running/replay.h"
 #include "tools/running/user_files.h"
 
@@ -22,8 +22,6 @@ struct settings {
     bool merge, quiet, ignore_counts, binary, tuples, counters;
     bool crashes_only, allow_any;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -280,21 +278,14 @@ static int show_corpus(struct settings *settings)
 int main(int argc, char **argv)
 {
     struct settings settings = { 0 };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-showmap",
         .usage = "-o path [options] -- program [arguments]",
         .summary = "Writes the edges that a program takes. After a single run, the exit status is "
                    "1 for a timeout and 2 for a crash.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
-    struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    parse_with_target(command, own, &settings.target, argc, argv);
 
     settings.quiet |= settings.tuples;
     log_set_quiet(settings.quiet);

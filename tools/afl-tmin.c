@@ -6,9 +6,9 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
-#include "executor/target_options.h"
 #include "tools/reduce/behaviour.h"
 #include "tools/reduce/shrink.h"
+#include "tools/running/command_line.h"
 #include "tools/running/user_files.h"
 
 #define MSAN_EXIT_CODE 86
@@ -19,8 +19,6 @@ struct settings {
     const char *input, *output, *mask;
     bool ignore_counts, failure_is_crash, exact;
 };
-
-#define FIELD(member, parser) .parse = (parser), .offset = offsetof(struct settings, member)
 
 /* clang-format off */
 static const struct option_spec rows[] = {
@@ -161,20 +159,14 @@ static bool minimise(const struct settings *settings, struct error *err)
 int main(int argc, char **argv)
 {
     struct settings settings = { .timeout.ms = TOOL_TIMEOUT_MS };
-    const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
-                                           target_options(&settings.target) };
+    const struct option_table own = { "Options", rows, COUNT_OF(rows), &settings };
     const struct command_spec command = {
         .name = "afl-tmin",
         .usage = "-i file -o file [options] -- program [arguments]",
         .summary = "Makes an input small and plain while it still crashes the program, or else "
                    "while it takes the same path. If interrupted, writes the best so far.",
-        .tables = tables,
-        .table_count = COUNT_OF(tables),
-        .operand = "a program to run",
     };
     struct error err;
-    enum options_result parsed = options_parse(&command, argc, argv, &settings.target.argv, &err);
-    if (parsed != OPTIONS_PARSED)
-        return parsed == OPTIONS_ANSWERED ? EXIT_SUCCESS : error_report(&err);
+    parse_with_target(command, own, &settings.target, argc, argv);
     return minimise(&settings, &err) ? EXIT_SUCCESS : error_report(&err);
 }

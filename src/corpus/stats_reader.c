@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "config.h"
 
 static const struct {
     const char *classic;
@@ -24,6 +23,13 @@ char *stats_read(const char *folder, struct error *err)
     char *stats = (char *)file_read(path, STATS_FILE_MAX_BYTES, &size, err);
     free(path);
     return stats;
+}
+
+char *stats_read_or_empty(const char *folder)
+{
+    struct error ignored;
+    char *stats = stats_read(folder, &ignored);
+    return stats ? stats : text_copy("");
 }
 
 static const char *skip_blanks(const char *text)

@@ -9,7 +9,6 @@
 #include <stdint.h>
 
 #include "base/options.h"
-#include "config.h"
 #include "executor/target_options.h"
 #include "search/strategy.h"
 
@@ -107,13 +106,5 @@ struct settings {
     struct stop_settings stop;
     struct host_settings host;
 };
-
-/* Also logs the version line first, a notice for each setting that does nothing here, and a warning
- * for each unknown variable. There is nothing to free. */
-enum options_result settings_parse(struct settings *settings, int argc, char *const *argv,
-                                   struct error *err);
-
-/* What -S implies. */
-void settings_make_secondary(struct settings *settings);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "executor/environment.h"
 #include "feedback/objectives.h"
-#include "settings/settings.h"
+#include "settings/command_line.h"
 #include "test/fuzz/harness.h"
 
 #define MAX_WORDS 64

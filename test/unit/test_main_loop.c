@@ -73,7 +73,7 @@ static void branch_on_bytes(struct fake_run *run)
 
 static void want_keyword(struct fake_run *run)
 {
-    fake_edge(run, 0);
+    fake_edge(run, run->size >= 12);
     if (run->size >= 12 && fake_compare(run, 0, run->input, "the-password", 12))
         fake_crash(run);
 }

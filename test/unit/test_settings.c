@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config.h"
+#include "settings/command_line.h"
 #include "settings/tables.h"
 #include "test/unit/corpus_fixture.h"
 

@@ -1,4 +1,4 @@
-#include "settings/settings.h"
+#include "settings/command_line.h"
 
 #include <math.h>
 #include <string.h>
