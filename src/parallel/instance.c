@@ -16,6 +16,7 @@
 #include "campaign/store.h"
 #include "corpus/earlier_run.h"
 #include "corpus/instances.h"
+#include "settings/command_line.h"
 
 #define DEFAULT_NAME "core"
 

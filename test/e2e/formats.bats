@@ -21,7 +21,7 @@ of_stage() {
     cp -r out old
     entries=$(count_entries old/queue)
 
-    # Enough runs to calibrate the entries, and too few to begin a round's work.
+    # Enough runs to calibrate the entries, and one more, which trims.
     IN=- run -0 fuzz branch $((entries + 8 * (entries < 32 ? entries : 32) + 1)) --round 0.02
     [[ $output != *WARNING* && $output != *"starts anew"* ]]
     diff <(contents old/queue) <(contents out/queue)
@@ -32,7 +32,7 @@ of_stage() {
         [[ $(stat_of out "$key") == "$(stat_of old "$key")" ]]
     done
     for key in stage_execs stage_finds stage_ms; do
-        for stage in trim havoc nic deterministic; do
+        for stage in compare deterministic havoc nic; do
             [[ $(of_stage out "$key" "$stage") == "$(of_stage old "$key" "$stage")" ]]
         done
     done
