@@ -13,13 +13,20 @@ enum comparison_kind {
     COMPARISON_CONSTANT, /* an integer on the left, a constant or a switch's case on the right */
     COMPARISON_INTEGERS, /* either may come from the input */
     COMPARISON_MEMORY,
-    COMPARISON_TEXT, /* the operands lack their final NUL */
+    COMPARISON_TEXT,           /* the operands lack their final NUL */
+    COMPARISON_FLOAT_CONSTANT, /* as the first two, for the bits of a float or a double */
+    COMPARISON_FLOATS,
     COMPARISON_KIND_COUNT
 };
 
 static inline bool comparison_is_of_integers(enum comparison_kind kind)
 {
     return kind == COMPARISON_CONSTANT || kind == COMPARISON_INTEGERS;
+}
+
+static inline bool comparison_is_of_floats(enum comparison_kind kind)
+{
+    return kind == COMPARISON_FLOAT_CONSTANT || kind == COMPARISON_FLOATS;
 }
 
 /* An integer has 1 to 8 bytes, the lowest first, and is as wide as the other operand. */

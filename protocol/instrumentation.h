@@ -79,7 +79,49 @@ static inline uint8_t tag_width(uint32_t tag)
     return tag & 15;
 }
 
+/* How a probe is told of a sequence of bytes: by an address and an extent. */
+enum sequence_shape {
+    SEQUENCE_COUNTED, /* the extent is its size */
+    SEQUENCE_C_STRING,
+
+    /* The address is that of an object, and the extent is how many bytes to skip. */
+    SEQUENCE_POINTER_AND_SIZE,
+    SEQUENCE_SIZE_AND_POINTER,
+    SEQUENCE_BEGIN_AND_END,
+    SEQUENCE_LIBCXX_STRING,
+};
+
+enum container_shape {
+    CONTAINER_NONE,
+    CONTAINER_LIBSTDCXX_TREE,
+    CONTAINER_LIBSTDCXX_HASH,
+    CONTAINER_LIBCXX_TREE,
+    CONTAINER_LIBCXX_HASH,
+};
+
+/* A byte for each. With a container, the left address is its own, and the left shape its keys'. */
+static inline uint32_t pack_shapes(enum sequence_shape left, enum sequence_shape right,
+                                   enum container_shape container)
+{
+    return (uint32_t)container << 16 | (uint32_t)right << 8 | (uint32_t)left;
+}
+
 #ifndef __cplusplus
+
+static inline enum sequence_shape left_shape(uint32_t shapes)
+{
+    return shapes & 0xff;
+}
+
+static inline enum sequence_shape right_shape(uint32_t shapes)
+{
+    return shapes >> 8 & 0xff;
+}
+
+static inline enum container_shape container_shape(uint32_t shapes)
+{
+    return shapes >> 16;
+}
 
 extern uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
 extern struct gauges __mobfuzz_idle_gauges; /* stack_span is UINT64_MAX: no probe fires */

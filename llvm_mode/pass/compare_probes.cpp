@@ -2,6 +2,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "llvm_mode/pass/compare_sites.h"
+#include "llvm_mode/pass/operand_library.h"
 #include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"
 
@@ -19,6 +20,22 @@ static void probe_call(CallBase &call, Chunks &chunks)
     SmallVector<Value *> arguments(call.args());
     arguments.push_back(builder.slot_address(chunks.take_site()));
     builder.call_probe(known->probe, arguments);
+}
+
+/* A function that is compiled here has sites of its own. */
+static void probe_library_call(CallBase &call, Chunks &chunks)
+{
+    const Function *callee = call.getCalledFunction();
+    if (!callee || !callee->isDeclarationForLinker())
+        return;
+    std::optional<SequencePair> pair = library_operands(call);
+    if (!pair || pair->container != CONTAINER_NONE)
+        return;
+    ProbeBuilder builder(&call);
+    SmallVector<Value *> arguments = sequence_arguments(builder, *pair);
+    arguments.push_back(builder.slot_address(chunks.take_site()));
+    builder.call_probe(
+        pair->is_search ? "__mobfuzz_search_sequence" : "__mobfuzz_compare_sequences", arguments);
 }
 
 /* The integer in the low lanes of a whole vector register. The other lanes are zero. */
@@ -59,8 +76,10 @@ void add_compare_probes(Function &function, Chunks &chunks)
     for (Instruction &instruction : instructions(function)) {
         if (!isa<CallBase, ICmpInst, SwitchInst>(instruction) || is_instrumentation(instruction))
             continue;
-        if (auto *call = dyn_cast<CallBase>(&instruction))
+        if (auto *call = dyn_cast<CallBase>(&instruction)) {
             probe_call(*call, chunks);
+            probe_library_call(*call, chunks);
+        }
         for (const IntegerSite &site : integer_sites(instruction))
             probe_integers(instruction, site, chunks);
     }

@@ -12,15 +12,24 @@ using namespace llvm;
 namespace mobfuzz
 {
 
-static unsigned width_of(const Value *integer)
+static unsigned width_of(const Value *number)
 {
-    return (integer->getType()->getIntegerBitWidth() + 7) / 8;
+    return (number->getType()->getScalarSizeInBits() + 7) / 8;
 }
 
 /* The optimiser may compare early, before the operands are defined. */
-static Value *as_word(ProbeBuilder &builder, Value *integer)
+static Value *as_word(ProbeBuilder &builder, Value *number)
 {
-    return builder.CreateZExt(builder.CreateFreeze(integer), builder.getInt64Ty());
+    Type *bits = builder.getIntNTy(number->getType()->getScalarSizeInBits());
+    return builder.CreateZExt(builder.CreateBitCast(builder.CreateFreeze(number), bits),
+                              builder.getInt64Ty());
+}
+
+static comparison_kind kind_of(const PairSite &site)
+{
+    if (site.left->getType()->isIntegerTy())
+        return COMPARISON_INTEGERS;
+    return isa<Constant>(site.right) ? COMPARISON_FLOAT_CONSTANT : COMPARISON_FLOATS;
 }
 
 static Value *as_bytes(ProbeBuilder &builder, Value *pointer)
@@ -73,7 +82,7 @@ public:
     void add(const PairSite &site)
     {
         ProbeBuilder builder(when_logging(site.place));
-        log(builder, "__mobfuzz_log_integers", COMPARISON_INTEGERS, width_of(site.left),
+        log(builder, "__mobfuzz_log_integers", kind_of(site), width_of(site.left),
             { as_word(builder, site.left), as_word(builder, site.right) });
     }
 
@@ -85,12 +94,36 @@ public:
               as_bytes(builder, site.right), as_limit(builder, site.right_limit) });
     }
 
+    void add(SequencesSite site)
+    {
+        ProbeBuilder builder(when_logging(site.place));
+        SmallDenseMap<Value *, Value *> copies;
+        auto current = [&](Value *value) { return copies.count(value) ? copies[value] : value; };
+        for (Instruction *original : site.early) {
+            Instruction *copy = original->clone();
+            copy->dropUnknownNonDebugMetadata(); /* it may hold only where the original is */
+            builder.Insert(copy);
+            for (Use &operand : copy->operands())
+                operand = current(operand);
+            copies[original] = copy;
+        }
+        site.pair.left.address = current(site.pair.left.address);
+        site.pair.right.address = current(site.pair.right.address);
+        log(builder, "__mobfuzz_log_sequences", COMPARISON_TEXT, 0,
+            sequence_arguments(builder, site.pair));
+    }
+
 private:
+    /* The sites at one place share a test. */
     Instruction *when_logging(Instruction *place)
     {
+        Instruction *&end = logging_blocks[place];
+        if (end)
+            return end;
         ProbeBuilder test(place);
         Value *flag = test.gauge_address(chunks, offsetof(gauges, log_operands));
-        return rarely_before(place, test.CreateIsNotNull(test.load(test.getInt32Ty(), flag)));
+        end = rarely_before(place, test.CreateIsNotNull(test.load(test.getInt32Ty(), flag)));
+        return end;
     }
 
     void log(ProbeBuilder &builder, StringRef probe, comparison_kind kind, unsigned width,
@@ -106,6 +139,7 @@ private:
 
     Chunks &chunks;
     uint32_t next_site;
+    DenseMap<Instruction *, Instruction *> logging_blocks;
 };
 
 } // namespace
@@ -119,6 +153,8 @@ void add_operand_probes(Function &function, Chunks &chunks)
     for (const PairSite &site : sites.pairs)
         probes.add(site);
     for (const CallSite &site : sites.calls)
+        probes.add(site);
+    for (const SequencesSite &site : sites.sequences)
         probes.add(site);
 }
 

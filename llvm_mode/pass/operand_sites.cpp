@@ -5,6 +5,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "llvm_mode/pass/compare_sites.h"
+#include "llvm_mode/pass/operand_lengths.h"
 #include "llvm_mode/pass/probe_builder.h"
 
 using namespace llvm;
@@ -44,6 +45,35 @@ static bool decides_branch(const ICmpInst &test)
     return any_of(test.users(), [](const User *user) { return isa<BranchInst>(user); });
 }
 
+static bool may_be_input_float(Value *value)
+{
+    return !isa<Constant, BinaryOperator>(value);
+}
+
+/* A minimum, a maximum or a clamp. */
+static bool only_picks_a_number(const FCmpInst &test)
+{
+    return all_of(test.users(), [](const User *user) {
+        return isa<SelectInst>(user) && user->getType()->isFloatingPointTy();
+    });
+}
+
+/* fabs(a - b) < tolerance is the usual way to compare a with b. */
+static std::pair<Value *, Value *> float_operands(FCmpInst &test)
+{
+    for (Value *operand : test.operands()) {
+        Value *a = nullptr;
+        Value *b = nullptr;
+        const APFloat *negated = nullptr;
+        match(operand, m_FPExt(m_Value(operand)));
+        if (match(operand, m_FAbs(m_FSub(m_Value(a), m_Value(b)))))
+            return { a, b };
+        if (match(operand, m_FAbs(m_FAdd(m_Value(a), m_APFloat(negated)))))
+            return { a, ConstantFP::get(a->getType(), neg(*negated)) };
+    }
+    return { test.getOperand(0), test.getOperand(1) };
+}
+
 /* A program's own string comparison, such as xmlStrEqual(name, "version"). */
 static bool compares_with_literal(const CallBase &call)
 {
@@ -81,18 +111,24 @@ public:
 private:
     void visit(Instruction &instruction)
     {
-        if (!isa<CallBase, ICmpInst, SwitchInst>(instruction) || is_instrumentation(instruction))
+        if (!isa<CallBase, CmpInst, SwitchInst>(instruction) || is_instrumentation(instruction))
             return;
         if (auto *call = dyn_cast<CallBase>(&instruction))
             visit_call(*call);
         else if (auto *choice = dyn_cast<SwitchInst>(&instruction))
             visit_switch(*choice);
+        else if (auto *test = dyn_cast<FCmpInst>(&instruction))
+            visit_floats(*test);
         else
             visit_test(cast<ICmpInst>(instruction));
     }
 
     void visit_call(CallBase &call)
     {
+        if (std::optional<SequencePair> pair = library_operands(call)) {
+            sites.sequences.push_back({ *pair, &call, {} });
+            return;
+        }
         const ComparingFunction *known = comparing_function(call);
         if (!known && !compares_with_literal(call))
             return;
@@ -105,6 +141,10 @@ private:
         Value *limit = known && known->parameters == "ppn" ? argument(2) : nullptr;
         bool is_text = !known || known->name.contains("str");
         sites.calls.push_back({ &call, is_text, argument(0), limit, argument(1), limit });
+        if (!limit)
+            return;
+        if (std::optional<SequencesSite> whole = whole_operands(call, dominators))
+            sites.sequences.push_back(*whole);
     }
 
     void visit_switch(SwitchInst &choice)
@@ -135,6 +175,18 @@ private:
                    !is_masked_copy(right, left)) {
             sites.pairs.push_back({ left, right, &test });
         }
+    }
+
+    void visit_floats(FCmpInst &test)
+    {
+        auto [left, right] = float_operands(test);
+        if (isa<Constant>(left))
+            std::swap(left, right);
+        Type *type = left->getType();
+        if ((type->isFloatTy() || type->isDoubleTy()) && left != right &&
+            !match(right, m_AnyZeroFP()) && !only_picks_a_number(test) &&
+            (may_be_input_float(left) || may_be_input_float(right)))
+            sites.pairs.push_back({ left, right, &test });
     }
 
     /* A bound and its neighbours lie on both sides, whatever the predicate. The optimiser writes a

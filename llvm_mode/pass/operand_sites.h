@@ -9,6 +9,8 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "llvm_mode/pass/operand_library.h"
+
 namespace mobfuzz
 {
 
@@ -19,7 +21,8 @@ struct ConstantsSite {
     std::set<uint64_t> constants; /* LLVM's hashed sets reserve -1 and -2 */
 };
 
-/* An equality test of two variables. */
+/* An equality test of two integer variables, or any test of floats, with a constant on the right.
+ */
 struct PairSite {
     llvm::Value *left;
     llvm::Value *right;
@@ -36,10 +39,19 @@ struct CallSite {
     llvm::Value *right_limit;
 };
 
+/* Two sequences with sizes of their own. An address may be computed only after the place. */
+struct SequencesSite {
+    SequencePair pair;
+    llvm::Instruction *place;
+    llvm::SmallVector<llvm::Instruction *>
+        early; /* what to repeat at the place for that, in order */
+};
+
 struct OperandSites {
     std::vector<ConstantsSite> constants;
     std::vector<PairSite> pairs;
     std::vector<CallSite> calls;
+    std::vector<SequencesSite> sequences;
 };
 
 OperandSites find_operand_sites(llvm::Function &function);

@@ -1,8 +1,10 @@
 /* The cmp objective at calls such as strcmp: how many bytes of the operands match. */
 #include <stdbool.h>
 
+#include "base/numbers.h"
 #include "config.h"
 #include "llvm_mode/runtime/probes.h"
+#include "llvm_mode/runtime/sequences.h"
 #include "protocol/instrumentation.h"
 
 /* The most starting places tried for one call such as strstr, which may run over a whole input. */
@@ -120,4 +122,21 @@ PROBE void __mobfuzz_memmem(const void *haystack, size_t haystack_size, const vo
         if (length == needle_size || length == COMPARE_MAX_BYTES)
             return;
     }
+}
+
+PROBE void __mobfuzz_compare_sequences(uint32_t shapes, const void *left, uint64_t left_extent,
+                                       const void *right, uint64_t right_extent, uint8_t *site)
+{
+    struct sequence a = sequence_read(left_shape(shapes), left, left_extent);
+    struct sequence b = sequence_read(right_shape(shapes), right, right_extent);
+    size_t length = common_prefix(a.bytes, b.bytes, MIN(a.size, b.size), MEMORY);
+    record(site, length, length == a.size && length == b.size);
+}
+
+PROBE void __mobfuzz_search_sequence(uint32_t shapes, const void *left, uint64_t left_extent,
+                                     const void *right, uint64_t right_extent, uint8_t *site)
+{
+    struct sequence haystack = sequence_read(left_shape(shapes), left, left_extent);
+    struct sequence needle = sequence_read(right_shape(shapes), right, right_extent);
+    __mobfuzz_memmem(haystack.bytes, haystack.size, needle.bytes, needle.size, site);
 }

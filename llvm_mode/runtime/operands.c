@@ -3,6 +3,7 @@
 #include "llvm_mode/runtime/operands.h"
 
 #include "config.h"
+#include "llvm_mode/runtime/sequences.h"
 #include "protocol/channel.h"
 
 /* A site logs its first turns only, so that a loop cannot fill the log. */
@@ -10,6 +11,10 @@
 
 /* A switch logs a comparison for each case, and stops at the turn that takes it past this many. */
 #define LOG_CASES_PER_SITE 128u
+
+/* The most keys logged for one look-up, and how many cases of a switch such a turn counts as. */
+#define LOG_KEYS_PER_TURN 256u
+#define LOOK_UP_AS_CASES  32u
 
 /* Only the channel's gauges ever ask for operands. */
 static struct operand_log *log_beside(struct gauges *gauges)
@@ -92,4 +97,41 @@ PROBE void __mobfuzz_log_bytes(struct gauges *gauges, uint32_t tag, const void *
         return;
     set_bytes(&entry->left, left, left_limit, tag_kind(tag) == COMPARISON_TEXT);
     set_bytes(&entry->right, right, right_limit, tag_kind(tag) == COMPARISON_TEXT);
+}
+
+static void add_sequences(struct operand_log *log, uint32_t tag, uint8_t turn, struct sequence left,
+                          struct sequence right)
+{
+    struct operand_pair *entry = add_entry(log, tag, turn);
+    if (!entry)
+        return;
+    set_bytes(&entry->left, left.bytes, left.size, false);
+    set_bytes(&entry->right, right.bytes, right.size, false);
+}
+
+/* Not inlined, so that only a look-up needs the room on the program's stack. */
+__attribute__((noinline)) static void add_keys(struct operand_log *log, uint32_t tag, uint8_t turn,
+                                               uint32_t shapes, const void *container,
+                                               struct sequence sought)
+{
+    const void *keys[LOG_KEYS_PER_TURN];
+    size_t count = container_keys(container_shape(shapes), container, keys, LOG_KEYS_PER_TURN);
+    for (size_t i = 0; i < count; i++)
+        add_sequences(log, tag, turn, sought, sequence_read(left_shape(shapes), keys[i], 0));
+}
+
+PROBE void __mobfuzz_log_sequences(struct gauges *gauges, uint32_t tag, uint32_t shapes,
+                                   const void *left, uint64_t left_extent, const void *right,
+                                   uint64_t right_extent)
+{
+    struct operand_log *log = log_beside(gauges);
+    bool is_look_up = container_shape(shapes) != CONTAINER_NONE;
+    uint8_t turn = 0;
+    if (!take_turn(log, tag, is_look_up ? LOOK_UP_AS_CASES : 1, &turn))
+        return;
+    struct sequence second = sequence_read(right_shape(shapes), right, right_extent);
+    if (is_look_up)
+        add_keys(log, tag, turn, shapes, left, second);
+    else
+        add_sequences(log, tag, turn, sequence_read(left_shape(shapes), left, left_extent), second);
 }

@@ -18,4 +18,10 @@ PROBE void __mobfuzz_log_cases(struct gauges *gauges, uint32_t tag, uint64_t val
 PROBE void __mobfuzz_log_bytes(struct gauges *gauges, uint32_t tag, const void *left,
                                size_t left_limit, const void *right, size_t right_limit);
 
+/* Logs two sequences as texts, or the right one against each key of a container. The shapes are
+ * from pack_shapes. */
+PROBE void __mobfuzz_log_sequences(struct gauges *gauges, uint32_t tag, uint32_t shapes,
+                                   const void *left, uint64_t left_extent, const void *right,
+                                   uint64_t right_extent);
+
 #endif

@@ -33,4 +33,11 @@ PROBE void __mobfuzz_strcasestr(const char *haystack, const char *needle, uint8_
 PROBE void __mobfuzz_memmem(const void *haystack, size_t haystack_size, const void *needle,
                             size_t needle_size, uint8_t *site);
 
+/* The same two for a function of the C++ library that has no probes. The shapes are from
+ * pack_shapes. */
+PROBE void __mobfuzz_compare_sequences(uint32_t shapes, const void *left, uint64_t left_extent,
+                                       const void *right, uint64_t right_extent, uint8_t *site);
+PROBE void __mobfuzz_search_sequence(uint32_t shapes, const void *left, uint64_t left_extent,
+                                     const void *right, uint64_t right_extent, uint8_t *site);
+
 #endif

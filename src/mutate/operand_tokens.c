@@ -67,7 +67,8 @@ void dictionary_learn_operands(struct dictionary *dictionary, struct hash_set *k
     for (const struct operand_pair *pair = log.items; pair < log.items + log.count; pair++) {
         if (pair->kind == COMPARISON_CONSTANT) {
             learn_number(dictionary, known, &pair->right);
-        } else if (pair->kind != COMPARISON_INTEGERS && searches_left > 0) {
+        } else if ((pair->kind == COMPARISON_MEMORY || pair->kind == COMPARISON_TEXT) &&
+                   searches_left > 0) {
             learn_string(dictionary, known, pair, input);
             searches_left--;
         }

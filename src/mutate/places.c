@@ -1,7 +1,9 @@
 /* The half of replacement.h that looks for an operand in the input. */
 #include <ctype.h>
+#include <math.h>
 
 #include "base/numbers.h"
+#include "mutate/floats.h"
 #include "mutate/integers.h"
 #include "mutate/replacement.h"
 
@@ -193,6 +195,66 @@ static void find_integer(struct finder *finder)
     }
 }
 
+/* Floating-point numbers */
+
+static double float_of(const struct sighting *sighting)
+{
+    return float_read(sighting->operand->bytes, sighting->operand->size, false);
+}
+
+/* Rounding to zero or infinity does not count, since most doubles would. */
+static bool holds_float(const struct sighting *sighting, const struct place *place)
+{
+    size_t width = sighting->operand->size;
+    double field = float_read(sighting->input + place->at, place->size,
+                              place->encoding == ENCODING_FLOAT_BIG_ENDIAN);
+    return float_is_same(float_rounded(field, width), float_of(sighting)) &&
+           (isnormal(float_of(sighting)) || float_is_same(field, float_of(sighting)));
+}
+
+static void find_float_fields(struct finder *finder, size_t size, enum encoding encoding)
+{
+    const struct search *search = finder->search;
+    struct place place = { .size = size, .encoding = encoding };
+    for (; place.at + size <= search->input_size; place.at++)
+        if (holds_float(&search->original, &place) && holds_float(&search->colorized, &place))
+            offer(finder, place);
+}
+
+static void find_float_texts(struct finder *finder)
+{
+    const struct search *search = finder->search;
+    for (size_t at = 0; at < search->input_size;) {
+        double original = 0;
+        double colorized = 0;
+        size_t size = float_parse(search->original.input + at, search->input_size - at, &original);
+        if (size > 0 && float_parse(search->colorized.input + at, size, &colorized) > 0) {
+            for (size_t width = sizeof(float); width <= sizeof(double); width *= 2) {
+                enum encoding encoding =
+                    width == sizeof(float) ? ENCODING_FLOAT_TEXT : ENCODING_DOUBLE_TEXT;
+                if (float_rounded(original, width) == float_of(&search->original) &&
+                    float_rounded(colorized, width) == float_of(&search->colorized) &&
+                    width <= search->original.operand->size)
+                    offer(finder, (struct place){ .at = at, .size = size, .encoding = encoding });
+            }
+        }
+        at += MAX(size, 1);
+    }
+}
+
+static void find_float(struct finder *finder)
+{
+    const struct search *search = finder->search;
+    size_t width = search->original.operand->size;
+    if (!is_float_width(width) || search->colorized.operand->size != width)
+        return;
+    for (size_t size = sizeof(float); size <= sizeof(double); size *= 2) {
+        find_float_fields(finder, size, ENCODING_FLOAT_LITTLE_ENDIAN);
+        find_float_fields(finder, size, ENCODING_FLOAT_BIG_ENDIAN);
+    }
+    find_float_texts(finder);
+}
+
 /* Strings and blocks of memory */
 
 static size_t matching_prefix(const struct sighting *sighting, size_t at, size_t limit)
@@ -227,6 +289,8 @@ struct places places_find(const struct search *search, struct rng *rng)
     struct finder finder = { .search = search, .rng = rng };
     if (comparison_is_of_integers(search->kind))
         find_integer(&finder);
+    else if (comparison_is_of_floats(search->kind))
+        find_float(&finder);
     else
         find_bytes(&finder);
     return finder.places;

@@ -2,10 +2,13 @@
 #include "mutate/replacement.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/numbers.h"
+#include "mutate/floats.h"
 #include "mutate/integers.h"
 
 static struct replacement of_place(const struct place *place)
@@ -51,6 +54,32 @@ static size_t write_number(const struct place *place, const struct operand *want
     return count;
 }
 
+/* The operand may be a bound, so its neighbours at the place's precision are written too. */
+static size_t write_float(const struct place *place, const struct operand *wanted,
+                          struct replacement *out)
+{
+    if (!is_float_width(wanted->size))
+        return 0;
+    bool is_text =
+        place->encoding == ENCODING_FLOAT_TEXT || place->encoding == ENCODING_DOUBLE_TEXT;
+    size_t width = place->encoding == ENCODING_FLOAT_TEXT ? sizeof(float)
+                   : is_text                              ? sizeof(double)
+                                                          : place->size;
+    size_t precision = MIN(width, wanted->size);
+    double value = float_rounded(float_read(wanted->bytes, wanted->size, false), precision);
+    const double values[] = { value, float_next(value, INFINITY, precision),
+                              float_next(value, -INFINITY, precision) };
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        out[i] = of_place(place);
+        if (is_text)
+            out[i].size = float_print((char *)out[i].bytes, values[i], precision);
+        else
+            float_write(out[i].bytes, width, place->encoding == ENCODING_FLOAT_BIG_ENDIAN,
+                        values[i]);
+    }
+    return COUNT_OF(values);
+}
+
 static struct replacement as_bytes(size_t at, size_t removed, const struct operand *wanted)
 {
     struct replacement replacement = { .at = at, .removed = removed, .size = wanted->size };
@@ -86,6 +115,11 @@ size_t replacements_for(const struct place *place, const struct operand *wanted,
     case ENCODING_MEMORY:
     case ENCODING_TEXT:
         return write_bytes(place, wanted, input_size, out);
+    case ENCODING_FLOAT_LITTLE_ENDIAN:
+    case ENCODING_FLOAT_BIG_ENDIAN:
+    case ENCODING_FLOAT_TEXT:
+    case ENCODING_DOUBLE_TEXT:
+        return write_float(place, wanted, out);
     default:
         return write_number(place, wanted, out);
     }

@@ -45,6 +45,10 @@ enum encoding {
     ENCODING_UPPER_HEX,
     ENCODING_MEMORY,
     ENCODING_TEXT,
+    ENCODING_FLOAT_LITTLE_ENDIAN, /* a float or a double, by the size of the place */
+    ENCODING_FLOAT_BIG_ENDIAN,
+    ENCODING_FLOAT_TEXT, /* decimal, and rounded to a float by the program */
+    ENCODING_DOUBLE_TEXT,
 };
 
 /* Where and how the input may hold an operand. */

@@ -125,7 +125,7 @@ static void plan_pair(struct planner *planner, const struct operand_pair *pair)
         (may_be_address(&pair->left) || may_be_address(&pair->right)))
         return;
     plan_goal(planner, pair, &pair->right);
-    if (pair->kind != COMPARISON_CONSTANT)
+    if (pair->kind != COMPARISON_CONSTANT && pair->kind != COMPARISON_FLOAT_CONSTANT)
         plan_goal(planner, pair, &pair->left);
 }
 

@@ -12,7 +12,8 @@
 #include "base/rng.h"
 
 /* The runtime is no part of the library that the tests link with. */
-#include "llvm_mode/runtime/compare.c" /* NOLINT(bugprone-suspicious-include) */
+#include "llvm_mode/runtime/compare.c"   /* NOLINT(bugprone-suspicious-include) */
+#include "llvm_mode/runtime/sequences.c" /* NOLINT(bugprone-suspicious-include) */
 
 enum { TRIALS = 20000 };
 

@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
+#include "mutate/floats.h"
 #include "mutate/integers.h"
 #include "mutate/operand_tokens.h"
 #include "mutate/replacement.h"
@@ -116,6 +117,47 @@ static void test_a_number_in_text_keeps_its_notation(void **state)
     assert_false(rewrites(kind, number(42, 4), number(77, 4), "1425", "1775"));
 }
 
+static struct operand real(double value, size_t width)
+{
+    struct operand operand = { .size = (uint8_t)width };
+    float_write(operand.bytes, width, false, value);
+    return operand;
+}
+
+static void test_a_float_field_of_any_width_and_order_gets_a_bound_and_its_neighbours(void **state)
+{
+    (void)state;
+    for (unsigned variant = 0; variant < 16; variant++) {
+        size_t width = variant & 1 ? sizeof(float) : sizeof(double);
+        size_t field = variant & 2 ? sizeof(float) : sizeof(double);
+        bool big_endian = variant & 4;
+        double seen = variant & 8 ? 0 : -12.5;
+        double step = width == sizeof(float) || field == sizeof(float) ? 0x1p-23 : 0x1p-52;
+        const struct operand_pair pair = { .kind = COMPARISON_FLOATS,
+                                           .left = real(seen, width),
+                                           .right = real(1.5, width) };
+        for (int steps = -1; steps <= 1; steps++) {
+            uint8_t input[] = "...........";
+            uint8_t expected[] = "...........";
+            float_write(input + 3, field, big_endian, seen);
+            float_write(expected + 3, field, big_endian, 1.5 + steps * step);
+            assert_true(
+                leads_to(&pair, (struct input){ input, 11 }, (struct input){ expected, 11 }));
+        }
+    }
+}
+
+static void test_a_float_in_text_is_rewritten_at_the_precision_of_its_parser(void **state)
+{
+    (void)state;
+    enum comparison_kind kind = COMPARISON_FLOAT_CONSTANT;
+    assert_true(rewrites(kind, real(0.1, 4), real(273.15, 4), "t=0.1;", "t=273.15;"));
+    assert_true(rewrites(kind, real(-2500, 8), real(1500000, 8), "1,-2.5e3", "1,1500000"));
+    assert_true(rewrites(kind, real(7, 8), real(1, 8), "7 each", "1.0000000000000002 each"));
+    assert_true(rewrites(kind, real(0.1f, 8), real(1, 8), ".1", "1.0000001"));
+    assert_false(rewrites(kind, real(2.5, 8), real(3, 8), "12.5", "13"));
+}
+
 static void test_a_string_is_replaced_overwritten_and_inserted(void **state)
 {
     (void)state;
@@ -180,6 +222,8 @@ static void test_no_operands_lead_outside_the_input_or_back_to_it(void **state)
         pair.right.size = (uint8_t)rng_below(&rng, OPERAND_MAX_BYTES + 1);
         if (comparison_is_of_integers(pair.kind))
             pair.left.size = pair.right.size = (uint8_t)(1 + rng_below(&rng, 8));
+        if (comparison_is_of_floats(pair.kind) && rng_chance(&rng, 90))
+            pair.left.size = pair.right.size = rng_chance(&rng, 50) ? 4 : 8;
         fill(pair.left.bytes, OPERAND_MAX_BYTES, &rng);
         fill(pair.right.bytes, OPERAND_MAX_BYTES, &rng);
         size_t size = 1 + rng_below(&rng, MAX_SIZE);
@@ -263,6 +307,8 @@ int main(void)
         cmocka_unit_test(test_a_field_of_any_width_order_and_sign_is_rewritten),
         cmocka_unit_test(test_a_field_that_is_off_by_one_stays_so),
         cmocka_unit_test(test_a_number_in_text_keeps_its_notation),
+        cmocka_unit_test(test_a_float_field_of_any_width_and_order_gets_a_bound_and_its_neighbours),
+        cmocka_unit_test(test_a_float_in_text_is_rewritten_at_the_precision_of_its_parser),
         cmocka_unit_test(test_a_string_is_replaced_overwritten_and_inserted),
         cmocka_unit_test(test_colour_singles_out_one_of_many_equal_fields),
         cmocka_unit_test(test_uncolorized_the_fields_nearest_to_the_diff_are_taken),

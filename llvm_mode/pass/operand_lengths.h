@@ -1,0 +1,23 @@
+/* Strings that know their lengths are compared in one of two ways, in C and in inlined C++:
+ *
+ *     a_size == b_size && memcmp(a, b, a_size) == 0        memcmp(a, b, min(a_size, b_size))
+ *
+ * The first call is not reached until the length is right, and the second sees only a part of the
+ * longer string. This finds both lengths, so that one replacement can put everything right. */
+#ifndef MOBFUZZ_PASS_OPERAND_LENGTHS_H
+#define MOBFUZZ_PASS_OPERAND_LENGTHS_H
+
+#include <llvm/IR/Dominators.h>
+
+#include "llvm_mode/pass/operand_sites.h"
+
+namespace mobfuzz
+{
+
+/* Takes a call with the parameters of memcmp. */
+std::optional<SequencesSite> whole_operands(llvm::CallBase &call,
+                                            const llvm::DominatorTree &dominators);
+
+} // namespace mobfuzz
+
+#endif
