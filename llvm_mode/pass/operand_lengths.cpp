@@ -26,6 +26,12 @@ struct Lengths {
 
 } // namespace
 
+static ICmpInst *deciding_test(Instruction &terminator)
+{
+    auto *branch = dyn_cast<BranchInst>(&terminator);
+    return branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+}
+
 /* What a branch or a switch compares with the size, if the block is where they are equal. */
 static Value *guarded_length(Instruction &guard, Value *size, const BasicBlock *block,
                              const DominatorTree &dominators)
@@ -37,14 +43,21 @@ static Value *guarded_length(Instruction &guard, Value *size, const BasicBlock *
                 return choice->getCondition();
         return nullptr;
     }
-    auto *branch = dyn_cast<BranchInst>(&guard);
-    auto *test =
-        branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+    ICmpInst *test = deciding_test(guard);
     if (!test || !test->isEquality() || !is_contained(test->operands(), size) ||
-        !dominators.dominates(branch->getSuccessor(test->isTrueWhenEqual() ? 0 : 1), block))
+        !dominators.dominates(guard.getSuccessor(test->isTrueWhenEqual() ? 0 : 1), block))
         return nullptr;
     Value *length = test->getOperand(test->getOperand(0) == size ? 1 : 0);
     return match(length, m_Zero()) ? nullptr : length;
+}
+
+/* The optimiser is told to keep branches, so a minimum often stays one. */
+static bool chooses_by_order(PHINode &phi, const DominatorTree &dominators)
+{
+    BasicBlock *fork = dominators.getNode(phi.getParent())->getIDom()->getBlock();
+    ICmpInst *test = deciding_test(*fork->getTerminator());
+    return phi.getNumIncomingValues() == 2 && test && test->isRelational() &&
+           is_contained(phi.incoming_values(), test->getOperand(0));
 }
 
 static std::optional<Lengths> find_lengths(CallBase &call, const DominatorTree &dominators)
@@ -54,6 +67,8 @@ static std::optional<Lengths> find_lengths(CallBase &call, const DominatorTree &
     Value *other = nullptr;
     if (match(size, m_UMin(m_Value(one), m_Value(other))))
         return Lengths{ one, other, &call };
+    if (auto *phi = dyn_cast<PHINode>(size); phi && chooses_by_order(*phi, dominators))
+        return Lengths{ phi->getIncomingValue(0), phi->getIncomingValue(1), &call };
 
     const DomTreeNode *node = dominators.getNode(call.getParent())->getIDom();
     for (unsigned step = 0; node && step < GUARD_MAX_BLOCKS; step++, node = node->getIDom()) {
