@@ -37,23 +37,31 @@ template <typename Shape> struct Layout {
 
 } // namespace
 
-static const Layout<sequence_shape> sequences[] = {
-    { Regex("^" STRING), { 32, 24 }, { SEQUENCE_POINTER_AND_SIZE, SEQUENCE_LIBCXX_STRING } },
-    { Regex("^" VIEW), { 16, 16 }, { SEQUENCE_SIZE_AND_POINTER, SEQUENCE_POINTER_AND_SIZE } },
-    { Regex("^vector<" BYTE ", allocator<"),
-      { 24, 24 },
-      { SEQUENCE_BEGIN_AND_END, SEQUENCE_BEGIN_AND_END } },
-};
+static ArrayRef<Layout<sequence_shape>> sequences()
+{
+    static const Layout<sequence_shape> layouts[] = {
+        { Regex("^" STRING), { 32, 24 }, { SEQUENCE_POINTER_AND_SIZE, SEQUENCE_LIBCXX_STRING } },
+        { Regex("^" VIEW), { 16, 16 }, { SEQUENCE_SIZE_AND_POINTER, SEQUENCE_POINTER_AND_SIZE } },
+        { Regex("^vector<" BYTE ", allocator<"),
+          { 24, 24 },
+          { SEQUENCE_BEGIN_AND_END, SEQUENCE_BEGIN_AND_END } },
+    };
+    return layouts;
+}
 
 /* What follows the match is the type of the keys. */
-static const Layout<container_shape> containers[] = {
-    { Regex("^((multi)?(map|set)|_Rb_tree|__tree)<(__value_type<)?"),
-      { 48, 24 },
-      { CONTAINER_LIBSTDCXX_TREE, CONTAINER_LIBCXX_TREE } },
-    { Regex("^(unordered_(multi)?(map|set)|_Hashtable|__hash_table)<(__hash_value_type<)?"),
-      { 56, 40 },
-      { CONTAINER_LIBSTDCXX_HASH, CONTAINER_LIBCXX_HASH } },
-};
+static ArrayRef<Layout<container_shape>> containers()
+{
+    static const Layout<container_shape> layouts[] = {
+        { Regex("^((multi)?(map|set)|_Rb_tree|__tree)<(__value_type<)?"),
+          { 48, 24 },
+          { CONTAINER_LIBSTDCXX_TREE, CONTAINER_LIBCXX_TREE } },
+        { Regex("^(unordered_(multi)?(map|set)|_Hashtable|__hash_table)<(__hash_value_type<)?"),
+          { 56, 40 },
+          { CONTAINER_LIBSTDCXX_HASH, CONTAINER_LIBCXX_HASH } },
+    };
+    return layouts;
+}
 
 static std::string without_namespaces(char *demangled)
 {
@@ -152,11 +160,11 @@ private:
 
     bool read_this()
     {
-        for (const auto &layout : containers) {
+        for (const auto &layout : containers()) {
             if (!is_next_argument(layout, signature.owner))
                 continue;
             container = layout.shape[signature.is_libcxx];
-            for (const auto &key : sequences)
+            for (const auto &key : sequences())
                 if (key.type.match(layout.type.sub("", signature.owner)))
                     add_object(key);
         }
@@ -170,7 +178,7 @@ private:
 
     void read_reference(StringRef type)
     {
-        for (const auto &layout : sequences)
+        for (const auto &layout : sequences())
             if (is_next_argument(layout, type))
                 add_object(layout);
         argument++;

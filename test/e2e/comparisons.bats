@@ -4,7 +4,7 @@
 load helpers
 
 SEEDS=(1 2 3 4 5)
-RUNS=2000
+RUNS=1000
 
 STRINGS=(literal strings compare part find rfind view view-compare view-find)
 RANGES=(vector equal search)

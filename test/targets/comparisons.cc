@@ -67,7 +67,6 @@ static const std::string keyword = "Transfer-Encoding-Of-Sorts";
 static const std::vector<uint8_t> magic = { 0x89, 'M', 0, 'B', 0xfe, 13, 10, 26, 0, 7, 99, 1, 2 };
 static const std::set<std::string> methods = { "PROPPATCH", "MKCALENDAR", "UNSUBSCRIBE" };
 static const std::unordered_set<std::string_view> views = { "PROPPATCH", "MKCALENDAR" };
-/* NOLINTEND(cert-err58-cpp) */
 
 static volatile double limit = 6.02214076e23;
 
@@ -108,6 +107,7 @@ static const struct {
     { "text-range", [](Text in) { return is_between(strtof(copy(in).c_str(), nullptr), 273.15, 273.1501); } },
     /* clang-format on */
 };
+/* NOLINTEND(cert-err58-cpp) */
 
 int main(int argc, char **argv)
 {
