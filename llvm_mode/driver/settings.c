@@ -86,7 +86,7 @@ static const struct option_spec accepted_rows[] = {
     { .env = "AFL_CMPLOG", .notice = "every build measures comparisons" },
     { .env = "AFL_LLVM_LAF_ALL", .notice = NOT_SPLIT },
     { .env = "AFL_LLVM_LAF_SPLIT_COMPARES", .notice = NOT_SPLIT },
-    { .env = "AFL_LLVM_LAF_SPLIT_FLOATS", .notice = NOT_SPLIT },
+    { .env = "AFL_LLVM_LAF_SPLIT_FLOATS", .notice = "floats are solved from their operands" },
     { .env = "AFL_LLVM_LAF_SPLIT_SWITCHES", .notice = NOT_SPLIT },
     { .env = "AFL_LLVM_LAF_TRANSFORM_COMPARES", .notice = NOT_SPLIT },
     { .env = "AFL_LLVM_INSTRUMENT", .notice = ONE_SCHEME },

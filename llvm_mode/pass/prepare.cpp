@@ -3,6 +3,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "llvm_mode/pass/operand_library.h"
+
 using namespace llvm;
 
 namespace mobfuzz
@@ -66,6 +68,11 @@ void prepare_module(Module &module, const Settings &settings)
     for (Function &function : module) {
         if (wants_probes(function))
             function.addFnAttr(Attribute::OptForFuzzing);
+    }
+
+    for (Function &function : module) {
+        if (settings.cmp && wants_probes(function))
+            keep_library_calls(function);
     }
 
     /* Loop rotation would copy the call, and give the first input edges that no other has. */
