@@ -16,15 +16,16 @@ static void fuzz(struct campaign *campaign, struct stages *stages, struct monito
 {
     struct search *search = campaign->search;
     while (!campaign_is_finished(campaign)) {
-        /* Once a round, the bandit is rewarded and chooses the next combination of objectives. If
-         * one of them has dropped, NIC breeds inputs to raise it again. */
+        /* Once a round, the bandit is rewarded and chooses the next combination of objectives. */
         if (search_round_is_over(search, campaign->clock.now_ns)) {
             struct mpmab_round round = search_end_round(search, campaign->clock.now_ns);
             monitor_round(monitor, &round);
             search_begin_round(search, campaign->clock.now_ns);
-            if (round.wants_nic)
-                stages_run(stages, TRIGGER_DROP, NULL);
         }
+
+        /* If an objective has dropped, or finds have stopped, NIC breeds inputs to raise it. */
+        if (search_starts_nic(search, campaign->clock.now_ns))
+            search_on_nic(search, stages_run(stages, TRIGGER_NIC, NULL));
 
         /* A seed is chosen for that combination, and mutated for as many runs as its energy. The
          * runs that do something new join the queue. */

@@ -34,6 +34,9 @@
 /* Added to an arm's score for each objective: enough to settle a near tie for the broader arm. */
 #define MPMAB_OBJECTIVE_BONUS 0.02
 
+/* The weight of a round's finds in its adaptive reward, beside 1 for its objectives. */
+#define MPMAB_FINDS_WEIGHT 1.0
+
 /* ---- MPMAB: energy, in runs per visit ---- */
 
 /* Below the floor, choosing and loading a seed costs as much as fuzzing it. Above the ceiling, the
@@ -41,8 +44,7 @@
 #define ENERGY_FLOOR   32
 #define ENERGY_CEILING 65536
 
-/* Equation 6 spans 3 to 600,000 on real programs, for no better reason than their units. Policies
- * other than paper take its geometric mean with ENERGY_TYPICAL, which gives 55 to 25,000. */
+/* The paper's energy before any objective has a mean. */
 #define ENERGY_TYPICAL 1024
 
 /* ---- Records ---- */
@@ -67,8 +69,14 @@
 #define NIC_POPULATION_MAX       256
 #define NIC_POPULATION_MAX_BYTES (4u << 20)
 
-/* The part of a full round that one start of NIC may take. In the paper it has 5.7% of all runs. */
-#define NIC_TIME_PERCENT 5
+/* The most of a round that one start of NIC may take. It is also NIC's share of a plateau while it
+ * yields as much as havoc, and that share moves within these bounds. The paper's has 5.7%. */
+#define NIC_TIME_PERCENT     5
+#define NIC_MIN_TIME_PERCENT 3
+#define NIC_MAX_TIME_PERCENT 25
+
+/* So many visits in a row without a new edge are a plateau. */
+#define NIC_PLATEAU_VISITS 4u
 
 /* Crossover breaks most structured inputs, so half of the pairs are only mutated. */
 #define NIC_CROSSOVER_PERCENT 50
@@ -103,16 +111,19 @@
 #define DICTIONARY_MAX_CONSTANTS 4096
 #define DICTIONARY_MAX_LEARNED   256
 
-/* ---- Batches and visits ---- */
+/* ---- Visits ---- */
 
-/* An entry's first mutants are the likeliest to find something, so its first visit is this short,
- * and each later one about doubles what it has had. */
+/* An entry's first mutants are the likeliest to find something, so its first visit is short. Later
+ * ones grow, but not so far that their finds wait long for a visit of their own. */
 #define FIRST_VISIT_RUNS 96u
-
-/* ---- Choosing an entry by its priority ---- */
+#define VISIT_MAX_RUNS   4096u
 
 /* One visit in so many follows AFL's order instead, which in the end reaches every entry. */
-#define VISITS_PER_ORDERED_VISIT 5u
+#define VISITS_PER_ORDERED_VISIT 10u
+
+/* What a visit earns for a find without a new edge, and for a new crash. A new edge earns 1. */
+#define REWARD_FOR_RECORD 0.1
+#define REWARD_FOR_FAULT  1.0
 
 /* ---- Timeouts ---- */
 

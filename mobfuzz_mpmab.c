@@ -30,6 +30,9 @@
 #define VISITS_PER_ROUND_MIN 60
 #define VISIT_LIMIT_MIN_MS   200
 
+/* Each round, the finds of older ones keep this share of their weight. */
+#define FINDS_DISCOUNT 0.5
+
 /* Equation 5 counts runs per minute, whatever the length of a round. */
 #define EXECS_SECONDS 60
 
@@ -241,6 +244,11 @@ void mpmab_count_run(struct mpmab *bandit, const struct objective_values *values
     }
 }
 
+void mpmab_count_reward(struct mpmab *bandit, double reward)
+{
+    bandit->tally.reward += reward;
+}
+
 static double per_run(const struct mpmab *bandit, double sum)
 {
     return bandit->tally.runs ? sum / (double)bandit->tally.runs : 0;
@@ -297,8 +305,19 @@ static void reward_as_printed(struct mpmab *bandit, const struct standing *objec
     }
 }
 
+/* The round's finds against those of the last few, since they fall under any arm. One is added to
+ * both, so that a round with none is no worse than the others on a plateau. */
+static double standing_of_finds(struct mpmab *bandit, double seconds)
+{
+    struct mpmab_mean *usual = &bandit->reward_per_second;
+    mean_discount(usual, FINDS_DISCOUNT);
+    usual->sum += bandit->tally.reward;
+    usual->weight += seconds;
+    return bounded((bandit->tally.reward + 1) / (mean_of(*usual) * seconds + 1));
+}
+
 static void reward_adaptively(struct mpmab *bandit, const struct standing *objectives,
-                              struct standing speed)
+                              struct standing speed, double finds)
 {
     double memory = MAX(1, (double)arm_count(bandit) / MPMAB_DISCOUNT_ARMS);
     for (combination arm = bandit->config.objectives; arm; arm = next_arm(bandit, arm))
@@ -309,8 +328,8 @@ static void reward_adaptively(struct mpmab *bandit, const struct standing *objec
         if (combination_has(bandit->current, objective))
             sum += objectives[objective].recent;
     unsigned size = combination_size(bandit->current);
-    double reward =
-        sum / size - bandit->config.lambda / speed.recent + MPMAB_OBJECTIVE_BONUS * size;
+    double reward = MPMAB_FINDS_WEIGHT * (finds - 1) + sum / size -
+                    bandit->config.lambda / speed.recent + MPMAB_OBJECTIVE_BONUS * size;
     mean_add(&bandit->arms[bandit->current].reward, reward);
 
     if (bandit->rounds == pioneer_rounds(bandit))
@@ -348,7 +367,9 @@ struct mpmab_round mpmab_end_round(struct mpmab *bandit, uint64_t now_ns)
     if (bandit->config.arms == ARMS_PAPER)
         reward_as_printed(bandit, objectives, speed);
     else if (bandit->config.arms == ARMS_ADAPTIVE)
-        reward_adaptively(bandit, objectives, speed);
+        reward_adaptively(
+            bandit, objectives, speed,
+            standing_of_finds(bandit, (double)(now_ns - bandit->tally.started_ns) / NS_PER_SECOND));
     return round;
 }
 
@@ -371,21 +392,11 @@ static double average_energy(const struct mpmab *bandit, uint64_t now_ns)
     return energy.weight > 0 ? mean_of(energy) : ENERGY_TYPICAL;
 }
 
-/* A seed's value against that of other runs. The plain mean of 1/work is set by the few runs that
- * exit at once, and that of stack by the few deep ones, so only the paper's rule uses it. */
+/* A seed's value against that of other runs. */
 static double seed_ratio(const struct mpmab *bandit, unsigned objective, double value)
 {
-    const struct mpmab_history *history = &bandit->per_run[objective];
-    const struct mpmab_tally *tally = &bandit->tally;
-    bool first = bandit->rounds == 0;
-    if (first && tally->runs == 0)
-        return 1;
-    if (bandit->config.energy == ENERGY_PAPER)
-        return ratio(value, first ? per_run(bandit, tally->sum.value[objective])
-                                  : mean_of(history->plain));
-    double typical =
-        first ? per_run(bandit, tally->log_sum.value[objective]) : mean_of(history->recent);
-    return exp2(rough_log2(value) - typical);
+    return ratio(value, bandit->rounds == 0 ? per_run(bandit, bandit->tally.sum.value[objective])
+                                            : mean_of(bandit->per_run[objective].plain));
 }
 
 /* The bracket of equation 8. */
@@ -404,8 +415,6 @@ static double objective_energy(const struct mpmab *bandit, const struct mpmab_vi
                                uint64_t now_ns)
 {
     double energy = average_energy(bandit, now_ns);
-    if (bandit->config.energy != ENERGY_PAPER)
-        energy = sqrt(energy * ENERGY_TYPICAL);
     return visit->exploring ? energy : energy * merit(bandit, visit);
 }
 
@@ -445,7 +454,9 @@ static double afl_energy(const struct mpmab_visit *visit)
 unsigned mpmab_energy(struct mpmab *bandit, const struct mpmab_visit *visit, uint64_t now_ns)
 {
     double wanted = bandit->config.energy == ENERGY_AFL ? afl_energy(visit)
-                                                        : objective_energy(bandit, visit, now_ns);
+                    : bandit->config.energy == ENERGY_PAPER
+                        ? objective_energy(bandit, visit, now_ns)
+                        : visit->learned_runs;
     double granted = CLAMP(wanted, ENERGY_FLOOR, ENERGY_CEILING);
     bandit->visits++;
     bandit->clamped_visits += granted != wanted;
@@ -473,7 +484,8 @@ static bool history_is_valid(const struct mpmab_history *history)
 
 static bool learning_is_valid(const struct mpmab *bandit)
 {
-    bool valid = history_is_valid(&bandit->runs_per_second) && bandit->runs_per_second.last >= 0;
+    bool valid = mean_is_valid(bandit->reward_per_second) &&
+                 history_is_valid(&bandit->runs_per_second) && bandit->runs_per_second.last >= 0;
     for (unsigned objective = 0; objective < OBJECTIVE_MAX; objective++)
         valid = valid && history_is_valid(&bandit->per_run[objective]);
 

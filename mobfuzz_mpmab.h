@@ -21,7 +21,7 @@
  * random, or not at all. */
 enum arm_rule { ARMS_ADAPTIVE, ARMS_PAPER, ARMS_UNIFORM, ARMS_ALL, ARM_RULE_COUNT };
 
-/* How a seed's energy is set: by equations 5 to 8 damped, by them as printed, or as AFL does. */
+/* How a seed's energy is set: by what visits have yielded, by equations 5 to 8, or as AFL does. */
 enum energy_rule { ENERGY_ADAPTIVE, ENERGY_PAPER, ENERGY_AFL, ENERGY_RULE_COUNT };
 
 struct mpmab_config {
@@ -54,6 +54,7 @@ struct mpmab_arm {
 struct mpmab_tally {
     uint64_t started_ns;
     uint64_t runs;
+    double reward;
     struct objective_values sum;
     struct objective_values log_sum;
 };
@@ -75,6 +76,7 @@ struct mpmab {
 
     struct mpmab_tally tally;
     struct mpmab_history runs_per_second;
+    struct mpmab_mean reward_per_second; /* of the last few rounds */
     struct mpmab_history per_run[OBJECTIVE_MAX];
     struct mpmab_arm arms[COMBINATION_LIMIT]; /* by combination */
 };
@@ -92,6 +94,9 @@ uint64_t mpmab_round_deadline_ns(const struct mpmab *bandit);
 
 /* For every run that did not time out. Costs a few nanoseconds. */
 void mpmab_count_run(struct mpmab *bandit, const struct objective_values *values);
+
+/* For every find, with its worth. */
+void mpmab_count_reward(struct mpmab *bandit, double reward);
 
 struct mpmab_round {
     uint64_t number; /* from 1 */
@@ -113,6 +118,9 @@ double mpmab_score(const struct mpmab *bandit, combination arm);
 
 /* A seed that is about to be fuzzed. */
 struct mpmab_visit {
+    double learned_runs; /* for ENERGY_ADAPTIVE */
+
+    /* For ENERGY_PAPER. */
     bool exploring;                 /* some favoured seed has never been fuzzed */
     struct objective_values values; /* of the seed's own run */
     combination records;            /* the objectives whose record it holds */

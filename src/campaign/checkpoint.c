@@ -108,7 +108,7 @@ void checkpoint_restore(struct campaign *campaign)
     struct store *store = &campaign->store;
     struct state state;
     state_load(&state, &store->output);
-    progress_restore(&store->queue, &state);
+    progress_restore(&store->queue, &state, executor_status(campaign->executor)->program_hash);
     queue_order_start_at(&campaign->search->order, &store->queue, store->output.resumed_entry_id);
     if (output_resumes_in_place(&store->output))
         restore_counters(campaign, &state);
@@ -124,7 +124,8 @@ static bool save_state(struct campaign *campaign, struct error *err)
 
     struct state state = { 0 };
     state_put(&state, COUNTERS_SECTION, counters.lines.text, counters.lines.size);
-    progress_save(&campaign->store.queue, &state);
+    progress_save(&campaign->store.queue, &state,
+                  executor_status(campaign->executor)->program_hash);
     bool ok = state_save(&state, &campaign->store.output, err);
     state_free(&state);
     free(counters.lines.text);

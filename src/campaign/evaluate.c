@@ -54,6 +54,8 @@ void evaluate_keep(struct campaign *campaign, const struct trials *trials, size_
     entry->cycles_late = (unsigned)campaign->search->order.cycles_done;
     mutators_announce(&campaign->mutators, &store->queue, entry, campaign->stage.entry);
 
+    if (trials->origins[index].op)
+        search_on_find(campaign->search, &entry->novelty);
     campaign->stage.totals->finds++;
     count_operators(campaign->totals.operator_finds, trials->origins[index].operators);
     campaign->totals.front_entries += entry->novelty.reasons == 0;
@@ -72,6 +74,7 @@ static void examine_crash(struct campaign *campaign, const struct run *run,
     if (crashes->saved == saved_before)
         return;
     campaign->stage.totals->finds++;
+    search_on_fault(campaign->search);
     totals->last_crash_unix = clock_unix_seconds();
     totals->runs_at_last_crash = totals->runs;
     campaign_finish_if(campaign, campaign->settings->stop.after_crash && campaign->seeds_have_run,

@@ -21,7 +21,9 @@ struct entry {
 
     /* The search writes these. */
     unsigned cycles_late; /* for AFL's energy rule */
-    double fuzz_time;     /* that havoc has spent on it, in visits of full energy */
+    double fuzz_runs;     /* the time that havoc has spent on it, in typical runs */
+    double reward;        /* for what that found */
+    double expected_reward;
 
     /* The rest is changed only through queue.h. */
     char *name;  /* of its file in queue/ */

@@ -8,7 +8,7 @@
 
 enum trigger {
     TRIGGER_VISIT, /* in each visit, with its entry */
-    TRIGGER_DROP,  /* after a round in which an objective has dropped, with no entry */
+    TRIGGER_NIC,   /* when search_starts_nic, with no entry */
 };
 
 enum length {

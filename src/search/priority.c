@@ -1,21 +1,36 @@
 #include "search/priority.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "search/source.h"
+#include "search/yield.h"
 
-extern const struct source source_favourites, source_objective_seeds, source_rising_sites;
+extern const struct source source_favourites, source_newest, source_rising_sites;
 
 static const struct source *const sources[] = {
     &source_favourites,
-    &source_objective_seeds,
+    &source_newest,
     &source_rising_sites,
 };
 
 struct priority {
     void *states[COUNT_OF(sources)];
     size_t entries_seen;
+    struct yield kinds[COUNT_OF(sources)][SOURCE_KINDS];
+    struct yield all;
+};
+
+/* One choice, while the offers of one source are being taken. */
+struct ranking {
+    struct offers offers; /* first, so that take finds the rest */
+    struct yield *kinds;
+    double rates[SOURCE_KINDS]; /* each drawn at its kind's first offer */
+    struct yield all;
+    struct rng *rng;
+    struct choice first;
+    double first_yield;
 };
 
 struct priority *priority_create(void)
@@ -33,15 +48,50 @@ void priority_destroy(struct priority *priority)
     free(priority);
 }
 
-struct entry *priority_first(struct priority *priority, const struct queue *queue)
+static void take(struct offers *offers, struct entry *entry, unsigned kind)
 {
-    struct ranking ranking = { 0 };
+    struct ranking *ranking = (struct ranking *)offers;
+    if (ranking->rates[kind] == 0)
+        ranking->rates[kind] = yield_draw(ranking->kinds[kind], ranking->all, ranking->rng);
+    double yield = yield_next(entry, ranking->rates[kind]);
+    if (yield < ranking->first_yield || !entry_is_usable(entry) ||
+        (yield == ranking->first_yield && entry->id < ranking->first.entry->id))
+        return;
+    double lead = yield_rate_of(entry, ranking->rates[kind]) / yield_mean(ranking->all);
+    ranking->first = (struct choice){ entry, &ranking->kinds[kind], lead };
+    ranking->first_yield = yield;
+}
+
+struct choice priority_choose(struct priority *priority, const struct queue *queue, struct rng *rng)
+{
+    struct ranking ranking = {
+        .offers.take = take, .all = priority->all, .rng = rng, .first_yield = -1
+    };
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         for (size_t next = priority->entries_seen; sources[i]->on_add && next < queue->count;
              next++)
             sources[i]->on_add(priority->states[i], queue->entries[next]);
-        sources[i]->offer(priority->states[i], &queue->favoured, &ranking);
+        ranking.kinds = priority->kinds[i];
+        memset(ranking.rates, 0, sizeof ranking.rates);
+        sources[i]->offer(priority->states[i], &queue->favoured, &ranking.offers);
     }
     priority->entries_seen = queue->count;
     return ranking.first;
+}
+
+void priority_learn(struct priority *priority, struct choice choice, double runs, double reward)
+{
+    struct entry *entry = choice.entry;
+    double exposure = yield_exposure(entry->fuzz_runs + runs) - yield_exposure(entry->fuzz_runs);
+    entry->fuzz_runs += runs;
+    entry->reward += reward;
+    entry->expected_reward += exposure * yield_mean(priority->all);
+
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        for (size_t kind = 0; kind < SOURCE_KINDS; kind++)
+            yield_fade(&priority->kinds[i][kind], exposure);
+    yield_fade(&priority->all, exposure);
+    yield_add(&priority->all, reward, exposure);
+    if (choice.kind)
+        yield_add(choice.kind, reward, exposure);
 }

@@ -1,15 +1,25 @@
-/* Which entry is likeliest to pay for a visit. Most finds come from the first few mutants of an
- * entry that has just brought new edges, and records from the entries nearest to them. The sources
- * of source.h each offer such entries. */
+/* Which entry is likeliest to pay for a visit. The sources of source.h offer entries, and the one
+ * is chosen whose next run yield.h expects most of. */
 #ifndef MOBFUZZ_SEARCH_PRIORITY_H
 #define MOBFUZZ_SEARCH_PRIORITY_H
 
+#include "base/rng.h"
 #include "corpus/queue.h"
+
+struct choice {
+    struct entry *entry;
+    struct yield *kind; /* NULL if it was not chosen here */
+    double lead;        /* its rate, as a multiple of the usual one */
+};
 
 struct priority *priority_create(void);
 void priority_destroy(struct priority *priority);
 
-/* The entry of the highest priority, or NULL if no source offers one. */
-struct entry *priority_first(struct priority *priority, const struct queue *queue);
+/* The entry is NULL if no source offers one. A tie goes to the newest. */
+struct choice priority_choose(struct priority *priority, const struct queue *queue,
+                              struct rng *rng);
+
+/* Takes what a visit cost, in typical runs, and what it earned. */
+void priority_learn(struct priority *priority, struct choice choice, double runs, double reward);
 
 #endif

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "feedback/objectives.h"
-#include "search/priority.h"
 
 /* Each run pays for this many steps, of about a nanosecond, of bringing the favoured set up to
  * date. That keeps it under 1% of the time of even a very fast target. */
@@ -20,12 +20,15 @@
  * few very slow entries hardly move. */
 #define TYPICAL_RUN_WEIGHT 0.02
 
-/* The least fuzz time that a visit counts as, even if a user's library made no mutant. */
-#define VISIT_MIN_FUZZ_TIME 0.02
+/* The least that a visit counts as, even if it was passed over or a library made no mutant. */
+#define VISIT_MIN_RUNS 32.0
 
-/* The newest entries that NIC breeds. A random tenth, bred for 100 generations, is soon all alike.
- */
+/* NIC's parents from the end of the queue. A random tenth, bred for 100 generations, is soon all
+ * alike. */
 #define NIC_NEWEST_PARENTS 32u
+
+/* The yields of NIC and havoc are compared over about this many starts of NIC. */
+#define NIC_MEMORY_STARTS 50.0
 
 struct search *search_create(const struct strategy *strategy, struct queue *queue,
                              const struct overflows *overflows, struct rng *rng)
@@ -36,6 +39,7 @@ struct search *search_create(const struct strategy *strategy, struct queue *queu
     search->overflows = overflows;
     search->rng = rng;
     search->priority = priority_create();
+    search->nic_share.percent = NIC_TIME_PERCENT;
     mpmab_init(&search->bandit, &strategy->bandit);
     return search;
 }
@@ -70,8 +74,59 @@ struct mpmab_round search_end_round(struct search *search, uint64_t now_ns)
 {
     struct mpmab_round round = mpmab_end_round(&search->bandit, now_ns);
     round.wants_nic &= search->strategy.has[FEATURE_NIC];
-    search->last_played = round.played;
+    search->nic_follows_drop = round.wants_nic;
+    search->nic_objectives = round.played;
     return round;
+}
+
+bool search_starts_nic(struct search *search, uint64_t now_ns)
+{
+    const bool *has = search->strategy.has;
+    search->reward = 0;
+    if (search->nic_follows_drop)
+        return true;
+    search->nic_objectives = search->bandit.current;
+    return has[FEATURE_NIC] && has[FEATURE_NIC_PLATEAU] &&
+           search->barren_visits >= NIC_PLATEAU_VISITS &&
+           time_share_allows(&search->nic_share, now_ns);
+}
+
+void search_on_nic(struct search *search, struct budget spent)
+{
+    struct yield *nic = &search->nic_yield;
+    struct yield *havoc = &search->havoc_yield;
+    yield_add(nic, search->reward, (double)spent.ns / NS_PER_SECOND);
+    double usual = (havoc->reward + 1) / (havoc->exposure + 1e-9);
+    double lead = (nic->reward + 1) / (nic->exposure * usual + 1);
+    *nic = (struct yield){ nic->reward * (1 - 1 / NIC_MEMORY_STARTS),
+                           nic->exposure * (1 - 1 / NIC_MEMORY_STARTS) };
+    *havoc = (struct yield){ havoc->reward * (1 - 1 / NIC_MEMORY_STARTS),
+                             havoc->exposure * (1 - 1 / NIC_MEMORY_STARTS) };
+
+    /* Its time is charged at a price, so that a change of share does not reach back. */
+    double percent =
+        CLAMP(NIC_TIME_PERCENT * lead * lead, NIC_MIN_TIME_PERCENT, NIC_MAX_TIME_PERCENT);
+    search->nic_share.spent_ns += (uint64_t)((double)spent.ns * NIC_TIME_PERCENT / percent);
+    search->nic_follows_drop = false;
+    search->barren_visits = 0;
+}
+
+/* ---- Rewards ---- */
+
+static void add_reward(struct search *search, double reward)
+{
+    search->reward += reward;
+    mpmab_count_reward(&search->bandit, reward);
+}
+
+void search_on_find(struct search *search, const struct novelty *novelty)
+{
+    add_reward(search, novelty->reasons & KEEP_EDGE ? 1 : novelty->reasons ? REWARD_FOR_RECORD : 0);
+}
+
+void search_on_fault(struct search *search)
+{
+    add_reward(search, REWARD_FOR_FAULT);
 }
 
 /* ---- Which entry ---- */
@@ -87,31 +142,34 @@ struct entry *search_next(struct search *search, uint64_t runs)
         search->runs_at_last_cull = runs;
     }
 
-    bool by_priority =
-        search->strategy.has[FEATURE_PRIORITY] && search->choices++ % VISITS_PER_ORDERED_VISIT > 0;
-    struct entry *entry = by_priority ? priority_first(search->priority, queue) : NULL;
-    search->entry = entry ? entry : queue_order_next(&search->order, queue, search->rng);
+    search->visit = (struct choice){ 0 };
+    if (search->strategy.has[FEATURE_PRIORITY] && search->choices++ % VISITS_PER_ORDERED_VISIT > 0)
+        search->visit = priority_choose(search->priority, queue, search->rng);
+    if (!search->visit.entry)
+        search->visit.entry = queue_order_next(&search->order, queue, search->rng);
     search->energy = 0;
-    return search->entry;
+    return search->visit.entry;
 }
 
 bool search_postpones(const struct search *search, uint64_t now_ns)
 {
-    return overflows_is_near(search->overflows, &search->entry->values) &&
+    return overflows_is_near(search->overflows, &search->visit.entry->values) &&
            !time_share_allows(&search->overflows->near_runs, now_ns);
 }
 
 void search_on_visit(struct search *search, struct budget spent)
 {
-    struct entry *entry = search->entry;
+    struct entry *entry = search->visit.entry;
     queue_mark_fuzzed(search->queue, entry);
     if (search->energy == 0) {
-        entry->fuzz_time += 1; /* or it would be chosen again at once */
+        entry->fuzz_runs += yield_energy(entry, 1); /* or it would be chosen again at once */
         return;
     }
     /* By the time and not the runs, so that an entry with slow mutants is chosen less. */
-    double full_visit_ns = search->energy * search->typical_run_ns;
-    entry->fuzz_time += MAX((double)spent.ns / full_visit_ns, VISIT_MIN_FUZZ_TIME);
+    double runs = MAX((double)spent.ns / search->typical_run_ns, VISIT_MIN_RUNS);
+    priority_learn(search->priority, search->visit, runs, search->reward);
+    yield_add(&search->havoc_yield, search->reward, (double)spent.ns / NS_PER_SECOND);
+    search->barren_visits = search->reward >= 1 ? 0 : search->barren_visits + 1;
     entry->cycles_late = 0;
     if (spent.runs > 0) {
         double run_ns = (double)(spent.ns + 1) / (double)spent.runs;
@@ -153,7 +211,7 @@ size_t search_nic_parents(struct search *search, struct entry *parents[NIC_POPUL
         return count;
     }
     for (unsigned i = 0; i < objective_count(); i++)
-        if (combination_has(search->last_played, i) && !objective_at(i)->is_inverse &&
+        if (combination_has(search->nic_objectives, i) && !objective_at(i)->is_inverse &&
             queue->favoured.best[i])
             parents[count++] = queue->favoured.best[i];
     for (size_t age = 1; age <= MIN(queue->count, NIC_NEWEST_PARENTS); age++)
@@ -174,9 +232,10 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
 static unsigned energy_of_visit(struct search *search, uint64_t now_ns)
 {
     const struct queue *queue = search->queue;
-    const struct entry *entry = search->entry;
+    const struct entry *entry = search->visit.entry;
     double usable = (double)MAX(queue->usable, 1);
     const struct mpmab_visit visit = {
+        .learned_runs = yield_energy(entry, search->visit.lead),
         .exploring = queue->favoured.pending > 0,
         .values = entry->values,
         .records = favoured_records_of(&queue->favoured, entry),
@@ -190,15 +249,13 @@ static unsigned energy_of_visit(struct search *search, uint64_t now_ns)
     return mpmab_energy(&search->bandit, &visit, now_ns);
 }
 
-/* An entry's first visits are short, so that the next new entry need not wait for them. */
 static uint64_t runs_of_visit(struct search *search, uint64_t now_ns)
 {
-    if (search->energy == 0)
+    if (search->energy == 0) {
         search->energy = energy_of_visit(search, now_ns);
-    if (!search->strategy.has[FEATURE_SHORT_VISITS])
-        return search->energy;
-    double runs_so_far = search->entry->fuzz_time * search->energy;
-    return (uint64_t)MIN(search->energy, MAX(FIRST_VISIT_RUNS, runs_so_far));
+        search->reward = 0;
+    }
+    return search->energy;
 }
 
 struct budget search_budget_for_runs(const struct search *search, uint64_t runs)
@@ -226,7 +283,8 @@ struct operator_mix search_operator_mix(const struct search *search)
 {
     const bool *has = search->strategy.has;
     const struct favoured *favoured = &search->queue->favoured;
-    combination leads = search->entry->novelty.sites | favoured_records_of(favoured, search->entry);
+    combination leads =
+        search->visit.entry->novelty.sites | favoured_records_of(favoured, search->visit.entry);
     bool nests = false;
     for (unsigned i = 0; i < objective_count(); i++)
         nests |= combination_has(leads & favoured->chosen, i) && objective_at(i)->grows_by_nesting;

@@ -18,14 +18,15 @@
 #include "feedback/overflows.h"
 #include "mobfuzz_nic.h"
 #include "search/budget.h"
+#include "search/priority.h"
 #include "search/queue_order.h"
+#include "search/yield.h"
 
 /* Read it freely. Only the functions change it, and a checkpoint that restores it. */
 struct search {
     struct strategy strategy;
     struct mpmab bandit;
     struct nic_learning nic_learning;
-    combination last_played;
     struct queue_order order;
 
     struct queue *queue;
@@ -36,8 +37,17 @@ struct search {
     uint64_t choices;
     uint64_t runs_at_last_cull;
 
-    struct entry *entry; /* of the current visit */
-    unsigned energy;     /* likewise; 0 until a stage has asked for it */
+    struct choice visit;
+    unsigned energy; /* of the visit; 0 until a stage has asked for it */
+    double reward;   /* since then, or since NIC started */
+
+    /* What NIC breeds towards, if it is due or running; and whether a drop has asked for it. */
+    combination nic_objectives;
+    bool nic_follows_drop;
+    unsigned barren_visits;
+    struct time_share nic_share;
+    struct yield nic_yield; /* these two are by the second */
+    struct yield havoc_yield;
 
     struct entry **unsolved; /* those that brought new edges, oldest first */
     size_t unsolved_count;
@@ -58,6 +68,17 @@ void search_on_seeds(struct search *search);
 void search_begin_round(struct search *search, uint64_t now_ns);
 bool search_round_is_over(const struct search *search, uint64_t now_ns);
 struct mpmab_round search_end_round(struct search *search, uint64_t now_ns);
+
+/* True if NIC is to start: after a round in which an objective has dropped, and on a plateau, where
+ * its share of the time follows its yield. Then call search_on_nic with what it has spent. */
+bool search_starts_nic(struct search *search, uint64_t now_ns);
+void search_on_nic(struct search *search, struct budget spent);
+
+/* ---- Rewards ---- */
+
+/* For each entry and each new crash that the campaign's own mutants bring. */
+void search_on_find(struct search *search, const struct novelty *novelty);
+void search_on_fault(struct search *search);
 
 /* ---- Which entry ---- */
 

@@ -1,5 +1,5 @@
-/* A source of entries that deserve a visit. To add one, write its file in sources/ and give it a
- * row in priority.c. */
+/* A source of entries that deserve a visit. It does not weigh them: yield.h learns what each kind
+ * is worth. To add one, write its file in sources/ and give it a row in priority.c. */
 #ifndef MOBFUZZ_SEARCH_SOURCE_H
 #define MOBFUZZ_SEARCH_SOURCE_H
 
@@ -7,35 +7,19 @@
 
 #include "corpus/queue.h"
 
-/* The weight of an entry that is level with an objective's record. A favourite's is 1 and the root
- * of the number of edges that it brought. */
-#define RECORD_WEIGHT 5.0
+/* A source may sort its entries into this many kinds. */
+#define SOURCE_KINDS ((size_t)2 * OBJECTIVE_MAX)
 
-/* The fuzz time, in full visits, that a new entry counts as having had. About one first visit. */
-#define FIRST_FUZZ_TIME 0.25
-
-struct ranking {
-    struct entry *first;
-    double priority;
+struct offers {
+    void (*take)(struct offers *offers, struct entry *entry, unsigned kind);
 };
 
 struct source {
     size_t state_bytes;                               /* zeroed at first */
     void (*on_add)(void *state, struct entry *entry); /* may be NULL */
 
-    /* Calls ranking_offer for each of its entries. Its cost must not grow with the queue. */
-    void (*offer)(const void *state, const struct favoured *favoured, struct ranking *ranking);
+    /* Calls offers->take for each of its entries. Its cost must not grow with the queue. */
+    void (*offer)(void *state, const struct favoured *favoured, struct offers *offers);
 };
-
-/* An entry's priority is its weight, divided by the fuzz time that it has had. A tie goes to the
- * newest. */
-static inline void ranking_offer(struct ranking *ranking, struct entry *entry, double weight)
-{
-    double priority = weight / (FIRST_FUZZ_TIME + entry->fuzz_time);
-    if (priority <= 0 || priority < ranking->priority || !entry_is_usable(entry))
-        return;
-    if (!ranking->first || priority > ranking->priority || entry->id > ranking->first->id)
-        *ranking = (struct ranking){ entry, priority };
-}
 
 #endif

@@ -14,10 +14,9 @@ extern const char *const policy_names[], *const arm_rule_names[], *const energy_
 
 enum feature {
     FEATURE_NONE,
-    FEATURE_FAVOUR_BEST,  /* the best entries of the round's objectives are favoured */
-    FEATURE_PRIORITY,     /* most entries are chosen by priority.h, and not in the queue's order */
-    FEATURE_SHORT_VISITS, /* an entry's first visits get less than their energy */
-    FEATURE_SUMS,         /* a run that only raises a sum over sites is kept */
+    FEATURE_FAVOUR_BEST, /* the best entries of the round's objectives are favoured */
+    FEATURE_PRIORITY,    /* most entries are chosen by priority.h, and not in the queue's order */
+    FEATURE_SUMS,        /* a run that only raises a sum over sites is kept */
     FEATURE_TRIM,
     FEATURE_INPUT_TO_STATE,
     FEATURE_DETERMINISTIC,
@@ -25,6 +24,7 @@ enum feature {
     FEATURE_SPLICE_DIFF, /* and some take what was new in another entry */
     FEATURE_NESTING,     /* entries of an objective that grows by nesting get more of that */
     FEATURE_NIC,
+    FEATURE_NIC_PLATEAU,  /* it also starts when visits have stopped finding edges */
     FEATURE_NIC_NEWEST,   /* its parents are the newest and best entries, not a random tenth */
     FEATURE_NIC_DIFF,     /* it too works near the diff range */
     FEATURE_NIC_NOVELTY,  /* a child that did something new leads, and one that gave up is out */

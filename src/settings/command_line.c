@@ -123,7 +123,6 @@ static bool choose_strategy(struct settings *settings, const struct algorithm_ch
     bool has_coverage = !settings->target.uninstrumented;
     bool has_own_mutants = !settings->mutation.custom_only;
     strategy->has[FEATURE_PRIORITY] &= has_coverage;
-    strategy->has[FEATURE_SHORT_VISITS] &= has_coverage;
     strategy->has[FEATURE_TRIM] &= has_coverage && !settings->mutation.no_trim;
     strategy->has[FEATURE_INPUT_TO_STATE] &= has_own_mutants;
     strategy->has[FEATURE_DETERMINISTIC] &= has_own_mutants;

@@ -117,7 +117,7 @@ static void run(struct runner *runner, UNUSED void *state, UNUSED struct entry *
                 struct budget budget)
 {
     struct search *search = runner_search(runner);
-    struct evolution evolution = { .runner = runner, .chosen = search->last_played };
+    struct evolution evolution = { .runner = runner, .chosen = search->nic_objectives };
     runner_begin(runner, "nic", NULL, budget);
     struct nic *nic = nic_create(evolution.chosen, &runner_mutators(runner)->havoc.mutator,
                                  &search->nic_learning);
@@ -126,13 +126,14 @@ static void run(struct runner *runner, UNUSED void *state, UNUSED struct entry *
     for (size_t i = 0; i < count; i++)
         add_parent(runner, nic, parents[i]);
     nic_evolve(nic, NIC_GENERATIONS, evaluate, &evolution);
-    queue_front(runner, nic);
+    if (search->nic_follows_drop) /* the starts on a plateau are too many for that */
+        queue_front(runner, nic);
     nic_destroy(nic);
 }
 
 const struct stage stage_nic = {
     .name = "nic",
-    .terms = { .trigger = TRIGGER_DROP,
+    .terms = { .trigger = TRIGGER_NIC,
                .feature = FEATURE_NIC,
                .length = LENGTH_ROUND,
                .amount = NIC_TIME_PERCENT },

@@ -69,7 +69,7 @@ static void read_as_state(const uint8_t *data, size_t size)
 
     struct queue queue;
     queue_init(&queue, &output);
-    progress_restore(&queue, &state);
+    progress_restore(&queue, &state, 1);
     struct counters counters = { 0 };
     struct totals totals = totals_start();
     format1_convert(&state, &counters);

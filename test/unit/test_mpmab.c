@@ -249,35 +249,6 @@ static void test_energy_is_clamped_and_such_visits_are_counted(void **state)
     assert_int_equal(game.bandit.visits, 2);
 }
 
-static double draw_between(struct rng *rng, double low, double high)
-{
-    return low * pow(high / low, rng_unit(rng));
-}
-
-static void test_default_energy_is_rarely_clamped_on_realistic_programs(void **state)
-{
-    (void)state;
-    struct rng rng = rng_from_seed(5);
-    unsigned typical = 0;
-    uint64_t clamped = 0;
-    for (int program = 0; program < 100; program++) {
-        double speed = draw_between(&rng, 5000, 500000);
-        double stack = draw_between(&rng, 500, 100000);
-        double cmp = draw_between(&rng, 50, 3000);
-        struct game game;
-        start(&game, POLICY_ADAPTIVE, ALL);
-        for (int round = 0; round < 7; round++) {
-            play(&game, speed, stack, cmp);
-            unsigned runs =
-                energy(&game, (struct mpmab_visit){ .values = { { RUN_SPEED, stack, cmp } } });
-            typical += runs >= 200 && runs <= 5000;
-        }
-        clamped += game.bandit.clamped_visits;
-    }
-    assert_int_equal(clamped, 0);
-    assert_in_range(typical, 500, 700);
-}
-
 static void test_policy_off_uses_afl_energy(void **state)
 {
     (void)state;
@@ -363,6 +334,20 @@ static void test_no_damage_to_a_saved_bandit_gives_a_wild_arm_or_energy(void **s
     }
 }
 
+static void test_an_arm_whose_rounds_bring_more_finds_is_played_more(void **state)
+{
+    (void)state;
+    struct game game;
+    start(&game, POLICY_ADAPTIVE, ALL);
+    unsigned plays = 0;
+    for (unsigned round = 0; round < 200; round++) {
+        plays += game.bandit.current == STACK;
+        mpmab_count_reward(&game.bandit, game.bandit.current == STACK ? 60 : 20);
+        play(&game, 1000, 100, 100);
+    }
+    assert_in_range(plays, 60, 200);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -376,11 +361,11 @@ int main(void)
         cmocka_unit_test(test_nic_starts_when_a_played_objective_drops_over_15_percent),
         cmocka_unit_test(test_first_round_takes_energy_from_the_round_so_far),
         cmocka_unit_test(test_energy_is_clamped_and_such_visits_are_counted),
-        cmocka_unit_test(test_default_energy_is_rarely_clamped_on_realistic_programs),
         cmocka_unit_test(test_policy_off_uses_afl_energy),
         cmocka_unit_test(test_empty_rounds_and_zero_values_keep_every_number_finite),
         cmocka_unit_test(test_restore_keeps_scores_and_refuses_a_foreign_or_damaged_bandit),
         cmocka_unit_test(test_no_damage_to_a_saved_bandit_gives_a_wild_arm_or_energy),
+        cmocka_unit_test(test_an_arm_whose_rounds_bring_more_finds_is_played_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

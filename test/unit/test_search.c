@@ -129,52 +129,11 @@ static struct entry *add_kept(struct queue *queue, struct novelty novelty, uint3
     return entry;
 }
 
-static void test_priority_grows_with_new_edges_and_falls_with_fuzz_time(void **state)
-{
-    (void)state;
-    struct queue queue;
-    struct search *search = start(&queue, POLICY_ADAPTIVE);
-    assert_null(priority_first(search->priority, &queue));
-    struct entry *rich = add_kept(&queue, (struct novelty){ .new_edges = 25 }, 1, 0);
-    struct entry *older = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 2, 0);
-    struct entry *newer = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 3, 0);
-
-    assert_ptr_equal(priority_first(search->priority, &queue), rich);
-    rich->fuzz_time = 1;
-    assert_ptr_equal(priority_first(search->priority, &queue), newer);
-    queue_disable(&queue, newer);
-    assert_ptr_equal(priority_first(search->priority, &queue), older);
-    older->fuzz_time = 1;
-    assert_ptr_equal(priority_first(search->priority, &queue), rich);
-    finish(search);
-}
-
 static struct novelty deeper_in(uint32_t slot, unsigned other_reasons)
 {
     return (struct novelty){ .reasons = KEEP_SITE | other_reasons,
                              .sites = combination_of(OBJECTIVE_STACK),
                              .followed_site = 1 + slot * OBJECTIVE_MAX + OBJECTIVE_STACK };
-}
-
-static void test_an_entry_near_a_record_comes_first_while_its_objective_is_chosen(void **state)
-{
-    (void)state;
-    struct queue queue;
-    struct search *search = start(&queue, POLICY_ADAPTIVE);
-    struct entry *favourite = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 1, 0);
-    struct entry *entry = add_kept(&queue, deeper_in(0, 0), 1, 10000);
-    struct entry *near = add_kept(&queue, deeper_in(1, 0), 1, 9000);
-    add_kept(&queue, deeper_in(2, 0), 1, 1000);
-
-    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
-    assert_ptr_equal(priority_first(search->priority, &queue), favourite);
-    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
-    assert_ptr_equal(priority_first(search->priority, &queue), entry);
-    entry->fuzz_time = 1;
-    assert_ptr_equal(priority_first(search->priority, &queue), near);
-    near->fuzz_time = 1;
-    assert_ptr_equal(priority_first(search->priority, &queue), favourite);
-    finish(search);
 }
 
 #define MANY_SITES 256 /* as many as are followed */
@@ -185,48 +144,6 @@ static void add_shallow_functions(struct queue *queue, unsigned count)
         add_kept(queue, deeper_in((uint32_t)queue->count, 0), 1, 1000);
 }
 
-static void test_a_rising_recursion_comes_first_however_far_from_the_record(void **state)
-{
-    (void)state;
-    struct queue queue;
-    struct search *search = start(&queue, POLICY_ADAPTIVE);
-    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
-    struct entry *entry = add_kept(&queue, deeper_in(0, 0), 1, 1000000);
-
-    /* New code makes a function deeper too, but that leads no further. */
-    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 1000);
-    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 2000);
-    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 3000);
-    assert_ptr_equal(priority_first(search->priority, &queue), entry);
-
-    /* Other functions come and go, before it has risen and after. */
-    add_shallow_functions(&queue, MANY_SITES);
-    add_kept(&queue, deeper_in(2, KEEP_EDGE), 1, 1000);
-    add_shallow_functions(&queue, 10);
-    add_kept(&queue, deeper_in(2, 0), 1, 2000);
-    struct entry *rising = add_kept(&queue, deeper_in(2, 0), 1, 3000);
-    add_shallow_functions(&queue, 3 * MANY_SITES);
-    assert_ptr_equal(priority_first(search->priority, &queue), rising);
-
-    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
-    assert_ptr_equal(priority_first(search->priority, &queue), entry);
-    finish(search);
-}
-
-static void test_many_recursions_do_not_crowd_out_a_favourite(void **state)
-{
-    (void)state;
-    struct queue queue;
-    struct search *search = start(&queue, POLICY_ADAPTIVE);
-    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
-    struct entry *favourite = add_kept(&queue, (struct novelty){ .new_edges = 1 }, 1, 0);
-    add_kept(&queue, deeper_in(0, 0), 1, 1000000)->fuzz_time = 1;
-    for (uint32_t i = 0; i < 200; i++)
-        add_kept(&queue, deeper_in(1 + i % 20, 0), 1, 1000 + i);
-    assert_ptr_equal(priority_first(search->priority, &queue), favourite);
-    finish(search);
-}
-
 static void test_choosing_by_priority_still_reaches_every_entry(void **state)
 {
     (void)state;
@@ -234,9 +151,9 @@ static void test_choosing_by_priority_still_reaches_every_entry(void **state)
     struct search *search = start(&queue, POLICY_ADAPTIVE);
     fill(&queue, 50);
     unsigned to_the_favourite = 0;
-    for (int i = 0; i < 1000; i++)
+    for (int i = 0; i < 3000; i++)
         to_the_favourite += visit(search) == 0;
-    assert_in_range(to_the_favourite, 800, 900);
+    assert_in_range(to_the_favourite, 2700, 2850);
     assert_int_equal(queue.pending, 0);
     finish(search);
 }
@@ -268,26 +185,6 @@ static void test_a_stage_needs_its_switch_and_waits_while_it_is_over_its_share(v
     finish(search);
 }
 
-static void test_first_visits_are_short_and_then_double_up_to_the_energy(void **state)
-{
-    (void)state;
-    struct queue queue;
-    struct search *search = start(&queue, POLICY_ADAPTIVE);
-    const struct terms terms = { .length = LENGTH_ENERGY };
-    queue_measure(&queue, add_fileless(&queue, 1), &(struct run_result){ 0 }, 1000);
-    search_on_seeds(search);
-    search_begin_round(search, 0);
-    const uint64_t expected[] = { 96, 96, 192, 384, 768, ENERGY_TYPICAL, ENERGY_TYPICAL };
-    for (size_t i = 0; i < COUNT_OF(expected); i++) {
-        search_next(search, 0);
-        queue.favoured.pending = 1; /* so that every visit has the same energy */
-        uint64_t runs = search_budget(search, &terms, 0).runs;
-        assert_in_range(runs, expected[i] * 99 / 100, expected[i]); /* each is rounded down */
-        search_on_visit(search, (struct budget){ runs, 1000 * runs });
-    }
-    finish(search);
-}
-
 static void test_after_an_overflow_deep_entries_get_only_their_share(void **state)
 {
     (void)state;
@@ -304,21 +201,181 @@ static void test_after_an_overflow_deep_entries_get_only_their_share(void **stat
     finish(search);
 }
 
+#define RUN_NS 1000
+
+/* One visit, whose runs take the usual time. Returns them. */
+static uint64_t spend(struct search *search, unsigned finds)
+{
+    uint64_t runs = search_budget(search, &(struct terms){ .length = LENGTH_ENERGY }, 0).runs;
+    while (finds-- > 0)
+        search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
+    search->typical_run_ns = RUN_NS;
+    search_on_visit(search, (struct budget){ runs, RUN_NS * runs });
+    return runs;
+}
+
+/* The visits that the entry gets of so many, where none finds anything. */
+static unsigned visits_to(struct search *search, const struct entry *entry, unsigned count)
+{
+    unsigned visits = 0;
+    for (; count > 0; count--) {
+        visits += search_next(search, 0) == entry;
+        spend(search, 0);
+    }
+    return visits;
+}
+
+/* Entries with new edges and entries with a new hit count keep coming, and only one kind pays.
+ * Returns its percentage of the runs in the second half. */
+static uint64_t share_of_paying_kind(struct search *search, bool edges_pay)
+{
+    uint64_t runs[2] = { 0 };
+    for (unsigned i = 0; i < 1200; i++) {
+        struct queue *queue = search->queue;
+        if (i % 2 == 0)
+            add_kept(queue, (struct novelty){ .reasons = KEEP_EDGE, .new_edges = 1 },
+                     (uint32_t)queue->count, 0);
+        else
+            add_kept(queue, (struct novelty){ .reasons = KEEP_BUCKET }, 0, 0);
+        const struct entry *entry = search_next(search, 0);
+        bool pays = (entry->novelty.reasons == KEEP_EDGE) == edges_pay && entry->fuzz_runs < 1000;
+        bool is_of_kind = (entry->novelty.reasons == KEEP_EDGE) == edges_pay;
+        runs[is_of_kind] += spend(search, pays && rng_chance(&rng, 50)) * (i >= 600);
+    }
+    return 100 * runs[true] / (runs[false] + runs[true]);
+}
+
+static void test_the_runs_go_to_whichever_kind_of_entry_pays_and_follow_a_change(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    assert_in_range(share_of_paying_kind(search, false), 75, 100);
+    share_of_paying_kind(search, true);
+    assert_in_range(share_of_paying_kind(search, true), 75, 100);
+    finish(search);
+}
+
+static void test_where_nothing_pays_the_favourites_get_equal_time(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    for (uint32_t edge = 0; edge < 10; edge++)
+        add_kept(&queue, (struct novelty){ .new_edges = 1 }, edge, 0);
+    visits_to(search, NULL, 1000);
+    for (size_t i = 0; i < queue.count; i++)
+        assert_in_range(100 * queue.entries[i]->fuzz_runs / queue.entries[0]->fuzz_runs, 85, 115);
+    finish(search);
+}
+
+static void test_a_first_visit_is_short_and_later_ones_grow_to_a_limit(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    add_kept(&queue, (struct novelty){ 0 }, 1, 0);
+    uint64_t runs = 0;
+    for (unsigned i = 0; i < 30; i++) {
+        search_next(search, 0);
+        runs = spend(search, 0);
+        assert_true(i > 0 || runs == FIRST_VISIT_RUNS);
+    }
+    assert_int_equal(runs, VISIT_MAX_RUNS);
+    finish(search);
+}
+
+static void test_an_objectives_entries_are_offered_only_while_it_is_chosen(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    add_kept(&queue, (struct novelty){ .new_edges = 1 }, 1, 0);
+    add_shallow_functions(&queue, 20);
+    struct entry *deep = add_kept(&queue, deeper_in(0, 0), 1, 2000);
+    add_kept(&queue, deeper_in(1, 0), 1, 9000);
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
+    for (unsigned i = 0; i < 50; i++)
+        assert_int_equal(priority_choose(search->priority, &queue, &rng).entry->id, 0);
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
+    assert_true(visits_to(search, deep, 100) > 0);
+    finish(search);
+}
+
+static void test_a_rising_site_is_followed_however_far_from_the_record(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
+    add_kept(&queue, deeper_in(0, 0), 1, 1000000);
+
+    /* New code makes a function deeper too, but that leads no further. */
+    add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 1000);
+    struct entry *grown = add_kept(&queue, deeper_in(1, KEEP_EDGE), 1, 2000);
+    add_kept(&queue, deeper_in(2, KEEP_EDGE), 1, 1000);
+    struct entry *rising = add_kept(&queue, deeper_in(2, 0), 1, 2000);
+    add_shallow_functions(&queue, 3 * MANY_SITES);
+
+    unsigned to_rising = 0;
+    for (unsigned i = 0; i < 400; i++) {
+        struct choice choice = priority_choose(search->priority, &queue, &rng);
+        assert_ptr_not_equal(choice.entry, grown);
+        to_rising += choice.entry == rising;
+        priority_learn(search->priority, choice, 100, 0);
+    }
+    assert_true(to_rising > 0);
+    finish(search);
+}
+
+/* NIC's percentage of the time on a plateau, where it finds so much in each start. */
+static double share_of_nic(enum policy policy, unsigned finds)
+{
+    struct queue queue;
+    struct search *search = start(&queue, policy);
+    add_kept(&queue, (struct novelty){ 0 }, 1, 0);
+    search_begin_round(search, 0);
+    uint64_t now_ns = 0;
+    uint64_t nic_ns = 0;
+    for (unsigned i = 0; i < 3000; i++) {
+        if (search_starts_nic(search, now_ns)) {
+            for (unsigned find = 0; find < finds; find++)
+                search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
+            search_on_nic(search, (struct budget){ 10000, 10000 * RUN_NS });
+            nic_ns += 10000 * RUN_NS;
+            now_ns += 10000 * RUN_NS;
+        }
+        search_next(search, 0);
+        now_ns += RUN_NS * spend(search, i % 8 == 0);
+    }
+    finish(search);
+    return 100.0 * (double)nic_ns / (double)now_ns;
+}
+
+static void test_on_a_plateau_nic_gets_a_share_that_follows_its_yield(void **state)
+{
+    (void)state;
+    assert_in_range(10 * share_of_nic(POLICY_ADAPTIVE, 0), 25, 35);
+    assert_in_range(share_of_nic(POLICY_ADAPTIVE, 5), 20, NIC_MAX_TIME_PERCENT);
+    assert_true(share_of_nic(POLICY_PAPER, 5) == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_short_queue_is_visited_in_order_without_its_disabled_entries),
         cmocka_unit_test(test_entries_that_are_not_favoured_are_skipped_at_afls_rates),
         cmocka_unit_test(test_the_cover_is_redone_only_once_the_runs_have_paid_for_it),
-        cmocka_unit_test(test_priority_grows_with_new_edges_and_falls_with_fuzz_time),
-        cmocka_unit_test(test_an_entry_near_a_record_comes_first_while_its_objective_is_chosen),
-        cmocka_unit_test(test_a_rising_recursion_comes_first_however_far_from_the_record),
-        cmocka_unit_test(test_many_recursions_do_not_crowd_out_a_favourite),
         cmocka_unit_test(test_choosing_by_priority_still_reaches_every_entry),
         cmocka_unit_test(test_best_entries_are_favoured_unless_that_is_switched_off),
         cmocka_unit_test(test_a_stage_needs_its_switch_and_waits_while_it_is_over_its_share),
-        cmocka_unit_test(test_first_visits_are_short_and_then_double_up_to_the_energy),
         cmocka_unit_test(test_after_an_overflow_deep_entries_get_only_their_share),
+        cmocka_unit_test(test_the_runs_go_to_whichever_kind_of_entry_pays_and_follow_a_change),
+        cmocka_unit_test(test_where_nothing_pays_the_favourites_get_equal_time),
+        cmocka_unit_test(test_a_first_visit_is_short_and_later_ones_grow_to_a_limit),
+        cmocka_unit_test(test_an_objectives_entries_are_offered_only_while_it_is_chosen),
+        cmocka_unit_test(test_a_rising_site_is_followed_however_far_from_the_record),
+        cmocka_unit_test(test_on_a_plateau_nic_gets_a_share_that_follows_its_yield),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,15 +87,42 @@ static void test_progress_stays_with_its_entries_when_the_queue_is_pruned(void *
     add_text(queue, "pruned");
     queue_mark_fuzzed(queue, add_text(queue, "fuzzed"));
     add_text(queue, "trimmed")->trimmed = true;
-    progress_save(queue, &saved);
+    progress_save(queue, &saved, 1);
     test_campaign_close(&campaign);
 
     assert_int_equal(unlink("out/queue/id:000000,src:000000,op:havoc"), 0);
     test_campaign_open(&campaign, config_with_input("-"));
-    progress_restore(queue, &saved);
+    progress_restore(queue, &saved, 1);
     assert_true(queue->entries[0]->fuzzed && !queue->entries[0]->trimmed);
     assert_true(!queue->entries[1]->fuzzed && queue->entries[1]->trimmed);
     assert_int_equal(queue->pending, 1);
+    state_free(&saved);
+    test_campaign_close(&campaign);
+}
+
+static void test_what_was_solved_and_earned_is_restored_for_the_same_program_only(void **state)
+{
+    (void)state;
+    struct test_campaign campaign;
+    struct state saved = { 0 };
+    test_campaign_open_empty(&campaign);
+    add_text(&campaign.queue, "another");
+    struct entry *entry = add_text(&campaign.queue, "some bytes");
+    const struct entry fresh = *entry;
+    entry->quickly_solved = entry->colorized = true;
+    entry->fuzz_runs = 1000;
+    entry->reward = 3;
+    entry->diff = (struct diff_range){ true, 2, 5 };
+    progress_save(&campaign.queue, &saved, 1);
+
+    for (uint64_t program = 1; program <= 2; program++) {
+        *entry = fresh;
+        progress_restore(&campaign.queue, &saved, program);
+        assert_true(entry->diff.is_known && entry->diff.start == 2 && entry->diff.end == 5);
+        assert_int_equal(entry->quickly_solved && entry->colorized, program == 1);
+        assert_int_equal(entry->fuzz_runs == 1000 && entry->reward == 3, program == 1);
+        assert_false(campaign.queue.entries[0]->quickly_solved);
+    }
     state_free(&saved);
     test_campaign_close(&campaign);
 }
@@ -106,6 +133,7 @@ int main(void)
         scratch_test(test_a_section_comes_back_only_by_its_name_and_size),
         scratch_test(test_a_file_that_is_cut_or_changed_anywhere_is_ignored_with_a_warning),
         scratch_test(test_progress_stays_with_its_entries_when_the_queue_is_pruned),
+        scratch_test(test_what_was_solved_and_earned_is_restored_for_the_same_program_only),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

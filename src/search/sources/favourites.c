@@ -1,29 +1,22 @@
-/* The favoured set: the cover of all edges, and the best entries of the round's objectives. */
-#include <math.h>
-
-#include "base/numbers.h"
-#include "feedback/objectives.h"
+/* The favoured set: the best entry of each of the round's objectives, and the cover of all edges,
+ * by how many edges an entry was the first to reach. */
 #include "search/source.h"
 
-/* New edges add to an entry's weight up to this many. The first seed's are its whole trace. */
-#define MAX_NEW_EDGES 100u
+/* None, one, and then a kind for each fourfold. */
+static unsigned kind_of(uint32_t new_edges)
+{
+    return new_edges == 0 ? 0 : 1u + (new_edges > 1) + (new_edges > 4) + (new_edges > 16);
+}
 
-/* A best entry weighs one more for every so many in the cover. That keeps its share of the time
- * near 2% however large the program is. */
-#define COVER_PER_WEIGHT 16.0
-
-static void offer(const void *state, const struct favoured *favoured, struct ranking *ranking)
+static void offer(void *state, const struct favoured *favoured, struct offers *offers)
 {
     (void)state;
-    for (size_t i = 0; i < favoured->cover_count; i++)
-        ranking_offer(ranking, favoured->cover[i],
-                      1 + sqrt(MIN(favoured->cover[i]->novelty.new_edges, MAX_NEW_EDGES)));
-
-    double bonus = (double)favoured->cover_count / COVER_PER_WEIGHT;
-    for (unsigned i = 0; i < objective_count(); i++)
+    for (unsigned i = 0; i < OBJECTIVE_MAX; i++)
         if (combination_has(favoured->chosen, i) && favoured->best[i])
-            ranking_offer(ranking, favoured->best[i],
-                          RECORD_WEIGHT + (objective_at(i)->is_inverse ? 0 : bonus));
+            offers->take(offers, favoured->best[i], i);
+    for (size_t i = 0; i < favoured->cover_count; i++)
+        offers->take(offers, favoured->cover[i],
+                     OBJECTIVE_MAX + kind_of(favoured->cover[i]->novelty.new_edges));
 }
 
 const struct source source_favourites = { .offer = offer };

@@ -1,16 +1,11 @@
 /* The best entry of each site whose record rises without new edges. A function that does so
  * probably recurses, and may yet overtake one that is deeper now but has met a limit. */
-#include "base/numbers.h"
 #include "search/source.h"
 
 #define FOLLOWED_SITES 256u
 
-#define WEIGHT_PER_RISE 4u
-#define SITE_MAX_WEIGHT 16u
-
-/* One recursion may end in many functions. So together the sites weigh no more than one may, and
- * this much for each entry of the cover, which is about a seventh of what those weigh. */
-#define WEIGHT_PER_FAVOURITE 0.5
+/* A site that has risen this often is a kind of its own. */
+#define STEADY_RISES 4u
 
 struct site {
     struct entry *best; /* NULL in a free place */
@@ -45,24 +40,14 @@ static void on_add(void *state, struct entry *entry)
     site->best = entry;
 }
 
-static double weight_of(const struct site *site, combination chosen)
-{
-    return combination_has(chosen, (site->best->novelty.followed_site - 1) % OBJECTIVE_MAX)
-               ? MIN(WEIGHT_PER_RISE * site->rises, SITE_MAX_WEIGHT)
-               : 0;
-}
-
-static void offer(const void *state, const struct favoured *favoured, struct ranking *ranking)
+static void offer(void *state, const struct favoured *favoured, struct offers *offers)
 {
     const struct site *sites = state;
-    size_t count = 0;
-    double total = 0;
-    while (count < FOLLOWED_SITES && sites[count].best)
-        total += weight_of(&sites[count++], favoured->chosen);
-    double limit = SITE_MAX_WEIGHT + WEIGHT_PER_FAVOURITE * (double)favoured->cover_count;
-    double scale = limit / MAX(total, limit);
-    for (size_t i = 0; i < count; i++)
-        ranking_offer(ranking, sites[i].best, scale * weight_of(&sites[i], favoured->chosen));
+    for (const struct site *site = sites; site < sites + FOLLOWED_SITES && site->best; site++) {
+        unsigned objective = (site->best->novelty.followed_site - 1) % OBJECTIVE_MAX;
+        if (site->rises > 0 && combination_has(favoured->chosen, objective))
+            offers->take(offers, site->best, 2 * objective + (site->rises >= STEADY_RISES));
+    }
 }
 
 const struct source source_rising_sites = { FOLLOWED_SITES * sizeof(struct site), on_add, offer };

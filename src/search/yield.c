@@ -1,0 +1,67 @@
+#include "search/yield.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+#include "config.h"
+
+/* The runs after which an entry's yield has halved. */
+#define FIRST_RUNS 256.0
+
+/* Evidence fades to 1/e over this much exposure, which is about a thousand visits. */
+#define MEMORY_EXPOSURE 300.0
+
+/* The rewards that it takes to outweigh the prior of a kind, and that of an entry. */
+#define KIND_PRIOR  1.0
+#define ENTRY_PRIOR 1.0
+
+/* A visit is at most this many times as long as usual, so that its finds need not wait long. */
+#define LEAD_MAX 4.0
+
+double yield_exposure(double runs)
+{
+    return log1p(runs / FIRST_RUNS);
+}
+
+void yield_fade(struct yield *yield, double new_exposure)
+{
+    double kept = MAX(1 - new_exposure / MEMORY_EXPOSURE, 0);
+    yield->reward *= kept;
+    yield->exposure *= kept;
+}
+
+double yield_mean(struct yield all)
+{
+    return (all.reward + 1) / (all.exposure + 1);
+}
+
+/* Wilson and Hilferty's approximation: a gamma variate is nearly the cube of a normal one. */
+static double draw_gamma(double shape, struct rng *rng)
+{
+    double radius = sqrt(-2 * log(1 - rng_unit(rng)));
+    double normal = radius * cos(2 * M_PI * rng_unit(rng));
+    double root = 1 - 1 / (9 * shape) + normal / (3 * sqrt(shape));
+    return shape * pow(MAX(root, 0.01), 3);
+}
+
+double yield_draw(struct yield kind, struct yield all, struct rng *rng)
+{
+    return draw_gamma(KIND_PRIOR + kind.reward, rng) /
+           (KIND_PRIOR / yield_mean(all) + kind.exposure);
+}
+
+double yield_rate_of(const struct entry *entry, double rate)
+{
+    return rate * (ENTRY_PRIOR + entry->reward) / (ENTRY_PRIOR + entry->expected_reward);
+}
+
+double yield_next(const struct entry *entry, double rate)
+{
+    return yield_rate_of(entry, rate) / (FIRST_RUNS + entry->fuzz_runs);
+}
+
+double yield_energy(const struct entry *entry, double lead)
+{
+    double usual = FIRST_VISIT_RUNS * (1 + entry->fuzz_runs / FIRST_RUNS);
+    return MIN(usual * CLAMP(lead, 1, LEAD_MAX), VISIT_MAX_RUNS);
+}
