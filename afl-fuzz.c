@@ -1,6 +1,6 @@
 /* MobFuzz: a coverage-guided fuzzer that also pursues speed, stack depth and matched comparison
  * bytes. Read fuzz() first: it is Algorithm 1 of the paper (Zhang et al., NDSS 2022). The rest of
- * this file opens what it needs and closes it again. docs/fuzzing.md explains the stages. */
+ * this file opens what it needs and closes it again. docs/algorithm.md explains the search. */
 #include <stdlib.h>
 
 #include "base/stop.h"
