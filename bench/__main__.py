@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, sync
+from bench.bugs.contest import SANITIZED, bugs
+from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
 from bench.places import CACHE
@@ -17,6 +19,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "run": contest.run,
     "build": contest.build_all,
     "report": contest.report,
+    "bugs": bugs,
     "objectives": objectives.objectives,
     "replay": costs.replay,
     "counters": costs.counters,
@@ -31,14 +34,27 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
 }
 
 
-def _list_from(known: Collection[str]) -> Callable[[str], list[str]]:
-    def parse(text: str) -> list[str]:
-        for name in text.split(","):
-            if name not in known:
-                raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(known)}")
-        return list(dict.fromkeys(text.split(",")))
+_FOR_BUGS = ("add", "half", "stalled", "longer", "build_only", "report_only")
 
-    return parse
+
+def _names(text: str) -> list[str]:
+    return list(dict.fromkeys(text.split(",")))
+
+
+def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    """What is allowed depends on the command."""
+    is_bugs = options.command == "bugs"
+    choices: list[tuple[list[str], Collection[str]]] = [
+        (options.targets, SUBJECTS if is_bugs else TARGETS),
+        (options.contenders, SANITIZED if is_bugs else CONTENDERS),
+    ]
+    for names, known in choices:
+        for name in names:
+            if name not in known:
+                parser.error(f"{name!r} is not one of {', '.join(known)}")
+    for name in ("plan", "corpus") if is_bugs else _FOR_BUGS:
+        if getattr(options, name) != parser.get_default(name):
+            parser.error(f"{options.command} takes no --{name.replace('_', '-')}")
 
 
 def _count(text: str) -> int:
@@ -63,8 +79,13 @@ def _parser() -> argparse.ArgumentParser:
         const="quick",
         help="3 trials of 10 s, on two targets",
     )
-    add("--targets", type=_list_from(TARGETS), default=[], help=", ".join(TARGETS))
-    add("--contenders", type=_list_from(CONTENDERS), default=[], help=", ".join(CONTENDERS))
+    add(
+        "--targets",
+        type=_names,
+        default=[],
+        help=f"{', '.join(TARGETS)}; for bugs, {', '.join(SUBJECTS)}",
+    )
+    add("--contenders", type=_names, default=[], help=", ".join(CONTENDERS))
     add("--trials", type=_count, help="default: 5")
     add("--seconds", type=_count, help="of each trial (default: 30)")
     add("--cores", type=_count, default=2, help="how many trials run side by side (default: 2)")
@@ -72,6 +93,24 @@ def _parser() -> argparse.ArgumentParser:
     add("--corpus", type=Path, help="replay this folder, for the one target named")
     add("--again", action="store_true", help="repeat the chosen trials, or compile-time's builds")
     add("--no-judge", action="store_true", help="leave coverage to a later `report`")
+    add = parser.add_argument_group("only for bugs").add_argument
+    add(
+        "--add",
+        action="append",
+        default=[],
+        metavar="'NAME[@FOLDER] OPTION...'",
+        help="a further contender: MobFuzz with these options, as built in that folder",
+    )
+    add("--half", choices=HALVES, help="only the programs of this half")
+    add(
+        "--stalled",
+        type=_count,
+        metavar="SECONDS",
+        help="start from AFL++'s queue, once it has gained under 1%% of edges in so long",
+    )
+    add("--longer", type=_count, metavar="N", help="also run AFL++ for N times as long")
+    add("--build-only", action="store_true", help="stop before the trials")
+    add("--report-only", action="store_true", help="report on the stored trials, and run none")
     return parser
 
 
@@ -80,6 +119,9 @@ def _request(options: argparse.Namespace) -> Request:
         raise BenchError("--corpus takes a folder, and needs exactly one name in --targets")
     trials, seconds = (3, 10) if options.plan == "quick" else (5, 30)
     seconds = options.seconds or seconds
+    folder = f"{seconds}s"
+    if options.command == "bugs":
+        folder = f"bugs-{folder}" + (f"-stalled-{options.stalled}s" if options.stalled else "")
     return Request(
         plan=options.plan,
         target_names=options.targets,
@@ -87,15 +129,23 @@ def _request(options: argparse.Namespace) -> Request:
         trials=options.trials or trials,
         seconds=seconds,
         cores=cores.available()[: options.cores],
-        results=(options.out or CACHE / "results" / f"{seconds}s").resolve(),
+        results=(options.out or CACHE / "results" / folder).resolve(),
         corpus=options.corpus,
         again=options.again,
         judge=not options.no_judge,
+        added=options.add,
+        half=options.half,
+        stalled=options.stalled,
+        longer=options.longer,
+        build_only=options.build_only,
+        report_only=options.report_only,
     )
 
 
 def main() -> None:
-    options = _parser().parse_args()
+    parser = _parser()
+    options = parser.parse_args()
+    _check(parser, options)
     try:
         _COMMANDS[options.command](_request(options))
     except BenchError as error:

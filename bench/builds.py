@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench import sources
 from bench.commands import BenchError, locked, output_of, run, write_whole
-from bench.places import CACHE, HARNESSES, ROOT, TOOLCHAIN
+from bench.places import CACHE, HARNESSES
 from bench.targets import Target
 from bench.variants import Variant
 
@@ -42,11 +42,10 @@ def compile_seconds(target: Target, variant: Variant) -> float:
 
 def build(target: Target, variant: Variant) -> Path:
     """Returns the up-to-date program."""
-    folder = _folder(target, variant)
+    folder = build_folder(target, variant)
     program = program_path(target, variant)
-    pass_digest, link_digest = _install_toolchain() if variant.is_ours else ("", "")
-    harness_sources = [*HARNESSES.glob(f"{target.name}.c*"), HARNESSES / "file_main.c"]
-    wanted = _digest(target.make, link_digest, *harness_sources if target.is_harness else [])
+    pass_digest, link_digest = _toolchain_digests(variant)
+    wanted = digest(target.make, link_digest, *harness_sources(target))
     with locked(folder):
         _configure(target, variant)
         _drop_objects_unless_from(pass_digest, target, variant)
@@ -56,53 +55,77 @@ def build(target: Target, variant: Variant) -> Path:
     return program
 
 
+def harness_sources(target: Target) -> list[Path]:
+    named = [path for path in sorted(HARNESSES.iterdir()) if f"/{path.name}" in target.make]
+    return [*named, HARNESSES / "file_main.c"] if target.is_harness else []
+
+
+def change_sources(target: Target, variant: Variant, changes: Path) -> None:
+    """Lays files over those of a project that is built in a copy of its source."""
+    folder = build_folder(target, variant)
+    shutil.copytree(changes, folder, copy_function=shutil.copy, dirs_exist_ok=True)
+    for stamp in folder.glob("*.linked"):
+        stamp.unlink()
+    # Few makefiles know what includes a header.
+    if any(changes.rglob("*.h")):
+        forget_objects(target, variant)
+
+
 def forget_objects(target: Target, variant: Variant) -> None:
     """Makes the next build compile everything, though without configuring again."""
-    for path in list(_folder(target, variant).rglob("*")):
+    for path in list(build_folder(target, variant).rglob("*")):
         if path.suffix in (".o", ".lo", ".a", ".la", ".linked", ".seconds"):
             path.unlink()
 
 
-def _folder(target: Target, variant: Variant) -> Path:
+def build_folder(target: Target, variant: Variant) -> Path:
     return CACHE / "builds" / variant.name / target.project.name
 
 
 def _read_stamp(target: Target, variant: Variant, name: str) -> str:
-    path = _folder(target, variant) / name
+    path = build_folder(target, variant) / name
     return path.read_text() if path.exists() else ""
 
 
-def _digest(*parts: str | Path) -> str:
+def digest(*parts: str | Path) -> str:
     contents = (part.read_bytes() if isinstance(part, Path) else part.encode() for part in parts)
     return hashlib.sha256(b"\0".join(contents)).hexdigest()
 
 
-def _copy_whole(source: Path, destination: Path) -> None:
+def copy_whole(source: Path, destination: Path) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     partial = destination.with_name(f".{destination.name}.{threading.get_native_id()}")
     shutil.copy(source, partial)
     partial.replace(destination)
 
 
+def _toolchain_digests(variant: Variant) -> tuple[str, str]:
+    """Of what decides a program's objects, and of what decides its link."""
+    if not variant.is_ours:
+        return "", ""
+    return _install_toolchain(variant.binaries, Path(variant.cc).parent)
+
+
 @functools.cache
-def _install_toolchain() -> tuple[str, str]:
-    """Returns digests of what decides a program's objects, and of what decides its link."""
+def _install_toolchain(binaries: Path, toolchain: Path) -> tuple[str, str]:
     for name in (_PASS, *_LINK_INPUTS):
-        if not (ROOT / name).exists():
-            raise BenchError(f"{ROOT / name} is missing; try `make`")
-        _copy_whole(ROOT / name, TOOLCHAIN / name)
+        if not (binaries / name).exists():
+            raise BenchError(f"{binaries / name} is missing; try `make`")
+        copy_whole(binaries / name, toolchain / name)
     # Without debugging information, so that a reworded comment does not cost a rebuild.
     with tempfile.TemporaryDirectory() as scratch:
         code = Path(scratch) / "code"
-        output_of(["objcopy", "-Obinary", "-R.note.gnu.build-id", TOOLCHAIN / _PASS, code])
-        return _digest(code), _digest(*(TOOLCHAIN / name for name in _LINK_INPUTS))
+        output_of(["objcopy", "-Obinary", "-R.note.gnu.build-id", toolchain / _PASS, code])
+        return digest(code), digest(*(toolchain / name for name in _LINK_INPUTS))
 
 
 def _run_recipe(recipe: str, target: Target, variant: Variant) -> float:
-    folder = _folder(target, variant)
-    package = target.project.package
+    folder = build_folder(target, variant)
+    project = target.project
     variables = {
-        "SOURCE": str(sources.fetch(package) if package else folder),
+        "SOURCE": str(
+            sources.tree(project.package, project.patches) if project.package else folder
+        ),
         "HARNESSES": str(HARNESSES),
         "HARNESS_MAIN": variant.harness_main,
         "CC": variant.cc,
@@ -119,8 +142,10 @@ def _run_recipe(recipe: str, target: Target, variant: Variant) -> float:
 
 
 def _configure(target: Target, variant: Variant) -> None:
-    folder = _folder(target, variant)
-    recipe = _digest(target.project.configure, variant.cc, variant.flags, str(variant.variables))
+    folder = build_folder(target, variant)
+    project = target.project
+    settings = [project.configure, variant.cc, variant.flags, str(variant.variables)]
+    recipe = digest(*settings, *([] if project.patches is None else [str(project.patches)]))
     if _read_stamp(target, variant, "configured") == recipe:
         return
     print(f"configuring {target.project.name} ({variant.name})", flush=True)
@@ -145,7 +170,7 @@ def _save_answers(folder: Path, answers: Path) -> None:
 
 
 def _drop_objects_unless_from(pass_digest: str, target: Target, variant: Variant) -> None:
-    folder = _folder(target, variant)
+    folder = build_folder(target, variant)
     if _read_stamp(target, variant, "pass") == pass_digest:
         return
     forget_objects(target, variant)
@@ -153,7 +178,7 @@ def _drop_objects_unless_from(pass_digest: str, target: Target, variant: Variant
 
 
 def _make(target: Target, variant: Variant) -> None:
-    folder = _folder(target, variant)
+    folder = build_folder(target, variant)
     timing = folder / f"{target.name}.seconds"
     action = "relinking" if timing.exists() else "compiling"
     print(f"{action} {target.name} ({variant.name})", flush=True)
@@ -161,4 +186,4 @@ def _make(target: Target, variant: Variant) -> None:
     seconds = _run_recipe(target.make, target, variant)
     if not timing.exists():
         write_whole(timing, f"{seconds:.2f}")
-    _copy_whole(folder / target.product, program_path(target, variant))
+    copy_whole(folder / target.product, program_path(target, variant))

@@ -4,7 +4,9 @@ import fcntl
 import os
 import select
 import shlex
+import signal
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -97,6 +99,33 @@ def output_of(command: Command, variables: Variables | None = None) -> str:
     if result.returncode != 0:
         raise BenchError(f"{command[0]} failed: {(result.stdout + result.stderr).strip()}")
     return result.stdout
+
+
+def run_on(
+    path: Path, command: Command, variables: Variables, seconds: int
+) -> "subprocess.CompletedProcess[bytes]":
+    """Runs a target in a scratch folder, with the input in place of @@ or else on stdin.
+
+    After so many seconds it is killed, and the status is -SIGKILL.
+    """
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
+        copy = Path(scratch) / "input"
+        copy.write_bytes(path.read_bytes())
+        arguments = [copy if argument == "@@" else argument for argument in command]
+        try:
+            with (copy if "@@" not in command else Path(os.devnull)).open("rb") as stdin:
+                return subprocess.run(
+                    arguments,
+                    cwd=scratch,
+                    env=environment(variables),
+                    stdin=stdin,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                    timeout=seconds,
+                    check=False,
+                )
+        except subprocess.TimeoutExpired:
+            return subprocess.CompletedProcess(arguments, -signal.SIGKILL, b"", b"")
 
 
 @contextmanager

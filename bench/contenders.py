@@ -21,6 +21,7 @@ class Contender:
     peers: tuple[str, ...] = ()  # those that the report compares it with
     runs_of: str | None = None  # it stops after as many runs as this one made in the same trial
     cmplog: bool = False  # the target is also given to -c
+    time_factor: int = 1  # its trials are so many times as long as the others'
 
 
 # With rounds this short, even a trial of 12 s goes beyond the pioneer stage of every policy.

@@ -1,6 +1,7 @@
 """The main benchmark: fuzzers side by side, then the judge, then the report."""
 
 import shutil
+from collections.abc import Mapping, Sequence
 
 from bench import cores, plans
 from bench.builds import build
@@ -37,16 +38,21 @@ def run(request: Request) -> None:
     if any(result.seconds != request.seconds for result in load_all(request.results)):
         raise BenchError(f"{request.results} holds trials of another length; choose another --out")
     build_all(request)
-    hands = plans.deal(_pairs(request), request.trials, len(request.cores))
+    failures = run_trials(_pairs(request), request)
+    report(request)
+    refuse(failures)
+
+
+def run_trials(pairs: Sequence[tuple[Target, Contender]], request: Request) -> list[str]:
+    """Runs those that are not yet done, and returns the names of those that failed."""
+    hands = plans.deal(pairs, request.trials, len(request.cores))
     if request.again:
         for trial in (trial for hand in hands for trial in hand):
             shutil.rmtree(trial_folder(trial, request.results), ignore_errors=True)
     hands = [[trial for trial in hand if not is_done(trial, request.results)] for hand in hands]
-    count = sum(map(len, hands))
-    print(
-        f"{count} trials to run, in {count * request.seconds / len(hands) / 60:.1f} minutes",
-        flush=True,
-    )
+    lengths = [request.seconds * trial.contender.time_factor for hand in hands for trial in hand]
+    minutes = sum(lengths) / len(hands) / 60
+    print(f"{len(lengths)} trials to run, in {minutes:.1f} minutes", flush=True)
     failures = []
 
     def attempt(trial: Trial) -> None:
@@ -60,17 +66,28 @@ def run(request: Request) -> None:
             failures.append(trial.name)
 
     cores.work_through(hands, request.cores, attempt)
-    report(request)
+    return failures
+
+
+def refuse(failures: Sequence[str]) -> None:
     if failures:
         raise BenchError(f"these trials failed, and will run next time: {', '.join(failures)}")
+
+
+def judge_trials(targets: Mapping[str, Target], request: Request) -> None:
+    """Judges the stored trials on these targets that are not yet judged."""
+    stored = load_all(request.results)
+    waiting = [result for result in stored if result.branches is None and result.target in targets]
+    for name in {result.target for result in waiting}:
+        build(targets[name], JUDGE)
+    print(f"{len(waiting)} trials to judge", flush=True)
+    cores.share_out(
+        waiting, request.cores, lambda each: judge(each, targets[each.target], request.results)
+    )
 
 
 def report(request: Request) -> None:
     """Judge the trials that are not yet judged, and write the tables and plots."""
     if request.judge:
-        waiting = [result for result in load_all(request.results) if result.branches is None]
-        for name in {result.target for result in waiting}:
-            build(TARGETS[name], JUDGE)
-        print(f"{len(waiting)} trials to judge", flush=True)
-        cores.share_out(waiting, request.cores, lambda result: judge(result, request.results))
+        judge_trials(TARGETS, request)
     write_report(request.results)

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.builds import program_path
+from bench.builds import digest, program_path
 from bench.commands import Command, Variables
 from bench.contenders import Engine
-from bench.places import AFLPP, ROOT
+from bench.places import AFLPP
 from bench.plans import Trial
 
 QUIET = {"AFL_NO_UI": "1", "AFL_NO_AFFINITY": "1"}
@@ -37,6 +37,18 @@ class Campaign:
     def log(self) -> Path:
         return self.folder / "fuzzer.log"
 
+    @property
+    def fuzzer(self) -> Path:
+        ours = self.trial.contender.variant.binaries
+        return (AFLPP if self.engine is Engine.AFLPP else ours) / "afl-fuzz"
+
+    def setup(self) -> str:
+        """A digest of the fuzzer, its options and the program, to tell when a trial is stale."""
+        target, contender = self.trial.target, self.trial.contender
+        fuzzer = [] if self.engine is Engine.LIBFUZZER else [self.fuzzer]
+        program = program_path(target, contender.variant)
+        return digest(*fuzzer, *contender.options, program, *target.arguments)[:8]
+
     def prepare(self) -> None:
         self.folder.mkdir(parents=True)
         if self.engine is Engine.LIBFUZZER:
@@ -59,7 +71,7 @@ class Campaign:
         # With -E, a random seed would put MobFuzz on its virtual clock.
         timed = ("-V", str(seconds), "-s", str(self.trial.number))
         return [
-            (AFLPP if self.engine is Engine.AFLPP else ROOT) / "afl-fuzz",
+            self.fuzzer,
             *("-i", str(target.seeds), "-o", "out"),
             *(("-E", str(self.run_limit)) if self.run_limit else timed),
             *contender.options,
@@ -70,10 +82,11 @@ class Campaign:
         ]
 
     def variables(self, memory_folder: str) -> Variables:
+        common = {**QUIET, **self.trial.target.variables}
         if self.engine is Engine.AFLPP:
             # MobFuzz keeps its input in memory by default, so AFL++ gets the same advantage.
-            return {**QUIET, **_AFLPP_ON_ANY_HOST, "AFL_TMPDIR": memory_folder}
-        return QUIET
+            return {**common, **_AFLPP_ON_ANY_HOST, "AFL_TMPDIR": memory_folder}
+        return common
 
     def runs(self) -> int:
         if self.engine is not Engine.LIBFUZZER:

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench.builds import program_path
-from bench.commands import Variables, output_of
+from bench.commands import Variables, output_of, run_on
 from bench.places import REPLAY_PRELOAD
 from bench.results import Result
-from bench.targets import TARGETS, Target
+from bench.targets import Target
 from bench.variants import VARIANTS
 
 JUDGE = VARIANTS["judge"]
+_TIMEOUT_SECONDS = 2
 
 
 def replay_bare(
@@ -30,6 +31,15 @@ def replay_bare(
         return output_of([program, *target.arguments], {**preload, **(variables or {})})
 
 
+def _replay(program: Path, target: Target, inputs: Iterable[Path], profile: Variables) -> None:
+    variables = {**target.variables, **profile}
+    if target.arguments[-1:] == ("@@",):
+        replay_bare(program, target, inputs, variables)
+        return
+    for path in inputs:
+        run_on(path, [program, *target.arguments], variables, _TIMEOUT_SECONDS)
+
+
 def _branches_taken(program: Path, profiles: Path) -> int:
     merged = profiles / "merged"
     output_of(["llvm-profdata", "merge", "-sparse", "-o", merged, *profiles.glob("*.profraw")])
@@ -38,9 +48,8 @@ def _branches_taken(program: Path, profiles: Path) -> int:
     return int(summary["data"][0]["totals"]["branches"]["covered"])
 
 
-def judge(result: Result, results: Path) -> None:
+def judge(result: Result, target: Target, results: Path) -> None:
     """Adds the branches at each checkpoint to the saved result. Time 0 stands for the seeds."""
-    target = TARGETS[result.target]
     program = program_path(target, JUDGE)
     found = {float(folder.name): folder for folder in result.folder(results).glob("found/*")}
     curve = []
@@ -48,7 +57,7 @@ def judge(result: Result, results: Path) -> None:
         for seconds, folder in [(0.0, target.seeds), *sorted(found.items())]:
             # With %c the counters are the file's own pages, which all the forks add to.
             profile = {"LLVM_PROFILE_FILE": f"{profiles}/{seconds}%c.profraw"}
-            replay_bare(program, target, folder.iterdir(), profile)
+            _replay(program, target, folder.iterdir(), profile)
             curve.append((seconds, _branches_taken(program, Path(profiles))))
     result.branches_over_time = curve
     result.save(results)

@@ -47,7 +47,7 @@ def _objective_figures(out: Path) -> Figures:
     }
 
 
-def _nic_figures(out: Path) -> Figures:
+def nic_figures(out: Path) -> Figures:
     """Entries kept only for being on NIC's front are not counted as finds."""
     stats = read_stats(out)
     runs, finds, times = (_by_stage(stats[f"stage_{key}"]) for key in ("execs", "finds", "ms"))
@@ -82,7 +82,7 @@ def objectives(request: Request) -> None:
     """Tabulate the objectives, NIC and the combinations of the trials that `run` has made."""
     tables = {
         "objectives": _objective_figures,
-        "nic": _nic_figures,
+        "nic": nic_figures,
         "combinations": _combination_shares,
     }
     for name, read in tables.items():

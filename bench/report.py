@@ -82,11 +82,12 @@ def _comparisons(groups: Groups, measure: Measure) -> str:
     return f"{markdown_table(rows)}\n{''.join(means)}"
 
 
-def _write_raw(results: Path, trials: Sequence[Result]) -> None:
+def write_raw(results: Path, trials: Sequence[Result]) -> None:
     rows: list[Row] = []
     points: list[Row] = []
     for result in trials:
         row = asdict(result)
+        del row["crash_seconds"]
         curve = row.pop("branches_over_time")
         rows.append(
             {
@@ -110,7 +111,7 @@ def write_report(results: Path) -> None:
     trials = load_all(results)
     if not trials:
         raise BenchError(f"{results} holds no trials; try `run` first")
-    _write_raw(results, trials)
+    write_raw(results, trials)
     groups = _group(trials)
     commits = ", ".join(sorted({result.commit for result in trials}))
     tables = "\n".join(

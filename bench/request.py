@@ -18,6 +18,13 @@ class Request:
     corpus: Path | None
     again: bool
     judge: bool
+    # Only for `bugs`.
+    added: list[str]
+    half: str | None
+    stalled: int | None
+    longer: int | None
+    build_only: bool
+    report_only: bool
 
     def targets(self, *defaults: str) -> list[Target]:
         return [TARGETS[name] for name in self.target_names or defaults]

@@ -26,6 +26,8 @@ class Result:
     crashes: int
     first_crash_seconds: float | None
     branches_over_time: list[tuple[float, int]] = field(default_factory=list)  # by the judge
+    crash_seconds: dict[str, float] = field(default_factory=dict)  # by path in the trial's folder
+    setup: str = ""
 
     @property
     def runs_per_second(self) -> float:

@@ -1,11 +1,14 @@
 """Fetches Debian source packages without root and without touching apt's own state."""
 
+import functools
+import os
 import shutil
 from pathlib import Path
 
 from bench.commands import BenchError, locked, output_of, run
 from bench.places import CACHE
 
+_CODE_SUFFIXES = (".c", ".cc", ".cpp", ".h")
 _APT = CACHE / "apt"
 _APT_GET = [
     "apt-get",
@@ -31,6 +34,7 @@ def source_lines(index_targets: str) -> list[str]:
     )
 
 
+@functools.cache
 def _update_index() -> None:
     layout = "$(ORIGIN)|$(REPO_URI)|$(RELEASE)|$(COMPONENT)"
     lines = source_lines(output_of(["apt-get", "indextargets", "--format", layout]))
@@ -55,3 +59,55 @@ def fetch(package: str) -> Path:
             next(path for path in download.iterdir() if path.is_dir()).rename(source)
             shutil.rmtree(download)
     return source
+
+
+def series(package: str) -> list[str]:
+    """The names of Debian's patches, in their order."""
+    lines = (fetch(package) / "debian/patches/series").read_text().splitlines()
+    return [words[0] for line in lines if (words := line.partition("#")[0].split())]
+
+
+def tree(package: str, patches: int | None) -> Path:
+    """Returns the source with only so many patches of the series, or with all for None."""
+    return fetch(package) if patches is None else _unpatch(package, patches) / "source"
+
+
+def changes(package: str, patches: int) -> dict[str, Path]:
+    """For each later patch that changes C or C++, a folder of those files as it leaves them.
+
+    Other files are left alone, so that no patch changes how a program is built.
+    """
+    folder = _unpatch(package, patches) / "changes"
+    return {name: folder / name for name in series(package) if (folder / name).exists()}
+
+
+def _code(source: Path) -> dict[Path, bytes]:
+    paths = (path for path in source.rglob("*") if path.suffix in _CODE_SUFFIXES)
+    return {path.relative_to(source): path.read_bytes() for path in paths if path.is_file()}
+
+
+def _unpatch(package: str, patches: int) -> Path:
+    folder = CACHE / "upstream" / f"{package}-{patches}"
+    with locked(folder):
+        if folder.exists():
+            return folder
+        patched = fetch(package)
+        partial = folder.with_name(f"{folder.name}.partial")
+        source = partial / "source"
+        shutil.rmtree(partial, ignore_errors=True)
+        shutil.copytree(patched, source, ignore=shutil.ignore_patterns(".pc", "debian"))
+        after = _code(source)
+        for name in reversed(series(package)[patches:]):
+            undo = ["patch", "-Rfp1", "-F0", "--no-backup-if-mismatch", "-d", str(source), "-i"]
+            run([*undo, patched / "debian/patches" / name], partial / "patch.log")
+            before = _code(source)
+            for path in (path for path in after if after[path] != before.get(path)):
+                copy = partial / "changes" / name / path
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(after[path])
+            after = before
+        # With files of one age, make sees no reason to run autoconf or automake.
+        age = source.stat().st_mtime
+        for path in source.rglob("*"):
+            os.utime(path, (age, age))
+        return partial.rename(folder)

@@ -4,9 +4,10 @@ Recipes are shell commands, run in the build folder with $SOURCE, $HARNESSES, $H
 usual compiler variables set. Each builds no more than its program needs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench.commands import Variables
 from bench.places import ROOT
 
 
@@ -17,6 +18,7 @@ class Project:
     name: str
     package: str | None = None  # Debian's source package, unless installed headers are enough
     configure: str = "true"
+    patches: int | None = None  # how many of Debian's series are applied, unless all are
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,12 @@ class Target:
     seed_kind: str
     arguments: tuple[str, ...] = ("@@",)
     is_harness: bool = False
+    variables: Variables = field(default_factory=dict)  # for every run of the program
+    corpus: Path | None = None  # in place of the seeds of its kind
 
     @property
     def seeds(self) -> Path:
-        return ROOT / "testcases" / self.seed_kind
+        return self.corpus or ROOT / "testcases" / self.seed_kind
 
     @property
     def fuzzed_arguments(self) -> tuple[str, ...]:

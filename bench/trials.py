@@ -118,6 +118,8 @@ def run_trial(trial: Trial, seconds: int, results: Path) -> Result:
     campaign = Campaign(trial, trial_folder(trial, results), _run_limit(trial, results))
     shutil.rmtree(campaign.folder, ignore_errors=True)
     campaign.prepare()
+    seconds *= trial.contender.time_factor
+    setup = campaign.setup()
     began = time.time()
     watcher = _Watcher(campaign, seconds)
     _fuzz(campaign, watcher)
@@ -125,7 +127,10 @@ def run_trial(trial: Trial, seconds: int, results: Path) -> Result:
     for due in [*watcher.checkpoints, seconds]:
         watcher.note_queue(due)
 
-    crash_times = [round(crash.stat().st_mtime - began, 2) for crash in campaign.crashes()]
+    crash_times = {
+        str(crash.relative_to(campaign.folder)): round(crash.stat().st_mtime - began, 2)
+        for crash in campaign.crashes()
+    }
     result = Result(
         target=trial.target.name,
         contender=trial.contender.name,
@@ -138,7 +143,9 @@ def run_trial(trial: Trial, seconds: int, results: Path) -> Result:
         runs=campaign.runs(),
         peak_memory_mib=round(watcher.peak_memory_mib, 1),
         crashes=len(crash_times),
-        first_crash_seconds=min(crash_times, default=None),
+        first_crash_seconds=min(crash_times.values(), default=None),
+        crash_seconds=crash_times,
+        setup=setup,
     )
     result.save(results)
     return result

@@ -1,10 +1,11 @@
 """The ways in which a target is compiled."""
 
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bench.commands import Variables
-from bench.places import AFLPP, HARNESSES, TOOLCHAIN
+from bench.places import AFLPP, HARNESSES, ROOT, TOOLCHAIN
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Variant:
     flags: str = "-O2 -g"
     variables: Variables = field(default_factory=dict)
     harness_main: str = "-fsanitize=fuzzer"  # what gives a harness its main()
+    binaries: Path = ROOT  # where our compilers and fuzzer come from
 
     @property
     def cxx(self) -> str:
@@ -21,11 +23,19 @@ class Variant:
 
     @property
     def is_ours(self) -> bool:
-        return Path(self.cc).parent == TOOLCHAIN
+        return Path(self.cc).is_relative_to(TOOLCHAIN)
 
     @property
     def is_sanitized(self) -> bool:
-        return "AFL_USE_ASAN" in self.variables
+        return "AFL_USE_ASAN" in self.variables or "-fsanitize=address" in self.flags
+
+    def taken_from(self, binaries: Path) -> "Variant":
+        """Our variant, as another build of MobFuzz compiles it."""
+        if binaries == self.binaries:
+            return self
+        key = hashlib.sha256(bytes(binaries)).hexdigest()[:8]
+        cc = TOOLCHAIN / key / Path(self.cc).name
+        return replace(self, name=f"{self.name}-{key}", cc=str(cc), binaries=binaries)
 
 
 _OURS = str(TOOLCHAIN / "afl-clang-fast")
@@ -47,5 +57,9 @@ VARIANTS = {
         Variant("mobfuzz-asan", _OURS, variables={"AFL_USE_ASAN": "1"}),
         Variant("aflpp-asan", _THEIRS, variables={"AFL_USE_ASAN": "1"}),
         Variant("aflpp-cmplog", _THEIRS, variables={"AFL_LLVM_CMPLOG": "1"}),
+        Variant(
+            "aflpp-cmplog-asan", _THEIRS, variables={"AFL_LLVM_CMPLOG": "1", "AFL_USE_ASAN": "1"}
+        ),
+        Variant("plain-asan", "clang", "-O2 -g -fsanitize=address", harness_main=_FILE_MAIN),
     )
 }

@@ -2,6 +2,8 @@
 #include "harness.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 int main(int argc, char **argv)
 {
@@ -13,5 +15,13 @@ int main(int argc, char **argv)
     }
     size_t size = fread(data, 1, sizeof data, file);
     fclose(file);
-    return LLVMFuzzerTestOneInput(data, size);
+
+    /* In a block of its own size, so that a sanitizer sees a read past its end. */
+    uint8_t *exact = malloc(size);
+    if (!exact)
+        return 2;
+    memcpy(exact, data, size);
+    int status = LLVMFuzzerTestOneInput(exact, size);
+    free(exact);
+    return status;
 }

@@ -1,0 +1,1 @@
+"""The benchmark of known bugs. docs/bug-benchmark.md has its method."""

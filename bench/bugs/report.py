@@ -1,0 +1,264 @@
+"""Turns the stored trials into the time to each bug, and those times into tables."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean, median
+
+from bench import cores
+from bench.bugs.naming import Bug, Kind, known_patches, name_crash
+from bench.bugs.subjects import HALVES, SUBJECTS, Subject
+from bench.commands import BenchError
+from bench.comparison import a12, figure, median_and_range, p_value
+from bench.objectives import nic_figures
+from bench.report import write_raw
+from bench.request import Request
+from bench.results import Result, Row, load_all, markdown_table, write_csv
+
+_CONTROL = "mobfuzz-plain"
+_PEERS = ("aflpp", "aflpp-cmplog")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    subject: Subject
+    result: Result
+    seconds: dict[Bug, float]  # to the first crash of each
+    nic: dict[str, float]  # empty for AFL++
+
+    def found(self, kind: Kind) -> set[tuple[str, str]]:
+        """By package, so that a bug that two programs share is one bug."""
+        return {(self.subject.package, bug.name) for bug in self.seconds if bug.kind is kind}
+
+    def time_to(self, patch: str) -> float:
+        return self.seconds.get(Bug(Kind.KNOWN, patch), math.inf)
+
+
+# A round is a contender's trials of one number, on one program or on all of a half.
+Round = Sequence[Outcome]
+Measure = Callable[[Round], float | None]
+
+
+def _distinct(kind: Kind) -> Measure:
+    return lambda outcomes: len(set().union(*(each.found(kind) for each in outcomes)))
+
+
+def _time_to_bugs(outcomes: Round) -> float:
+    """The restricted mean: a miss counts as the whole trial."""
+    return mean(
+        min(each.time_to(patch), each.result.seconds)
+        for each in outcomes
+        for patch in known_patches(each.subject)
+    )
+
+
+def _branches(outcomes: Round) -> float | None:
+    counts = [each.result.branches for each in outcomes]
+    return None if None in counts else sum(filter(None, counts))
+
+
+def _new_branches(outcomes: Round) -> float | None:
+    total = _branches(outcomes)
+    return total and total - sum(each.result.branches_over_time[0][1] for each in outcomes)
+
+
+def _nic(key: str) -> Measure:
+    return lambda outcomes: mean(each.nic[key] for each in outcomes) if outcomes[0].nic else None
+
+
+_COMPARED: dict[str, Measure] = {
+    "Known bugs": _distinct(Kind.KNOWN),
+    "Seconds to a bug": _time_to_bugs,
+    "Unfixed": _distinct(Kind.UNFIXED),
+    "Branches": _branches,
+    "New branches": _new_branches,
+    "Runs": lambda outcomes: sum(each.result.runs for each in outcomes),
+}
+_MEASURES = {**_COMPARED, "NIC's % of runs": _nic("% of runs"), "Of finds": _nic("% of finds")}
+
+
+def _outcome(result: Result, results: Path) -> Outcome:
+    subject, folder = SUBJECTS[result.target], result.folder(results)
+    seconds: dict[Bug, float] = {}
+    for path, time in sorted(result.crash_seconds.items(), key=lambda item: item[1]):
+        seconds.setdefault(name_crash(subject, folder / path), time)
+    return Outcome(subject, result, seconds, nic_figures(folder / "out") if result.executor else {})
+
+
+def _rounds(outcomes: Iterable[Outcome]) -> dict[str, list[Round]]:
+    """Each contender's whole rounds. One that lacks a program would seem to find less."""
+    rounds = defaultdict(list)
+    programs = set()
+    for each in outcomes:
+        rounds[each.result.contender, each.result.trial].append(each)
+        programs.add(each.subject.name)
+    whole: dict[str, list[Round]] = {contender: [] for contender, _ in sorted(rounds)}
+    for (contender, _), members in rounds.items():
+        if len(members) == len(programs):
+            whole[contender].append(members)
+    return whole
+
+
+def _values(rounds: Sequence[Round], measure: Measure) -> list[float]:
+    return [value for value in map(measure, rounds) if value is not None]
+
+
+def _overview(scope: str, rounds: dict[str, list[Round]]) -> list[Row]:
+    return [
+        {
+            "Program": scope,
+            "Contender": contender,
+            "Trials": len(group),
+            **{name: median_and_range(_values(group, m)) for name, m in _MEASURES.items()},
+        }
+        for contender, group in rounds.items()
+    ]
+
+
+def _merit(name: str, rounds: Sequence[Round]) -> float:
+    values = _values(rounds, _COMPARED[name])
+    if not values:
+        return -math.inf
+    return -median(values) if name == "Seconds to a bug" else median(values)
+
+
+def _rivals(outcomes: Sequence[Outcome], name: str) -> dict[str, list[Round]]:
+    """The rounds of all, and of AFL++ at its better setting on each program by this measure."""
+    everyone = _rounds(outcomes)
+    rivals = {each: group for each, group in everyone.items() if not each.startswith(_PEERS)}
+    programs = {each.subject.name for each in outcomes}
+    # The names of longer trials end in their factor.
+    for ending in (each.removeprefix(_PEERS[1]) for each in everyone if each.startswith(_PEERS)):
+        peers = [peer + ending.removeprefix(_PEERS[0]) for peer in _PEERS]
+        chosen: list[Outcome] = []
+        for program in programs:
+            own = _rounds(each for each in outcomes if each.subject.name == program)
+            best = max((own.get(peer, []) for peer in peers), key=lambda r: _merit(name, r))
+            chosen += [each for (each,) in best]
+        numbers = sorted({each.result.trial for each in chosen})
+        rounds = ([each for each in chosen if each.result.trial == n] for n in numbers)
+        rivals[f"better {peers[0]}"] = [each for each in rounds if len(each) == len(programs)]
+    return rivals
+
+
+def _comparison(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    if not ours or not theirs:
+        return "-"
+    a, b = median(ours), median(theirs)
+    ratio = f"{a / b:.2f}" if b else f"{figure(a)} to 0"
+    return f"{ratio} (p {p_value(ours, theirs):.3f}, A12 {a12(ours, theirs):.2f})"
+
+
+def _comparisons(scope: str, outcomes: Sequence[Outcome]) -> list[Row]:
+    rows: dict[tuple[str, str], dict[str, object]] = {}
+    for name, measure in _COMPARED.items():
+        rivals = _rivals(outcomes, name)
+        peers = [each for each in rivals if each.startswith("better ")]
+        for ours in (each for each in rivals if each not in (*peers, _CONTROL)):
+            for theirs in (e for e in (*peers, _CONTROL, "mobfuzz") if e in rivals and e != ours):
+                row = rows.setdefault(
+                    (ours, theirs), {"Program": scope, "Ratio": f"{ours} / {theirs}"}
+                )
+                row[name] = _comparison(
+                    *(_values(rivals[each], measure) for each in (ours, theirs))
+                )
+    return list(rows.values())
+
+
+def _censored(outcomes: Sequence[Outcome], bug: Bug) -> str:
+    if not outcomes:
+        return "-"
+    times = [each.seconds.get(bug, math.inf) for each in outcomes]
+    middle = median(times)
+    time = figure(middle) if math.isfinite(middle) else f"> {outcomes[0].result.seconds}"
+    return f"{time} ({sum(map(math.isfinite, times))}/{len(times)})"
+
+
+def _bugs_of(outcomes: Sequence[Outcome], kind: Kind) -> list[Bug]:
+    """For the trials of one program. A known bug is there even if nobody found it."""
+    if kind is Kind.KNOWN:
+        return [Bug(kind, patch) for patch in known_patches(outcomes[0].subject)]
+    found = {bug for each in outcomes for bug in each.seconds if bug.kind is kind}
+    return sorted(found, key=lambda bug: bug.name)
+
+
+def _times(programs: dict[str, list[Outcome]], kind: Kind) -> str:
+    contenders = sorted({each.result.contender for group in programs.values() for each in group})
+    rows = [
+        {
+            "Program": program,
+            "Bug": bug.name or "-",
+            **{
+                c: _censored([e for e in group if e.result.contender == c], bug) for c in contenders
+            },
+        }
+        for program, group in programs.items()
+        for bug in _bugs_of(group, kind)
+    ]
+    return markdown_table(rows) if rows else "None.\n"
+
+
+def _half(half: str, outcomes: Sequence[Outcome]) -> list[str]:
+    programs = defaultdict(list)
+    for each in outcomes:
+        programs[each.subject.name].append(each)
+    scopes = {"all": outcomes, **programs}
+    known = {(e.subject.package, patch) for e in outcomes for patch in known_patches(e.subject)}
+    return [
+        f"## The {half} half: {len(programs)} programs, {len(known)} known bugs\n",
+        markdown_table(
+            [r for name, group in scopes.items() for r in _overview(name, _rounds(group))]
+        ),
+        "### Ratios of medians\n",
+        markdown_table([r for name, group in scopes.items() for r in _comparisons(name, group)]),
+        "### Median seconds to each known bug, and the trials that found it\n",
+        _times(programs, Kind.KNOWN),
+        "### Not counted: crashes that no patch stops\n",
+        _times(programs, Kind.UNFIXED),
+        "### Not counted: crashes that are stopped by a patch that is not a listed fix\n",
+        _times(programs, Kind.UNLISTED),
+        "### Not counted: crashes that do not repeat in plain clang's build\n",
+        _times(programs, Kind.UNREPEATED),
+    ]
+
+
+def _raw(outcome: Outcome) -> list[Row]:
+    """A miss has a row too, with the length of the trial."""
+    result = outcome.result
+    return [
+        {
+            "program": result.target,
+            "contender": result.contender,
+            "trial": result.trial,
+            "kind": kind.value,
+            "bug": bug.name,
+            "seconds": outcome.seconds.get(bug, result.seconds),
+            "found": int(bug in outcome.seconds),
+        }
+        for kind in Kind
+        for bug in _bugs_of([outcome], kind)
+    ]
+
+
+def write_report(subjects: Sequence[Subject], request: Request) -> None:
+    """Of every stored trial on these programs, whichever command ran it."""
+    results, names = request.results, [each.name for each in subjects]
+    trials = [result for result in load_all(results) if result.target in names]
+    if not trials:
+        raise BenchError(f"{results} holds no trials of these programs")
+    print(f"{sum(result.crashes for result in trials)} crashes to name", flush=True)
+    outcomes: list[Outcome] = []
+    cores.share_out(trials, request.cores, lambda each: outcomes.append(_outcome(each, results)))
+    outcomes.sort(key=lambda e: (names.index(e.subject.name), e.result.contender, e.result.trial))
+    write_raw(results, trials)
+    write_csv(results / "bugs.csv", [row for each in outcomes for row in _raw(each)])
+
+    start = "a corpus on which AFL++ has stalled" if request.stalled else "sample files"
+    parts = [f"# Known bugs in trials of {request.seconds} s, from {start}\n"]
+    for half in HALVES:
+        if members := [each for each in outcomes if each.subject.half == half]:
+            parts += _half(half, members)
+    (results / "report.md").write_text("\n".join(parts))
+    print("", *parts, f"The report and raw figures are in {results}", sep="\n")
