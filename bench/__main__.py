@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, sync
@@ -44,9 +44,9 @@ def _names(text: str) -> list[str]:
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """What is allowed depends on the command."""
     is_bugs = options.command == "bugs"
-    choices: list[tuple[list[str], Collection[str]]] = [
-        (options.targets, SUBJECTS if is_bugs else TARGETS),
-        (options.contenders, SANITIZED if is_bugs else CONTENDERS),
+    choices = [
+        (options.targets, list(SUBJECTS) if is_bugs else list(TARGETS)),
+        (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
     ]
     for names, known in choices:
         for name in names:

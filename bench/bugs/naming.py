@@ -40,7 +40,7 @@ def known_patches(subject: Subject) -> list[str]:
 
 
 def crash_report(subject: Subject, count: int, path: Path) -> str | None:
-    """What the program with so many patches says as it dies on the input, or None if it does not."""
+    """What the program with so many patches says as it dies on the input, if it does."""
     target = subject.target
     program = prefixes_of(subject).program(target, count)
     variables = {**target.variables, "ASAN_OPTIONS": ASAN_OPTIONS + _REPORTING}

@@ -28,7 +28,7 @@ class Prefixes:
             str(project),
             _PLAIN.flags,
             *(sources.fetch(package) / "debian/patches" / name for name in self.patches),
-            *(part for t in self.targets for part in (t.name, t.make, *harness_sources(t))),
+            *(digest(each.name, each.make, *harness_sources(each)) for each in self.targets),
         )[:12]
         self.folder = CACHE / "prefixes" / f"{package}-{self.key}"
 

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import mean, median
 
 from bench import cores
@@ -27,6 +26,7 @@ class Outcome:
     result: Result
     seconds: dict[Bug, float]  # to the first crash of each
     nic: dict[str, float]  # empty for AFL++
+    horizon: int  # the seconds of an ordinary trial, which a longer one is cut to for mean times
 
     def found(self, kind: Kind) -> set[tuple[str, str]]:
         """By package, so that a bug that two programs share is one bug."""
@@ -48,7 +48,7 @@ def _distinct(kind: Kind) -> Measure:
 def _time_to_bugs(outcomes: Round) -> float:
     """The restricted mean: a miss counts as the whole trial."""
     return mean(
-        min(each.time_to(patch), each.result.seconds)
+        min(each.time_to(patch), each.horizon)
         for each in outcomes
         for patch in known_patches(each.subject)
     )
@@ -79,12 +79,13 @@ _COMPARED: dict[str, Measure] = {
 _MEASURES = {**_COMPARED, "NIC's % of runs": _nic("% of runs"), "Of finds": _nic("% of finds")}
 
 
-def _outcome(result: Result, results: Path) -> Outcome:
-    subject, folder = SUBJECTS[result.target], result.folder(results)
+def _outcome(result: Result, request: Request) -> Outcome:
+    subject, folder = SUBJECTS[result.target], result.folder(request.results)
     seconds: dict[Bug, float] = {}
     for path, time in sorted(result.crash_seconds.items(), key=lambda item: item[1]):
         seconds.setdefault(name_crash(subject, folder / path), time)
-    return Outcome(subject, result, seconds, nic_figures(folder / "out") if result.executor else {})
+    nic = nic_figures(folder / "out") if result.executor else {}
+    return Outcome(subject, result, seconds, nic, request.seconds)
 
 
 def _rounds(outcomes: Iterable[Outcome]) -> dict[str, list[Round]]:
@@ -129,9 +130,10 @@ def _rivals(outcomes: Sequence[Outcome], name: str) -> dict[str, list[Round]]:
     everyone = _rounds(outcomes)
     rivals = {each: group for each, group in everyone.items() if not each.startswith(_PEERS)}
     programs = {each.subject.name for each in outcomes}
-    # The names of longer trials end in their factor.
-    for ending in (each.removeprefix(_PEERS[1]) for each in everyone if each.startswith(_PEERS)):
-        peers = [peer + ending.removeprefix(_PEERS[0]) for peer in _PEERS]
+    # AFL++'s longer trials go by names that end in their factor.
+    plain = {each.replace("-cmplog", "") for each in everyone if each.startswith(_PEERS)}
+    for ending in sorted(each.removeprefix("aflpp") for each in plain):
+        peers = [peer + ending for peer in _PEERS]
         chosen: list[Outcome] = []
         for program in programs:
             own = _rounds(each for each in outcomes if each.subject.name == program)
@@ -243,18 +245,18 @@ def _raw(outcome: Outcome) -> list[Row]:
 
 
 def write_report(subjects: Sequence[Subject], request: Request) -> None:
-    """Of every stored trial on these programs, whichever command ran it."""
-    results, names = request.results, [each.name for each in subjects]
-    trials = [result for result in load_all(results) if result.target in names]
-    if not trials:
+    """The raw files get every stored trial, and the tables those on these programs."""
+    results, trials = request.results, load_all(request.results)
+    if not {result.target for result in trials} & {each.name for each in subjects}:
         raise BenchError(f"{results} holds no trials of these programs")
     print(f"{sum(result.crashes for result in trials)} crashes to name", flush=True)
     outcomes: list[Outcome] = []
-    cores.share_out(trials, request.cores, lambda each: outcomes.append(_outcome(each, results)))
-    outcomes.sort(key=lambda e: (names.index(e.subject.name), e.result.contender, e.result.trial))
+    cores.share_out(trials, request.cores, lambda each: outcomes.append(_outcome(each, request)))
+    outcomes.sort(key=lambda e: (e.subject.name, e.result.contender, e.result.trial))
     write_raw(results, trials)
     write_csv(results / "bugs.csv", [row for each in outcomes for row in _raw(each)])
 
+    outcomes = [each for each in outcomes if each.subject in subjects]
     start = "a corpus on which AFL++ has stalled" if request.stalled else "sample files"
     parts = [f"# Known bugs in trials of {request.seconds} s, from {start}\n"]
     for half in HALVES:

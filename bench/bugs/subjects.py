@@ -88,9 +88,10 @@ _CC = 'CC="$CC $CFLAGS"'
 _AUDIOFILE = upstream(
     "audiofile",
     f"{_CONFIGURE} --disable-shared --disable-dependency-tracking --disable-docs"
-    " --disable-examples --disable-flac LIBS=-lstdc++",
+    " --disable-examples --disable-flac",
     patches=1,
 )
+_AUDIOFILE_MAKE = 'make -C libaudiofile && make -C sfcommands LIBS="-lstdc++ -lm"'
 _CATDOC = upstream(
     "catdoc",
     f'{_CONFIGURE} --disable-wordview --datadir="$PWD/data" --sysconfdir="$PWD/data"'
@@ -99,7 +100,7 @@ _CATDOC = upstream(
 _UNZIP = upstream("unzip")
 _UNZIP_MAKE = (
     f'make -f unix/Makefile unzip {_CC} LF2= CF="-I. -DUNIX -DLARGE_FILE_SUPPORT'
-    ' -DUNICODE_SUPPORT -DUNICODE_WCHAR -DUTF8_MAYBE_NATIVE -DNO_LCHMOD -DIZ_HAVE_UXUIDGID"'
+    ' -DUNICODE_SUPPORT -DUNICODE_WCHAR -DUTF8_MAYBE_NATIVE -DNO_LCHMOD"'
 )
 
 _AUDIO = Samples(None, ("audio/*",))
@@ -121,7 +122,7 @@ SUBJECTS = {
         subject(
             "sfconvert",
             _AUDIOFILE,
-            "make -C libaudiofile && make -C sfcommands sfconvert",
+            f"{_AUDIOFILE_MAKE} sfconvert",
             # It unlinks its output after a failure, which it cannot do to this name.
             "sfcommands/sfconvert @@ /proc/self/fd/1 format voc",
             _AUDIO,
@@ -130,7 +131,7 @@ SUBJECTS = {
         subject(
             "sfinfo",
             _AUDIOFILE,
-            "make -C libaudiofile && make -C sfcommands sfinfo",
+            f"{_AUDIOFILE_MAKE} sfinfo",
             "sfcommands/sfinfo @@",
             _AUDIO,
             "05_ 11_ 13-",
@@ -138,7 +139,7 @@ SUBJECTS = {
         subject(
             "catdoc",
             _CATDOC,
-            f"make -C src catdoc {_CC}",
+            'make -C src catdoc LDFLAGS="$CFLAGS"',
             "src/catdoc @@",
             _WORD,
             "05- 0007- 0009-",
@@ -146,7 +147,7 @@ SUBJECTS = {
         subject(
             "xls2csv",
             _CATDOC,
-            f"make -C src xls2csv {_CC}",
+            'make -C src xls2csv LDFLAGS="$CFLAGS"',
             "src/xls2csv @@",
             Samples(None, ("xls/*",)),
             "05- 0008- 0009-",
