@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -101,6 +101,15 @@ def _warn_of_stale(pairs: Sequence[tuple[Target, Contender]], request: Request) 
         print(f"warning: {count} trials of {name} had other binaries or options; see --again")
 
 
+def _warn_of_idle(targets: Mapping[str, Target], request: Request) -> None:
+    """A program that refuses every input would otherwise pass for one with hard bugs."""
+    for result in load_all(request.results):
+        if target := targets.get(result.target):
+            folder = result.folder(request.results)
+            if len(list(folder.glob("found/*/*"))) <= len(list(target.seeds.iterdir())):
+                print(f"warning: {folder} added nothing to its seeds; does the program read them?")
+
+
 def bugs(request: Request) -> None:
     """Count known bugs in programs without their fixes: build, run, name the crashes and report."""
     subjects, contenders = _subjects(request), _contenders(request)
@@ -119,4 +128,6 @@ def bugs(request: Request) -> None:
         contest.judge_trials(targets, request)
     write_report(subjects, request)
     _warn_of_stale(pairs, request)
+    if not request.stalled:
+        _warn_of_idle(targets, request)
     contest.refuse(failures)

@@ -94,13 +94,14 @@ _AUDIOFILE = upstream(
 _AUDIOFILE_MAKE = 'make -C libaudiofile && make -C sfcommands LIBS="-lstdc++ -lm"'
 _CATDOC = upstream(
     "catdoc",
-    f'{_CONFIGURE} --disable-wordview --datadir="$PWD/data" --sysconfdir="$PWD/data"'
-    ' && mkdir data && ln -s "$SOURCE/charsets" data/catdoc',
+    f'{_CONFIGURE} --disable-wordview --datadir="$SOURCE/.." --sysconfdir="$SOURCE/.."'
+    ' && (test -d "$SOURCE/../catdoc" || make -C charsets install)',
 )
 _UNZIP = upstream("unzip")
+# Its own handlers of signals would turn every crash into an exit.
 _UNZIP_MAKE = (
     f'make -f unix/Makefile unzip {_CC} LF2= CF="-I. -DUNIX -DLARGE_FILE_SUPPORT'
-    ' -DUNICODE_SUPPORT -DUNICODE_WCHAR -DUTF8_MAYBE_NATIVE -DNO_LCHMOD"'
+    ' -DUNICODE_SUPPORT -DUNICODE_WCHAR -DUTF8_MAYBE_NATIVE -DNO_LCHMOD -DNO_EXCEPT_SIGNALS"'
 )
 
 _AUDIO = Samples(None, ("audio/*",))
@@ -126,7 +127,7 @@ SUBJECTS = {
             # It unlinks its output after a failure, which it cannot do to this name.
             "sfcommands/sfconvert @@ /proc/self/fd/1 format voc",
             _AUDIO,
-            "04_ 05_ 06_ 07_ 09_ 10_ 11_ 12_ 14- 15-",
+            "04_ 05_ 06_ 07_ 09_ 10_ 11_ 12_ 13- 14- 15-",
         ),
         subject(
             "sfinfo",

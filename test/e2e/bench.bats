@@ -111,7 +111,8 @@ END
     bench_bugs --add 'finder@binaries A'
     run bench_bugs --add 'finder@binaries A' --trials 2
     [ "$status" -eq 0 ]
-    [[ $output == "1 trials to run"* && $output != *warning* ]]
+    [[ $output == "1 trials to run"* && $output != *"other binaries"* ]]
+    [[ $output == *"finder/2 added nothing to its seeds"* ]]
 
     objcopy --add-symbol changed=0 binaries/afl-llvm-rt.o
     run bench_bugs --add 'finder@binaries A' --trials 2
