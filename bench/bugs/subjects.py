@@ -198,7 +198,7 @@ SUBJECTS = {
             "09- 10- 11- 12- 14- 16- 28-",
         ),
         subject("unzip-list", _UNZIP, _UNZIP_MAKE, "unzip -v @@", _ZIP, "07- 11- 18- 28-"),
-        subject("zipinfo", _UNZIP, _UNZIP_MAKE, "unzip -Z @@", _ZIP, "11- 19- 28-"),
+        subject("zipinfo", _UNZIP, _UNZIP_MAKE, "unzip -Z @@", _ZIP, "08- 11- 19- 28-"),
         subject(
             "yajl-reformat",
             upstream("yajl", _CMAKE),
