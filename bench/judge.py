@@ -56,7 +56,8 @@ def judge(result: Result, target: Target, results: Path) -> None:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as profiles:
         for seconds, folder in [(0.0, target.seeds), *sorted(found.items())]:
             # With %c the counters are the file's own pages, which all the forks add to.
-            profile = {"LLVM_PROFILE_FILE": f"{profiles}/{seconds}%c.profraw"}
+            # Without %m, each new process would start them from zero.
+            profile = {"LLVM_PROFILE_FILE": f"{profiles}/{seconds}-%m%c.profraw"}
             _replay(program, target, folder.iterdir(), profile)
             curve.append((seconds, _branches_taken(program, Path(profiles))))
     result.branches_over_time = curve

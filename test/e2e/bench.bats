@@ -53,7 +53,7 @@ make_binaries() {
 #!/bin/sh
 mkdir -p out/crashes out/queue
 shift 8
-while [ "$1" != -- ]; do printf %s "$1" >"out/crashes/id:$1" && shift; done
+while [ "$1" != -- ]; do printf %s "$1" | tee "out/queue/id:$1" >"out/crashes/id:$1" && shift; done
 printf '%s : %s\n' execs_done 100 executor reset nic_runs 1 nic_front 0 stage_ms 'havoc=1 nic=1' \
     stage_execs 'havoc=75 nic=25' stage_finds 'havoc=1 nic=1' >out/fuzzer_stats
 END
@@ -67,8 +67,8 @@ import os
 from bench.__main__ import main
 from bench.bugs.subjects import SUBJECTS, Samples, subject, upstream
 samples, known = Samples("tiny", ("*.sample",)), os.environ.get("KNOWN", "fix-a fix-b")
-SUBJECTS["tiny"] = subject("tiny", upstream("tiny"), "make", "tiny @@", samples, known)
-main()' bugs --targets tiny --seconds 1 --trials 1 --cores 1 --no-judge --out results "$@"
+SUBJECTS["tiny"] = subject("tiny", upstream("tiny"), "make", "tiny @@ more", samples, known)
+main()' bugs --targets tiny --seconds 1 --trials 1 --cores 1 --out results "$@"
 }
 
 # Prints the kind, the name and whether it was found, of each row of the raw results.
@@ -140,6 +140,14 @@ END
     done
     bench_bugs --add 'two@binaries A B' --trials 5
     grep -F '| all | two / better aflpp | 2.00 (p 0.004, A12 1.00) |' results/report.md
+}
+
+@test "branches add up over a queue when each input needs a process of its own" {
+    make_package
+    make_binaries
+    bench_bugs --add 'finder@binaries A B C'
+    # Each of three conditions has two branches, of which the seed takes one.
+    grep -F '| 6 (6 to 6) | 3 (3 to 3) |' results/report.md
 }
 
 @test "a campaign has stalled once a whole window adds under 1% to its edges" {
