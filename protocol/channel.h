@@ -57,6 +57,10 @@
 /* A request ends early once half of the cells are used, so one trace may have the other half. */
 #define RESPONSE_MAX_CELLS (1u << 21)
 
+/* The size of the stderr log, nearly all of it a hole, when a run starts. Any other size shows that
+ * the run has opened it again, as /dev/stderr, and has emptied it or appended to it. */
+#define STDERR_LOG_BYTES (INT64_C(1) << 40)
+
 #define CHUNK_TABLE_SLOTS (1u << 15)
 
 #define LOG_MAX_COMPARISONS (1u << 14)
@@ -90,6 +94,7 @@ struct request {
     bool serves_early;   /* before the program's constructors, which start threads */
     uint64_t stderr_log; /* the inode of the file that is given as stderr; 0 if there is none */
     int kill_signal;
+    uint32_t set_up_ms; /* that a child of an early server may take, before its run is timed */
     uint64_t resident_limit_bytes; /* for a run, above the server's own size; 0 is none */
     bool exit_code_is_crash[256];
     bool fd_is_inherited[PRIVATE_FD_END]; /* through the fuzzer, from whoever started that */
@@ -143,7 +148,7 @@ struct chunk_table {
     } places[CHUNK_TABLE_SLOTS];
 };
 
-/* Why a program cannot be run in the mode that was requested. */
+/* Why a program cannot be run under reset. */
 enum obstacle {
     OBSTACLE_NONE,
     OBSTACLE_PLATFORM,
@@ -153,7 +158,6 @@ enum obstacle {
     OBSTACLE_MEMORY,
     OBSTACLE_PROC,
     OBSTACLE_SECCOMP,
-    OBSTACLE_DEAF_LOOP, /* of a persistent loop; the others are reset's */
     OBSTACLE_COUNT
 };
 
@@ -178,6 +182,7 @@ struct response {
     uint32_t refused_call; /* the last system call that reset could not undo */
     uint32_t has_threads;  /* the program had started some before the server, so runs lack them */
     int32_t idle_signal;   /* the last one that killed a worker between runs */
+    uint32_t is_log_full;  /* for the last process that ended: see has_reached_file_limit */
 
     struct record records[REQUEST_MAX_INPUTS];
     struct objective_names declared;

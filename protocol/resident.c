@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "protocol/syscall.h"
@@ -47,4 +48,12 @@ bool has_several_threads(int pid)
     struct stat tasks = { 0 };
     sys_call(SYS_newfstatat, AT_FDCWD, proc_path(pid, "/task", room), &tasks, 0);
     return tasks.st_nlink > 3;
+}
+
+bool has_reached_file_limit(int pid, int fd)
+{
+    struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+    sys_call(SYS_prlimit64, pid, RLIMIT_FSIZE, NULL, &limit);
+    return limit.rlim_cur != RLIM_INFINITY &&
+           sys_call(SYS_lseek, fd, 0, SEEK_CUR) >= (long)limit.rlim_cur;
 }

@@ -1,4 +1,4 @@
-/* What /proc tells of a process. */
+/* What the kernel tells of a process. */
 #ifndef MOBFUZZ_PROTOCOL_RESIDENT_H
 #define MOBFUZZ_PROTOCOL_RESIDENT_H
 
@@ -10,5 +10,9 @@
 uint64_t resident_bytes(int pid);
 
 bool has_several_threads(int pid);
+
+/* True if the process's own limit on file sizes bars it from writing more to fd, which it shares
+ * with the caller. It may have ended, but must not have been reaped. */
+bool has_reached_file_limit(int pid, int fd);
 
 #endif

@@ -46,8 +46,13 @@ static bool stderr_is_log(const struct request *request)
 static void serve(uintptr_t stack_top)
 {
     const struct request *request = &session.channel->request;
-    if (mode != MODE_EXEC)
-        return; /* this is the child of a server that started early */
+    if (mode != MODE_EXEC) {
+        /* This is the child of a server that started early, and its run begins only here. */
+        session_note_time(&session);
+        session_start_clock(&session,
+                            getenv(AFL_PERSISTENT_VARIABLE) ? HARNESS_SETUP_MS * NS_PER_MS : 0);
+        return;
+    }
     declared_attach(session.channel);
     if (request->counts_heap)
         heap_start_counting(&session.channel->live.gauges);

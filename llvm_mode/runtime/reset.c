@@ -78,7 +78,7 @@ static _Noreturn void start_run(struct worker *worker)
 {
     /* Undoing a greedy run can take longer than the next one is allowed. */
     session_note_time(&worker->session);
-    session_start_clock(&worker->session, 0);
+    session_start_clock(&worker->session, worker->session.channel->request.set_up_ms * NS_PER_MS);
     worker->is_running = true;
     _mm_setcsr(worker->sse_control);
     __asm__ volatile("fldcw %0" : : "m"(worker->x87_control));
@@ -136,7 +136,7 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
         park(worker);
     worker->runs++;
     session_deliver(session, &worker->file, distrusts_file);
-    session_rewind_stderr(session);
+    session_rewind_stderr(session, distrusts_file);
     start_run(worker);
 }
 

@@ -1,4 +1,4 @@
-/* Large buffers for a worker's stdout and stderr, which save a talkative program most of its system
+/* Buffers for a worker's stdout and stderr, which save a talkative program most of its system
  * calls. Nobody reads either stream while a run goes well. */
 #ifndef MOBFUZZ_RUNTIME_RESET_STREAMS_H
 #define MOBFUZZ_RUNTIME_RESET_STREAMS_H

@@ -142,6 +142,8 @@ static int reap(const struct server *server, int child, enum watch_end end)
     if (end != CHILD_ENDED)
         signal_process(child, SIGKILL);
     signal_group(child, SIGKILL);
+    server->session->channel->response.is_log_full =
+        server->session->stderr_is_log && has_reached_file_limit(child, STDERR_FILENO);
     int status = 0;
     sys_call(SYS_wait4, child, &status, 0, NULL);
     return status;
@@ -203,7 +205,9 @@ static void start_childs_clock(const struct server *server, enum request_mode mo
 {
     struct progress *progress = server->session->progress;
     bool must_set_up = server->is_harness || mode == MODE_RESET;
-    session_start_clock(server->session, must_set_up ? HARNESS_SETUP_MS * NS_PER_MS : 0);
+    uint32_t early_ms = server->session->channel->request.set_up_ms;
+    session_start_clock(server->session,
+                        MAX(early_ms, must_set_up ? HARNESS_SETUP_MS : 0) * NS_PER_MS);
     progress->runs[mode] = 0;
     if (mode == MODE_RESET) {
         progress->started_ns = 0;
@@ -254,7 +258,7 @@ enum request_mode server_run(const struct session *session, struct input_file *f
             continue;
         }
         session_deliver(session, file, true);
-        session_rewind_stderr(session);
+        session_rewind_stderr(session, true);
         descriptors_rewind(&server.descriptors);
         start_childs_clock(&server, mode);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdio_ext.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -106,14 +107,8 @@ void session_deliver(const struct session *session, struct input_file *file, boo
 
 void session_end_turn(const struct session *session)
 {
-    static bool has_ever_read;
     if (!session->input_in_file || !session->channel->request.input_on_stdin)
         return;
-
-    bool has_read = sys_call(SYS_lseek, STDIN_FILENO, 0, SEEK_CUR) > 0;
-    if (has_ever_read && !has_read && session->progress->file_bytes > 0)
-        session->channel->response.obstacle = OBSTACLE_DEAF_LOOP;
-    has_ever_read |= has_read;
 
     /* The flush makes the stream forget its position, or a seek could find the old bytes. */
     __fpurge(stdin);
@@ -121,10 +116,17 @@ void session_end_turn(const struct session *session)
     clearerr(stdin);
 }
 
-void session_rewind_stderr(const struct session *session)
+void session_rewind_stderr(const struct session *session, bool distrust)
 {
-    if (session->stderr_is_log)
-        sys_call(SYS_lseek, STDERR_FILENO, 0, SEEK_SET);
+    if (!session->stderr_is_log)
+        return;
+
+    /* Under a limit on file sizes, growing the log would raise SIGXFSZ. */
+    struct rlimit limit = { 0 };
+    if (distrust && sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) == 0 &&
+        limit.rlim_cur >= STDERR_LOG_BYTES)
+        sys_call(SYS_ftruncate, STDERR_FILENO, STDERR_LOG_BYTES);
+    sys_call(SYS_lseek, STDERR_FILENO, 0, SEEK_SET);
 }
 
 void session_start_clock(const struct session *session, uint64_t grace_ns)

@@ -60,12 +60,13 @@ bool session_await_input(const struct session *session, enum request_mode mode);
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
 
-/* Makes stdin read afresh. Other streams, such as std::cin, are out of our reach, so a turn that
- * has read nothing where the first did is reported as OBSTACLE_DEAF_LOOP. */
+/* Makes stdin read afresh. Other streams, such as std::cin, are out of our reach, and are left to
+ * the fuzzer's audit. */
 void session_end_turn(const struct session *session);
 
-/* Lets the next run's stderr overwrite the last one's. */
-void session_rewind_stderr(const struct session *session);
+/* Lets the next run's stderr overwrite the last one's. With distrust, that run may have opened the
+ * log again. */
+void session_rewind_stderr(const struct session *session, bool distrust);
 
 /* Starts the run's time from progress->now_ns. It may take at least grace_ns. */
 void session_start_clock(const struct session *session, uint64_t grace_ns);

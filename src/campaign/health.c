@@ -103,7 +103,10 @@ void health_check(struct health *health, const struct campaign *campaign)
             log_warning("No mutant has done anything new: coverage does not depend on the input. "
                         "Check that the program reads it "
                         "from @@ or standard input, that the code which does is instrumented, and "
-                        "that a seed is valid.");
+                        "that a seed is valid.%s",
+                        executor_status(campaign->executor)->kind == EXECUTOR_PERSISTENT
+                            ? " If its loop may be reading stale input, try --executor fork."
+                            : "");
             health->has_checked_objectives = true;
         }
     }

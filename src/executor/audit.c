@@ -1,15 +1,19 @@
 #include "executor/audit.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/stop.h"
 #include "config.h"
+#include "executor/probe.h"
 
 /* Once this many runs are done and most of them needed a fork, reset only adds cost. */
 #define RESET_TRIAL_RUNS 100
+
+/* For finding two inputs that a harness tells apart, on top of the audit's share of the time. */
+#define LOOP_SEARCH_MS 1000
 
 static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_PLATFORM] = "reset needs x86-64",
@@ -19,9 +23,6 @@ static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_MEMORY] = "its memory is too large to restore (ASan needs Linux 6.7)",
     [OBSTACLE_PROC] = "/proc/self/pagemap cannot be used",
     [OBSTACLE_SECCOMP] = "the kernel refused a seccomp filter, or a thread",
-    [OBSTACLE_DEAF_LOOP] =
-        ("its loop stops reading standard input after the first turn; clear the stream in each "
-         "turn, as with std::cin.clear(), or use __AFL_FUZZ_TESTCASE_BUF"),
 };
 
 static const struct {
@@ -62,30 +63,6 @@ static void object_to_forks(struct audit *audit, uint32_t number)
         snprintf(audit->objection, sizeof audit->objection, "most runs needed a fresh fork");
 }
 
-struct comparison {
-    struct server *server;
-    const struct run *sample;
-    struct batch runs;
-    struct error *err;
-    bool has_failed;
-};
-
-/* A run that was not made reads as a timeout, which settles nothing. */
-static struct run_result run_sample(struct comparison *comparison, enum request_mode mode)
-{
-    struct batch *runs = &comparison->runs;
-    batch_add(runs, comparison->sample->input, comparison->sample->size, RUN_WANT_TRACE);
-    while (runs->done < runs->count && !comparison->has_failed && !stop_requested()) {
-        /* One long request of slow runs would pass for a stuck server. */
-        uint64_t slice_end_ns = deadline_after(clock_now_ns(), EXECUTOR_SLICE_MS);
-        comparison->has_failed =
-            !server_run_some(comparison->server, mode, runs, slice_end_ns, comparison->err);
-    }
-    if (runs->done < runs->count)
-        return (struct run_result){ .outcome = OUTCOME_TIMEOUT };
-    return runs->runs[runs->done - 1].result;
-}
-
 static bool agree(struct run_result a, struct run_result b)
 {
     return a.outcome == b.outcome && a.exit_code == b.exit_code && trace_equal(a.edges, b.edges);
@@ -98,55 +75,44 @@ static bool differ(struct run_result a, struct run_result b)
 
 /* A program may read the clock or draw random numbers, so reset is blamed only for a trace that
  * lies between two forks which agree. */
-static bool is_reset_to_blame(struct comparison *comparison)
+static bool is_reset_to_blame(struct probe *probe, const struct run *sample)
 {
-    struct run_result reset = run_sample(comparison, MODE_RESET);
-    struct run_result fork = run_sample(comparison, MODE_FORK);
+    struct run_result reset = probe_run(probe, sample, MODE_RESET);
+    struct run_result fork = probe_run(probe, sample, MODE_FORK);
     for (unsigned repeats = 0; differ(reset, fork); repeats++) {
         if (repeats == AUDIT_REPEATS)
             return true;
         /* What one run leaves to the next may not outlast the fork that came between. */
-        run_sample(comparison, MODE_RESET);
-        reset = run_sample(comparison, MODE_RESET);
-        if (!agree(fork, run_sample(comparison, MODE_FORK)))
+        probe_run(probe, sample, MODE_RESET);
+        reset = probe_run(probe, sample, MODE_RESET);
+        if (!agree(fork, probe_run(probe, sample, MODE_FORK)))
             return false;
     }
     return false;
 }
 
-static bool compare_with_fork(struct audit *audit, struct comparison *comparison)
+static void compare_with_fork(struct audit *audit, struct probe *probe, const struct run *sample)
 {
     uint64_t started_ns = clock_now_ns();
-    audit->doubts_results = is_reset_to_blame(comparison);
+    audit->doubts_results = is_reset_to_blame(probe, sample);
     if (audit->doubts_results)
         snprintf(audit->objection, sizeof audit->objection, "reset gave other traces than fork");
-    batch_free(&comparison->runs);
 
     audit->compared_ns = clock_now_ns();
     if (++audit->comparisons >= AUDIT_FIRST_BATCHES)
         audit->share = (struct time_share){ .percent = AUDIT_TIME_PERCENT,
                                             .spent_ns = audit->compared_ns - started_ns };
-    return !comparison->has_failed;
 }
 
-/* True, with the objection set, if the runtime has said why it cannot serve this mode. */
-static bool find_obstacle(struct audit *audit, const struct target *target, enum request_mode mode)
+static void audit_reset(struct audit *audit, struct probe *probe, const struct batch *batch,
+                        size_t first)
 {
+    const struct target *target = probe->server->target;
     uint32_t obstacle = target->memory.channel->response.obstacle;
-    audit->doubts_results = obstacle == OBSTACLE_DEAF_LOOP;
-    if (obstacle == OBSTACLE_NONE || obstacle >= OBSTACLE_COUNT ||
-        audit->doubts_results != (mode == MODE_PERSISTENT))
-        return false;
-    snprintf(audit->objection, sizeof audit->objection, "%s", obstacles[obstacle]);
-    return true;
-}
-
-bool audit_runs(struct audit *audit, struct server *server, enum request_mode mode,
-                const struct batch *batch, size_t first, struct error *err)
-{
-    const struct target *target = server->target;
-    if (find_obstacle(audit, target, mode) || mode != MODE_RESET)
-        return true;
+    if (obstacle != OBSTACLE_NONE && obstacle < OBSTACLE_COUNT) {
+        snprintf(audit->objection, sizeof audit->objection, "%s", obstacles[obstacle]);
+        return;
+    }
 
     const struct run *sample = NULL;
     for (const struct run *run = batch->runs + first; run < batch->runs + batch->done; run++) {
@@ -161,11 +127,80 @@ bool audit_runs(struct audit *audit, struct server *server, enum request_mode mo
         audit->forked_runs > audit->runs / 2)
         object_to_forks(audit, target->memory.channel->response.refused_call);
     else if (sample && time_share_allows(&audit->share, clock_now_ns() - audit->compared_ns))
-        return compare_with_fork(
-            audit,
-            &(struct comparison){ .server = server,
-                                  .sample = sample,
-                                  .runs = { .timeout_ms = batch->timeout_ms, .is_check = true },
-                                  .err = err });
+        compare_with_fork(audit, probe, sample);
+}
+
+/* The two runs have differed as forks. A loop is deaf if, after two turns of one input, a turn of
+ * the other looks like the second. The other is new to that process, so a cache would show. */
+static bool is_loop_deaf(struct probe *probe, const struct run pair[2])
+{
+    for (unsigned repeats = 0; repeats < AUDIT_REPEATS; repeats++) {
+        const struct run *one = &pair[repeats % 2];
+
+        /* This also ends the loop's process. */
+        if (!agree(one->result, probe_run(probe, one, MODE_FORK)))
+            return false;
+        if (one->result.outcome != OUTCOME_OK)
+            continue;
+        probe_run(probe, one, MODE_PERSISTENT);
+        struct run_result second = probe_run(probe, one, MODE_PERSISTENT);
+        struct run_result third = probe_run(probe, &pair[1 - repeats % 2], MODE_PERSISTENT);
+        if (second.fresh || third.fresh || third.outcome != OUTCOME_OK || !agree(second, third))
+            return false;
+    }
     return true;
+}
+
+/* Forks the run's input. The first that differs from the reference settles the matter. */
+static void judge_loop_by(struct audit *audit, struct probe *probe, const struct run *run)
+{
+    struct batch *reference = &audit->reference;
+    if (reference->count > 0 && run->size == reference->runs->size &&
+        memcmp(run->input, reference->runs->input, run->size) == 0)
+        return;
+    struct run forked = *run;
+    forked.result = probe_run(probe, run, MODE_FORK);
+    if (reference->count == 0 && forked.result.outcome == OUTCOME_OK) {
+        batch_add(reference, run->input, run->size, 0);
+        batch_set_result(reference, reference->runs, &forked.result);
+    }
+    if (reference->count == 0 || !differ(reference->runs->result, forked.result))
+        return;
+
+    audit->has_judged_loop = true;
+    audit->doubts_results = is_loop_deaf(probe, (struct run[]){ *reference->runs, forked });
+    if (audit->doubts_results)
+        snprintf(audit->objection, sizeof audit->objection,
+                 "its loop sees only a process's first input; open the stream in each turn, call "
+                 "std::cin.clear(), or use __AFL_FUZZ_TESTCASE_BUF");
+}
+
+static void audit_loop(struct audit *audit, struct probe *probe, const struct batch *batch,
+                       size_t first)
+{
+    if (!audit->began_ns) {
+        audit->began_ns = clock_now_ns();
+        audit->share = (struct time_share){ .percent = AUDIT_TIME_PERCENT,
+                                            .advance_ns = LOOP_SEARCH_MS * NS_PER_MS };
+    }
+    for (size_t i = first; i < batch->done && !audit->has_judged_loop; i++) {
+        uint64_t started_ns = clock_now_ns();
+        if (!time_share_allows(&audit->share, started_ns - audit->began_ns))
+            return;
+        if (batch->runs[i].result.outcome == OUTCOME_OK && batch->runs[i].size > 0)
+            judge_loop_by(audit, probe, &batch->runs[i]);
+        audit->share.spent_ns += clock_now_ns() - started_ns;
+    }
+}
+
+bool audit_runs(struct audit *audit, struct server *server, enum request_mode mode,
+                const struct batch *batch, size_t first, struct error *err)
+{
+    const struct target *target = server->target;
+    struct probe probe = probe_begin(server, batch->timeout_ms, err);
+    if (mode == MODE_RESET)
+        audit_reset(audit, &probe, batch, first);
+    else if (server->has_our_runtime && target->config.executor != EXECUTOR_PERSISTENT)
+        audit_loop(audit, &probe, batch, first);
+    return probe_end(&probe);
 }

@@ -13,12 +13,16 @@ struct audit {
     uint64_t comparisons;
     struct time_share share; /* of the last comparison, in the time since */
     uint64_t compared_ns;
+    uint64_t began_ns;      /* the audit of a persistent loop */
+    struct batch reference; /* one of its inputs, with the result of a fork; the owner frees it */
+    bool has_judged_loop;
     char objection[160]; /* why fork should be used instead; "" while there is no reason */
     bool doubts_results; /* the objection is not only one of speed */
 };
 
 /* Takes note of batch->runs[first..done), which were requested in this mode. Under reset it now
- * and then runs one of them again both ways. */
+ * and then runs one of them again both ways. A persistent loop is judged once, unless the
+ * user has named that executor: its later turns must tell inputs apart if forks do. */
 bool audit_runs(struct audit *audit, struct server *server, enum request_mode mode,
                 const struct batch *batch, size_t first, struct error *err);
 

@@ -6,6 +6,7 @@
 #include "executor/diagnosis.h"
 #include "executor/run_watch.h"
 #include "executor/server.h"
+#include "protocol/resident.h"
 #include "protocol/syscall.h"
 
 /* AFL++'s runtime tells the size of its map only in the handshake. */
@@ -56,6 +57,7 @@ static bool start_and_wait(struct target *target, struct batch *batch, struct er
     int kill_signal = target->config.kill_signal;
     if (watch.is_late && kill_signal && signal_process(process.id, kill_signal))
         process_await_end(&process, deadline_after(clock_now_ns(), KILL_GRACE_MS));
+    channel->response.is_log_full = has_reached_file_limit(process.id, target->stderr_log.fd);
     record.wait_status = process_end(&process);
     target_end_logging(target);
     if (watch.is_late && stop_requested())

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "executor/audit.h"
 #include "executor/backend.h"
+#include "executor/early_start.h"
 
 struct state {
     struct server server;
@@ -29,35 +30,6 @@ static bool wants_server(const struct target *target)
            !config->input_is_external && (!config->uninstrumented || config->dumb_fork_server);
 }
 
-/* If the program has threads by then, the server starts before them instead. */
-static bool start_server(struct server *server, struct error *err)
-{
-    const struct target *target = server->target;
-    if (!server_start(server, err))
-        return false;
-    if (!server_has_threads(server))
-        return true;
-
-    if (server->has_our_runtime && !target->config.force_deferred) {
-        server_stop(server);
-        target->memory.channel->request.serves_early = true;
-        if (!server_start(server, err))
-            return false;
-        if (!server_has_threads(server)) {
-            log_warning("The program starts threads before its fork server, and a fork would lose "
-                        "them. So each new process repeats its set-up, which may be slower.");
-            return true;
-        }
-        server_stop(server);
-        target->memory.channel->request.serves_early = false;
-    }
-    log_warning(
-        "The program starts threads before its fork server, and its runs lack them. If it "
-        "waits for one, it will seem to hang: start them later, set AFL_DRIVER_DONT_DEFER=1 "
-        "for a harness, or use --executor exec.");
-    return server->process.id || server_start(server, err);
-}
-
 static enum attempt start_fork(struct target *target, struct error *err)
 {
     if (!wants_server(target))
@@ -66,7 +38,7 @@ static enum attempt start_fork(struct target *target, struct error *err)
         return ATTEMPT_DONE;
     target->backend_state = memory_alloc(1, sizeof(struct state));
     server_of(target)->target = target;
-    if (!start_server(server_of(target), err))
+    if (!early_start_choose(server_of(target), err))
         return ATTEMPT_FAILED;
     target_update_status(target);
     if (!server_of(target)->has_our_runtime && target->program.knows_channel &&
@@ -100,7 +72,9 @@ static enum attempt start_persistent(struct target *target, struct error *err)
 
 static void stop(struct target *target)
 {
-    server_stop(server_of(target));
+    struct state *state = target->backend_state;
+    server_stop(&state->server);
+    batch_free(&state->audit.reference); /* the audit takes another if it needs one */
 }
 
 /* The runs from first on are made again if they are in doubt, but their deaths are kept. */
@@ -134,7 +108,9 @@ static bool run_some(struct target *target, struct batch *batch, uint64_t slice_
     struct state *state = target->backend_state;
     enum request_mode mode = mode_for(target, batch);
     size_t first = batch->done;
-    if (!server_run_some(&state->server, mode, batch, slice_end_ns, err))
+    size_t deaths = target->deaths.count;
+    if (!server_run_some(&state->server, mode, batch, slice_end_ns, err) ||
+        (batch->done > first && !early_start_reconsider(&state->server, batch, deaths, err)))
         return false;
     if (mode == MODE_FORK)
         return true;

@@ -34,9 +34,13 @@ static void set_leak_checker_options(struct word_list *variables, const struct l
                       : text_copy("");
     char *required = leak_checks_required_options(leaks);
 
-    merge_options(variables, "ASAN_OPTIONS", address, required);
+    /* An ASan that does not halt reports a leak at exit, and then ends well. */
+    char *halting = text_format("%s%s", required, leaks->are_on ? ":halt_on_error=1" : "");
+
+    merge_options(variables, "ASAN_OPTIONS", address, halting);
     merge_options(variables, "LSAN_OPTIONS", alone, required);
     merge_options(variables, "UBSAN_OPTIONS", "halt_on_error=1", required);
+    free(halting);
     free(required);
     free(alone);
     free(address);

@@ -134,14 +134,20 @@ static void scan_for_orphans(struct executor *executor)
                                                 .spent_ns = executor->scanned_ns - started_ns };
 }
 
-/* A program that limits the size of its files dies of writing to ours, as it would not of writing
- * to a terminal. */
+/* A program that limits the size of its files may die of writing to ours, as it would not of
+ * writing to a terminal. Its death may as well be its own, so that is kept, as one to confirm. */
 static void give_up_log_if_deadly(struct executor *executor, struct batch *batch)
 {
     struct target *target = &executor->target;
-    if (!target->stderr_log.fd || batch->runs[batch->done - 1].result.signal != SIGXFSZ)
+    struct run *run = &batch->runs[batch->done - 1];
+    if (!target->stderr_log.fd || run->result.outcome != OUTCOME_CRASH || run->result.lost_server ||
+        (run->result.signal != SIGXFSZ && !target->memory.channel->response.is_log_full))
         return;
-    log_warning("The program limits the size of files, so the stderr of its crashes is not kept.");
+    log_warning("The program limits the size of files, and may have died of our keeping its stderr "
+                "in one. From now on the stderr of its crashes is not kept.");
+    if (!batch->is_check)
+        target_keep_death(target, run);
+    target->deaths.runs[target->deaths.count - 1].result.fresh = false;
     executor_restart(executor);
     stderr_log_close(&target->stderr_log);
     target->memory.channel->request.stderr_log = 0;
@@ -199,9 +205,23 @@ static bool does_more(const struct run_result *on_disk, const struct run_result 
                 in_memory->edges.count * (UINT64_C(100) + INPUT_FILE_TOLERANCE_PERCENT));
 }
 
+static bool end_trial(struct executor *executor, const uint8_t *input, size_t size,
+                      uint32_t timeout_ms, struct error *err)
+{
+    struct batch batch = { .timeout_ms = timeout_ms, .fresh = true, .is_check = true };
+    if (executor->target.is_on_trial)
+        batch_add(&batch, input, size, 0);
+    bool is_ok = executor_run(executor, &batch, err);
+    executor->target.is_on_trial = false;
+    batch_free(&batch);
+    return is_ok;
+}
+
 bool executor_check_input_file(struct executor *executor, const uint8_t *input, size_t size,
                                uint32_t timeout_ms, struct error *err)
 {
+    if (!end_trial(executor, input, size, timeout_ms, err))
+        return false;
     const struct input_place *place = &executor->target.place;
     if (!place->is_in_memory || place->file.stdin_fd >= 0)
         return true;

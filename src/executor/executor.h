@@ -52,8 +52,8 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
 bool executor_run(struct executor *executor, struct batch *batch, struct error *err);
 
 /* Runs a typical input from memory and from a real file in fallback_folder. If the target does
- * less with the first, uses the second from now on and logs why. Call it once, before relying on
- * traces. */
+ * less with the first, uses the second from now on and logs why. It is also the last input that can
+ * show a need for the threads of a slow set-up. Call it once, before relying on traces. */
 bool executor_check_input_file(struct executor *executor, const uint8_t *input, size_t size,
                                uint32_t timeout_ms, struct error *err);
 

@@ -212,6 +212,7 @@ char *leak_checks_required_options(const struct leak_checks *leaks)
     if (!leaks->are_on)
         return text_copy("");
     /* With exitcode=0 a leak is reported and the program ends well. */
-    return text_format("exitcode=23%s%s", leaks->lacks_stacks ? ":malloc_context_size=30" : "",
+    return text_format("exitcode=23:leak_check_at_exit=1%s%s",
+                       leaks->lacks_stacks ? ":malloc_context_size=30" : "",
                        leaks->has_suppressions ? ":symbolize=1" : "");
 }

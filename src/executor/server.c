@@ -24,9 +24,12 @@ static enum attempt try_start(struct server *server, struct error *err)
     if (!afl_read_word(server, &hello, deadline_ns))
         return ATTEMPT_SERVER_LOST;
     server->has_our_runtime = hello == CHANNEL_VERSION;
-    if (server->has_our_runtime)
-        return channel_await_ready(server, deadline_ns);
-    return afl_shake_hands(server, hello, deadline_ns, err);
+    if (!server->has_our_runtime)
+        return afl_shake_hands(server, hello, deadline_ns, err);
+    uint64_t hello_ns = clock_now_ns();
+    enum attempt attempt = channel_await_ready(server, deadline_ns);
+    server->set_up_ns = clock_now_ns() - hello_ns;
+    return attempt;
 }
 
 bool server_start(struct server *server, struct error *err)

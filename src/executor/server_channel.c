@@ -69,7 +69,8 @@ static uint32_t write_inputs(struct request *request, const struct batch *batch)
 static bool await_request(const struct server *server, uint32_t timeout_ms)
 {
     const struct channel *channel = server->target->memory.channel;
-    uint64_t patience_ms = (uint64_t)timeout_ms * 2 + SERVER_PATIENCE_MS;
+    uint64_t patience_ms =
+        (uint64_t)timeout_ms * 2 + channel->request.set_up_ms + SERVER_PATIENCE_MS;
     for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS) {
         stderr_log_trim(&server->target->stderr_log);
         if (stop_requested() || process_await_end(&server->process, 0) ||

@@ -10,6 +10,7 @@ struct server {
     struct target *target;
     struct process process;
     bool has_our_runtime;
+    uint64_t set_up_ns; /* from its hello until it was ready, if it has our runtime */
     unsigned deaths_in_a_row;
     size_t suspect_runs; /* that go one at a time, to find which writes over the channel */
 

@@ -12,6 +12,7 @@
 struct stderr_log {
     int fd;
     uint64_t inode;
+    bool is_sized; /* to STDERR_LOG_BYTES, which ulimit -f may forbid */
 };
 
 /* Gives no log if the system refuses one. */

@@ -117,7 +117,7 @@ bool target_open(struct target *target, const struct target_config *config, stru
     post_guards(memory->channel);
     struct request *request = &memory->channel->request;
     request->output_is_discarded = !config->show_output;
-    if (!config->show_output)
+    if (!config->show_output && !config->discards_stderr)
         target->stderr_log = stderr_log_open();
     request->stderr_log = target->stderr_log.inode;
     for (int fd = 0; fd < PRIVATE_FD_END; fd++)

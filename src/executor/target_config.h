@@ -51,6 +51,7 @@ struct target_config {
     bool force_persistent;  /* AFL_PERSISTENT */
     bool force_deferred;    /* AFL_DEFER_FORKSRV */
     bool show_output;       /* AFL_DEBUG_CHILD: the target writes to our stdout and stderr */
+    bool discards_stderr;   /* nobody will read a crash's stderr_tail */
     bool allow_core_dumps;
     bool may_be_plain; /* a program that shows no instrumentation is run under exec */
     bool counts_heap;  /* for the heap objective */

@@ -67,11 +67,41 @@ findings() {
     [[ $(wc -c <out/reports/report-000000.txt) -lt 40000 ]]
 }
 
-@test "a program that limits its files does not die of our keeping its stderr" {
+@test "a program that limits its files gets no crash from our keeping its stderr" {
+    for habit in small-files checked-writes; do
+        for executor in reset persistent fork exec; do
+            echo "$habit $executor"
+            fuzz "$executor" "$habit" 50
+            [[ $(count_entries out/crashes) -eq 0 && $(findings) -le 1 ]]
+            grep -q "limits the size of files" said
+        done
+    done
+}
+
+@test "a program that limits its files keeps the deaths that are its own" {
     for executor in reset fork exec; do
-        fuzz "$executor" small-files 50
-        [[ $(stat_of out total_crashes) -eq 0 ]]
-        grep -q "limits the size of files" said
+        echo "$executor"
+        fuzz "$executor" outgrow-once 50
+        [[ $(findings) -eq 1 ]]
+        grep -q "signal 25" out/reports/*
+    done
+    make_seeds in seed X
+    for executor in reset fork exec; do
+        fuzz "$executor" roomy-limit 50
+        grep -qx "died within the limit" out/reports/report-000000.txt
+        run ! grep "limits the size of files" said
+    done
+}
+
+@test "what a run writes through /dev/stderr is in its report, and no other run's words are" {
+    for executor in reset fork exec; do
+        echo "$executor"
+        fuzz "$executor" reopen-w 600
+        [[ $(tail -n 1 out/reports/report-000000.txt) == "last words" ]]
+        run ! grep "goes well" out/reports/*
+        fuzz "$executor" reopen-a 600
+        [[ $(tail -n 2 out/reports/report-000000.txt | xargs) == "first last words" ]]
+        run ! grep "goes well" out/reports/*
     done
 }
 

@@ -36,11 +36,13 @@ finds_nothing() {
     finds_nothing "$program"
     for options in detect_leaks=true 'verbosity=0,detect_leaks="yes"' include=nested \
         $'detect_leaks=0\tNo-Such=1\ndetect_leaks=\'1\'' include_if_exists=%b.options \
-        detect_leaks=1:malloc_context_size=0:exitcode=0; do
+        detect_leaks=1:malloc_context_size=0:exitcode=0 detect_leaks=1:halt_on_error=0 \
+        detect_leaks=1:leak_check_at_exit=0; do
         ASAN_OPTIONS=$options finds_leaks "$program"
     done
     ASAN_OPTIONS=detect_leaks=0 LSAN_OPTIONS=detect_leaks=1 finds_leaks "$program"
     AFL_TARGET_ENV="LSAN_OPTIONS='verbosity=0 detect_leaks=1'" finds_leaks "$program"
+    LSAN_OPTIONS=detect_leaks=1:leak_check_at_exit=0 finds_leaks "$program"
     ASAN_OPTIONS=include=on:detect_leaks=no finds_nothing "$program"
     ASAN_OPTIONS=detect_leaks=1 LSAN_OPTIONS=detect_leaks=false finds_nothing "$program"
 }

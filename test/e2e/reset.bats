@@ -113,3 +113,11 @@ leaky() {
     run -0 afl-showmap -i in -o maps -- "$(leaky)" @@ "$PWD/log"
     [[ $output == *"most runs start a thread"*"Executor: fork"* ]]
 }
+
+@test "reset's buffers do not kill a program that replaces its streams" {
+    make_seeds in seed
+    for habit in no-stderr full-stdout; do
+        afl-fuzz -i in -o "$habit" -s 1 -E 50 --executor reset -- "$(compile_target fickle)" "$habit"
+        [[ $(stat_of "$habit" total_crashes) -eq 0 ]]
+    done
+}

@@ -286,3 +286,21 @@ END
     AFL_ANALYZE_HEX=1 run -0 afl-analyze -i input -- "$layout"
     [[ $output == *'[000020]'* ]]
 }
+
+@test "a crash under reset that does not repeat is called that, and still counts" {
+    make_seeds in a X b
+    run -3 afl-replay -i in -- "$(compile_target fickle)" lock
+    [[ $output == *"in/seed1 died once and did not repeat"* ]]
+    rm lock
+    run afl-showmap -i in -o maps -- "$(compile_target fickle)" lock
+    [[ $output == *"in/seed1 died once and did not repeat"*"Crashes: 1"* ]]
+    run -3 afl-replay -i in -- "$(compile_target fickle)" roomy-limit
+    [[ $output != *"did not repeat"* ]]
+}
+
+@test "a program that limits its files does not die of writing to a tool's stderr" {
+    make_seeds in a b
+    for habit in small-files checked-writes; do
+        run -0 afl-replay -i in -- "$(compile_target fickle)" "$habit"
+    done
+}

@@ -1,9 +1,12 @@
 /* Hands each input to a thread that is older than the fork server. With -DHARNESS that starts in
- * LLVMFuzzerInitialize, with -DDEFERRED before __AFL_INIT, and otherwise in a constructor. */
+ * LLVMFuzzerInitialize, with -DDEFERRED before __AFL_INIT, and otherwise in a constructor.
+ * Set-up takes SET_UP_MS. With -DIDLE no input needs the thread, and with -DIMPATIENT a run that
+ * lacks it crashes. */
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 static sem_t job, done;
@@ -27,13 +30,22 @@ start_thread(void)
     sem_init(&job, 0, 0);
     sem_init(&done, 0, 0);
     pthread_create(&thread, NULL, work, NULL);
+#ifdef SET_UP_MS
+    usleep(SET_UP_MS * 1000);
+#endif
 }
 
 static void hand_over(uint8_t byte)
 {
     first_byte = byte;
+#if defined(IMPATIENT)
+    sem_post(&job);
+    if (sem_timedwait(&done, &(struct timespec){ .tv_sec = time(NULL) + 2 }) != 0)
+        abort();
+#elif !defined(IDLE)
     sem_post(&job);
     sem_wait(&done);
+#endif
 }
 
 #ifdef HARNESS

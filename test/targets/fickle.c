@@ -44,7 +44,10 @@ static void warm_up_slowly(void)
 {
     char name[32];
     snprintf(name, sizeof name, "warm-%x", getpid());
-    usleep(60000 * (1 / count_in_file(name))); /* a branch would show in the trace */
+
+    /* A choice would show in the trace, and the compiler makes one of dividing a constant 1. */
+    volatile long one = 1;
+    usleep(60000 * (one / count_in_file(name)));
 }
 
 static void name_file_after_process(void)
@@ -52,6 +55,25 @@ static void name_file_after_process(void)
     char name[32];
     snprintf(name, sizeof name, "own-%d", getpid());
     if (close(open(name, O_WRONLY | O_CREAT | O_EXCL, 0600)) != 0)
+        abort();
+}
+
+static void outgrow_own_limit(rlim_t bytes)
+{
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ bytes, bytes });
+    for (;;)
+        count_in_file("large");
+}
+
+/* Every run speaks, so that an earlier one's words could be taken for the last one's. */
+static void speak_through_path(const char *mode, bool dies)
+{
+    fputs("first\n", stderr);
+    fflush(stderr);
+    FILE *stream = fopen("/dev/stderr", mode);
+    fputs(dies ? "last words\n" : "a much longer line, of a run that goes well\n", stream);
+    fclose(stream);
+    if (dies)
         abort();
 }
 
@@ -76,6 +98,32 @@ static void run_one(const char *habit)
     if (!strcmp(habit, "small-files")) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 0, 0 });
         fputs("a complaint\n", stderr);
+    }
+    if (!strcmp(habit, "checked-writes")) {
+        signal(SIGXFSZ, SIG_IGN);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 0, 0 });
+        if (is_changed && fputs("a complaint\n", stderr) < 0)
+            abort();
+    }
+    if (!strcmp(habit, "outgrow-once") && is_changed && count_in_file("lock") == 1)
+        outgrow_own_limit(4);
+    if (!strcmp(habit, "roomy-limit") && input[0] == 'X') {
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1 << 20, 1 << 20 });
+        die_saying("died within the limit");
+    }
+    if (!strncmp(habit, "reopen-", strlen("reopen-")))
+        speak_through_path(habit + strlen("reopen-"), input[0] == 'X');
+    if (!strcmp(habit, "no-stderr")) {
+        fclose(stderr);
+        stderr = NULL;
+        alarm(100);
+    }
+    if (!strcmp(habit, "full-stdout")) {
+        dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO);
+        for (int line = 0; line < 2000; line++)
+            printf("line %d\n", line);
+        if (!ferror(stdout))
+            abort();
     }
     if (!strcmp(habit, "cold"))
         warm_up_slowly();

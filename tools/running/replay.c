@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/stop.h"
 #include "settings/files.h"
 
@@ -15,8 +16,10 @@ bool replay_start(struct replay *replay, const struct target_config *config, uin
                   bool quiet, struct error *err)
 {
     stop_catch_signals();
+    struct target_config unlogged = *config;
+    unlogged.discards_stderr = true;
     *replay = (struct replay){
-        .executor = files_check_target(config, err) ? executor_start(config, err) : NULL,
+        .executor = files_check_target(config, err) ? executor_start(&unlogged, err) : NULL,
         .timeout_ms = timeout_ms,
         .has_checked_input_file = config->input_is_external,
         .progress = progress_start(quiet),
@@ -25,6 +28,8 @@ bool replay_start(struct replay *replay, const struct target_config *config, uin
         return false;
     replay->fresh = config->executor == EXECUTOR_AUTO &&
                     executor_status(replay->executor)->kind == EXECUTOR_PERSISTENT;
+    replay->repeats_deaths = config->executor == EXECUTOR_AUTO &&
+                             executor_status(replay->executor)->kind == EXECUTOR_RESET;
     return true;
 }
 
@@ -50,7 +55,7 @@ static bool run_again_fresh(struct replay *replay, struct batch *owner, struct r
     struct batch again = { .timeout_ms = replay->timeout_ms, .fresh = true };
     batch_add(&again, run->input, run->size, run->flags);
     bool ok = run_to_the_end(replay, &again, err);
-    if (ok)
+    if (ok && (!replay->repeats_deaths || again.runs[0].result.outcome == OUTCOME_CRASH))
         batch_set_result(owner, run, &again.runs[0].result);
     batch_free(&again);
     return ok;
@@ -85,7 +90,8 @@ bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
         return false;
 
     adopt_deaths(batch, executor_deaths(replay->executor));
-    if (replay->trusts_crashes || executor_status(replay->executor)->kind == EXECUTOR_RESET)
+    if (!replay->repeats_deaths &&
+        (replay->trusts_crashes || executor_status(replay->executor)->kind == EXECUTOR_RESET))
         return true;
 
     for (size_t i = 0; i < batch->count; i++) {
@@ -117,6 +123,17 @@ static bool load_files(struct batch *batch, const struct input_list *inputs, siz
     return true;
 }
 
+static void warn_if_unrepeated(struct replay *replay, const char *path,
+                               const struct run_result *result)
+{
+    if (!replay->repeats_deaths || result->outcome != OUTCOME_CRASH || result->fresh)
+        return;
+    progress_clear(&replay->progress);
+    log_warning("%s died once and did not repeat in a fresh process. It counts as a crash; "
+                "--executor fork rules out the reset executor as the cause.",
+                path);
+}
+
 bool replay_files(struct replay *replay, const struct input_list *inputs, replay_visitor *visit,
                   void *context, struct error *err)
 {
@@ -125,8 +142,10 @@ bool replay_files(struct replay *replay, const struct input_list *inputs, replay
     for (size_t done = 0; ok && done < inputs->count; done += batch.count) {
         progress_show(&replay->progress, "Ran %zu of %zu inputs", done, inputs->count);
         ok = load_files(&batch, inputs, done, err) && replay_batch(replay, &batch, err);
-        for (size_t i = 0; ok && i < batch.count; i++)
+        for (size_t i = 0; ok && i < batch.count; i++) {
+            warn_if_unrepeated(replay, inputs->files[done + i].path, &batch.runs[i].result);
             ok = visit(context, done + i, &batch.runs[i].result, err);
+        }
     }
     progress_clear(&replay->progress);
     batch_free(&batch);

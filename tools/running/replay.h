@@ -1,5 +1,5 @@
 /* Runs inputs for a companion command, which wants every result whole and true: with its traces,
- * and with a crash confirmed in a fresh process. A stop signal counts as an error here. */
+ * and with a crash tried again in a fresh process. A stop signal counts as an error here. */
 #ifndef MOBFUZZ_TOOLS_RUNNING_REPLAY_H
 #define MOBFUZZ_TOOLS_RUNNING_REPLAY_H
 
@@ -17,6 +17,7 @@ struct replay {
     uint32_t timeout_ms; /* 0 is none */
     bool fresh;          /* every input gets a process of its own */
     bool trusts_crashes; /* one that needed the inputs before it counts too */
+    bool repeats_deaths; /* under a reset not asked for by name; one that stays unfresh is kept */
     bool has_checked_input_file;
     struct progress progress;
 };
