@@ -24,8 +24,8 @@ static void set_early(struct server *server, bool is_early)
 static void tell_of_early_start(void)
 {
     log_warning("The program starts threads before its fork server, and a fork would lose them. So "
-                "each new process repeats its set-up, which may be slower. If runs do not need "
-                "them, AFL_DEFER_FORKSRV=1 keeps the server at __AFL_INIT.");
+                "each new process repeats its set-up, which may be slower. If it calls __AFL_INIT "
+                "and its runs do not need them, set AFL_DEFER_FORKSRV=1.");
 }
 
 bool early_start_choose(struct server *server, struct error *err)

@@ -36,7 +36,8 @@ static std::string read_input(const std::string &way)
     if (way == "iterator")
         input.assign(std::istreambuf_iterator<char>(std::cin), {});
     if (way == "own" && fseek(own_stream, 0, SEEK_SET) == 0)
-        input.assign(bytes, fread(bytes, 1, 3, own_stream));
+        for (const char *wanted = "die"; *wanted && getc(own_stream) == *wanted; wanted++)
+            input += *wanted;
     if (way == "long-only" && fstat(STDIN_FILENO, &status) == 0 && status.st_size >= 3)
         input.assign(bytes, fread(bytes, 1, 3, stdin));
     if (way == "cache" && fread(bytes, 1, 3, stdin) > 0)
