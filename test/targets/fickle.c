@@ -45,9 +45,9 @@ static void warm_up_slowly(void)
     char name[32];
     snprintf(name, sizeof name, "warm-%x", getpid());
 
-    /* A choice would show in the trace, and the compiler makes one of dividing a constant 1. */
-    volatile long one = 1;
-    usleep(60000 * (one / count_in_file(name)));
+    /* A choice would show in the trace, and the compiler makes one of dividing a small constant. */
+    volatile long two = 2;
+    usleep(60000 * (two / (count_in_file(name) + 1)));
 }
 
 static void name_file_after_process(void)
@@ -77,24 +77,8 @@ static void speak_through_path(const char *mode, bool dies)
         abort();
 }
 
-static void run_one(const char *habit)
+static void limit_files(const char *habit, char first, bool is_changed)
 {
-    char input[16] = "";
-    if (read(STDIN_FILENO, input, sizeof input - 1) < 0 || !strcmp(habit, "deaf"))
-        return;
-    bool is_changed = strcmp(input, "seed") != 0;
-
-    if (!strcmp(habit, "lock") && input[0] == 'X' && count_in_file("lock") == 1)
-        die_saying("died holding the lock");
-    if (!strcmp(habit, "nth") && count_in_file("runs") == strtol(getenv("NTH"), NULL, 10))
-        die_saying("died this once");
-    if (!strcmp(habit, "overflow-once") && count_in_file("runs") == 100)
-        overflow();
-    if (!strcmp(habit, "chatter") && input[0] == 'X') {
-        for (int line = 0; line < 500000; line++)
-            fprintf(stderr, "line %d\n", line);
-        abort();
-    }
     if (!strcmp(habit, "small-files")) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 0, 0 });
         fputs("a complaint\n", stderr);
@@ -107,12 +91,16 @@ static void run_one(const char *habit)
     }
     if (!strcmp(habit, "outgrow-once") && is_changed && count_in_file("lock") == 1)
         outgrow_own_limit(4);
-    if (!strcmp(habit, "roomy-limit") && input[0] == 'X') {
+    if (!strcmp(habit, "roomy-limit") && first == 'X') {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1 << 20, 1 << 20 });
         die_saying("died within the limit");
     }
+}
+
+static void replace_streams(const char *habit, char first)
+{
     if (!strncmp(habit, "reopen-", strlen("reopen-")))
-        speak_through_path(habit + strlen("reopen-"), input[0] == 'X');
+        speak_through_path(habit + strlen("reopen-"), first == 'X');
     if (!strcmp(habit, "no-stderr")) {
         fclose(stderr);
         stderr = NULL;
@@ -125,6 +113,29 @@ static void run_one(const char *habit)
         if (!ferror(stdout))
             abort();
     }
+}
+
+static void run_one(const char *habit)
+{
+    char input[16] = "";
+    if (read(STDIN_FILENO, input, sizeof input - 1) < 0 || !strcmp(habit, "deaf"))
+        return;
+    const char *nth = getenv("NTH");
+    bool is_changed = strcmp(input, "seed") != 0;
+
+    if (!strcmp(habit, "lock") && input[0] == 'X' && count_in_file("lock") == 1)
+        die_saying("died holding the lock");
+    if (!strcmp(habit, "nth") && count_in_file("runs") == strtol(nth ? nth : "", NULL, 10))
+        die_saying("died this once");
+    if (!strcmp(habit, "overflow-once") && count_in_file("runs") == 100)
+        overflow();
+    if (!strcmp(habit, "chatter") && input[0] == 'X') {
+        for (int line = 0; line < 500000; line++)
+            fprintf(stderr, "line %d\n", line);
+        abort();
+    }
+    limit_files(habit, input[0], is_changed);
+    replace_streams(habit, input[0]);
     if (!strcmp(habit, "cold"))
         warm_up_slowly();
     if (!strcmp(habit, "cold") && input[0] == 'X')
