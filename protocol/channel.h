@@ -19,6 +19,7 @@
 #include <stdint.h>
 #include <sys/wait.h>
 
+#include "protocol/headroom.h"
 #include "protocol/instrumentation.h"
 #include "protocol/seen.h"
 
@@ -37,7 +38,7 @@
 /* Names this layout, and is the first word of the channel. A runtime that finds another there
  * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
  * the hello that the runtime writes to AFL's status descriptor. */
-#define CHANNEL_VERSION 0x4d4f4202u
+#define CHANNEL_VERSION 0x4d4f4203u
 
 /* Descriptors from the channel's upward, this many, belong to the runtime. They end no later than
  * the usual limit does, since higher ones would make every fork copy a larger table. */
@@ -126,9 +127,10 @@ struct record {
     uint64_t duration_ns;
     uint64_t counters[COUNTER_COUNT];
     uint32_t deepest_function;
-    uint32_t first_cell; /* the edges' cells, then the sites' */
+    uint32_t first_cell; /* the edges' cells, the sites', then headroom's */
     uint32_t edge_cells;
     uint32_t site_cells;
+    uint32_t headroom_cells;
 };
 
 /* Where each chunk's counters are. It outlives every target process, so that a library keeps its
@@ -136,10 +138,12 @@ struct record {
 struct chunk_table {
     _Atomic uint32_t edges_used;
     _Atomic uint32_t sites_used;
+    _Atomic uint32_t headroom_used;
     struct chunk_place {
         _Atomic uint64_t id; /* 0 is a free slot */
         uint32_t edge_base;
         uint32_t site_base;
+        uint32_t headroom_base;
     } places[CHUNK_TABLE_SLOTS];
 };
 
@@ -200,6 +204,8 @@ struct live {
     uint64_t guard;
     alignas(64) uint8_t edges[MAP_MAX_EDGES];
     uint8_t sites[MAP_MAX_SITES];
+    uint8_t headroom[MAP_MAX_SITES];
+    struct known_object objects[KNOWN_OBJECTS_MAX];
     struct operand_log operands;
 };
 

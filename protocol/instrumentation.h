@@ -13,7 +13,7 @@
 #include "protocol/comparison.h"
 #include "protocol/counters.h"
 
-/* The most edges, and the most comparison sites, in one chunk. A chunk then fits in AFL's 64 KiB
+/* The most edges, and the most sites of each kind, in one chunk. A chunk then fits in AFL's 64 KiB
  * map at many different bases. */
 #define CHUNK_MAX_COUNTERS 16384u
 
@@ -44,6 +44,13 @@ struct gauges {
     int64_t heap_growth; /* since the run began */
     uint64_t heap_bytes; /* its peak */
     uint64_t own[OWN_OBJECTIVES_MAX];
+
+    /* Set by the fuzzer for runs that are to score their headroom sites. */
+    uint32_t measures_headroom;
+
+    /* Written by the runtime in such a run. */
+    uint32_t has_headroom; /* some site has a score */
+    uint32_t object_count; /* in live.objects */
 };
 
 /* A group of functions that share base pointers. Until the chunk is registered, and for good when
@@ -56,6 +63,8 @@ struct chunk {
     uint64_t id; /* the same for the same code in every process, so that its bases are too */
     uint32_t edge_count;
     uint32_t site_count;
+    uint8_t *headroom; /* headroom_count scores, on the scale of protocol/headroom.h */
+    uint32_t headroom_count;
 };
 
 /* All that is fixed about a logged comparison, in one argument. The width is an integer's bytes. */
@@ -127,8 +136,9 @@ extern uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
 extern struct gauges __mobfuzz_idle_gauges; /* stack_span is UINT64_MAX: no probe fires */
 
 /* Registers a chunk; each module calls it from an early constructor. The name is what a user
- * reads when the final link was done by a plain compiler. */
-void __mobfuzz_link_with_afl_clang_fast(struct chunk *chunk);
+ * reads when the final link was done by a plain compiler. Its number rises when struct chunk
+ * changes, so that an older object fails to link. */
+void __mobfuzz_link_with_afl_clang_fast_2(struct chunk *chunk);
 
 #endif
 #endif

@@ -12,6 +12,8 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+_Static_assert(HEADROOM_TOP <= SITE_BYTES_MASK, "matched_bytes also sums headroom's scores");
+
 /* A hit count's bucket is the greater of these two, looked up by its halves. */
 static const uint8_t bucket_of_low[16] = { 0, 1, 2, 4, 8, 8, 8, 8, 16, 16, 16, 16, 16, 16, 16, 16 };
 static const uint8_t bucket_of_high[16] = { 0,   32,  64,  64,  64,  64,  64,  64,
@@ -112,6 +114,8 @@ static void clear_gauges(struct gauges *gauges)
     gauges->heap_growth = 0;
     gauges->heap_bytes = 0;
     memset(gauges->own, 0, sizeof gauges->own);
+    gauges->has_headroom = false;
+    gauges->object_count = 0;
 }
 
 /* Completes the counters, and returns whether the run set a record. */
@@ -139,6 +143,10 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
     struct touched site_blocks;
     find_touched(&edge_blocks, edges, maps->edge_count, kernels);
     find_touched(&site_blocks, sites, maps->site_count, kernels);
+    uint8_t *headroom = maps->headroom;
+    bool has_headroom = maps->gauges && maps->gauges->has_headroom;
+    struct touched headroom_blocks;
+    find_touched(&headroom_blocks, headroom, has_headroom ? maps->headroom_count : 0, kernels);
 
     bool may_be_new = false;
     FOR_EACH_TOUCHED (offset, &edge_blocks)
@@ -148,6 +156,10 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
             seen->watch_sites && kernels.has_new_best(sites + offset, seen->sites + offset);
         record->counters[COUNTER_CMP_BYTES] += kernels.matched_bytes(sites + offset);
     }
+    FOR_EACH_TOUCHED (offset, &headroom_blocks) {
+        may_be_new |= kernels.has_new_best(headroom + offset, seen->headroom + offset);
+        record->counters[COUNTER_HEADROOM_SCORE] += kernels.matched_bytes(headroom + offset);
+    }
     may_be_new |= maps->gauges && take_gauges(maps->gauges, seen, record);
 
     if (may_be_new || record->has_trace) {
@@ -156,12 +168,17 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
         record->edge_cells = edge_cells;
         record->site_cells =
             copy_cells(&site_blocks, sites, false, cells + edge_cells, room - edge_cells);
+        uint32_t used = edge_cells + record->site_cells;
+        record->headroom_cells =
+            copy_cells(&headroom_blocks, headroom, false, cells + used, room - used);
     }
 
     FOR_EACH_TOUCHED (offset, &edge_blocks)
         memset(edges + offset, 0, MAP_BLOCK_BYTES);
     FOR_EACH_TOUCHED (offset, &site_blocks)
         memset(sites + offset, 0, MAP_BLOCK_BYTES);
+    FOR_EACH_TOUCHED (offset, &headroom_blocks)
+        memset(headroom + offset, 0, MAP_BLOCK_BYTES);
 }
 
 #ifdef __x86_64__
@@ -258,12 +275,15 @@ struct maps maps_of_channel(struct channel *channel, bool use_avx2)
 {
     uint32_t edges_used = channel->response.chunks.edges_used;
     uint32_t sites_used = channel->response.chunks.sites_used;
+    uint32_t headroom_used = channel->response.chunks.headroom_used;
     return (struct maps){ .edges = channel->live.edges,
                           .sites = channel->live.sites,
                           .gauges = &channel->live.gauges,
                           .edge_count = MIN(edges_used, MAP_MAX_EDGES),
                           .site_count = MIN(sites_used, MAP_MAX_SITES),
-                          .use_avx2 = use_avx2 };
+                          .use_avx2 = use_avx2,
+                          .headroom = channel->live.headroom,
+                          .headroom_count = MIN(headroom_used, MAP_MAX_SITES) };
 }
 
 void maps_clear(const struct maps *maps)
@@ -271,6 +291,8 @@ void maps_clear(const struct maps *maps)
     memset(maps->edges, 0, maps->edge_count);
     if (maps->gauges) {
         memset(maps->sites, 0, maps->site_count);
+        if (maps->gauges->has_headroom)
+            memset(maps->headroom, 0, maps->headroom_count);
         clear_gauges(maps->gauges);
     }
 }

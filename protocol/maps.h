@@ -18,6 +18,8 @@ struct maps {
     uint32_t edge_count;
     uint32_t site_count;
     bool use_avx2;
+    uint8_t *headroom;
+    uint32_t headroom_count;
 };
 
 /* Slow in a virtual machine: ask once. */

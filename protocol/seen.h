@@ -23,6 +23,9 @@ struct seen {
     /* Per comparison site, the best value. With watch_sites, a greater one may be new. */
     uint8_t sites[MAP_MAX_SITES];
 
+    /* Per headroom site, the best score. A greater one may be new. */
+    uint8_t headroom[MAP_MAX_SITES];
+
     /* Per stack_slot, the best stack_step. With watch_stack, a greater one may be new. */
     uint8_t stack_steps[STACK_SLOTS];
 

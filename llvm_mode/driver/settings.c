@@ -56,7 +56,7 @@ static const struct option_spec instrumentation_rows[] = {
       .help = "Count only this share of the edges." },
     { .name = "mobfuzz-counters", .env = "MOBFUZZ_COUNTERS", .arg = "list",
       SETTING(counters, parse_text),
-      .help = "Besides edges, measure only these: any of work,stack,cmp, or none." },
+      .help = "Besides edges, measure only these: any of work,stack,cmp,headroom, or none." },
     { .name = "mobfuzz-no-builtin", .env = "AFL_NO_BUILTIN", SWITCH(no_builtin),
       .help = "Make GCC keep calls to strcmp and its kin, for libtokencap. clang always does." },
     { .name = "mobfuzz-dont-optimize", .env = "AFL_DONT_OPTIMIZE", SWITCH(dont_optimize),

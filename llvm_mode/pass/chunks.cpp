@@ -19,7 +19,7 @@ Chunks::Chunks(Module &module) : module(module), identity(module.getSourceFileNa
     IRBuilder<> types(module.getContext());
     Type *pointer = pointer_to(types.getInt8Ty());
     chunk_type = StructType::get(pointer, pointer, pointer, types.getInt64Ty(), types.getInt32Ty(),
-                                 types.getInt32Ty());
+                                 types.getInt32Ty(), pointer, types.getInt32Ty());
 }
 
 void Chunks::add_to_identity(const Function &function)
@@ -27,15 +27,16 @@ void Chunks::add_to_identity(const Function &function)
     identity += (" " + function.getName() + " " + Twine(function.size())).str();
 }
 
-Chunks::Chunk &Chunks::with_room_for(unsigned edges, unsigned sites)
+Chunks::Chunk &Chunks::with_room_for(unsigned edges, unsigned sites, unsigned headroom_sites)
 {
     if (chunks.empty() || chunks.back().edge_count + edges > CHUNK_MAX_COUNTERS ||
-        chunks.back().site_count + sites > CHUNK_MAX_COUNTERS) {
+        chunks.back().site_count + sites > CHUNK_MAX_COUNTERS ||
+        chunks.back().headroom_count + headroom_sites > CHUNK_MAX_COUNTERS) {
         auto *variable = new GlobalVariable(module, chunk_type, /*isConstant=*/false,
                                             GlobalValue::InternalLinkage,
                                             Constant::getNullValue(chunk_type), "__mobfuzz_chunk");
         variable->setAlignment(Align(alignof(chunk)));
-        chunks.push_back({ variable, 0, 0 });
+        chunks.push_back({ variable, 0, 0, 0 });
     }
     return chunks.back();
 }
@@ -53,6 +54,12 @@ Slot Chunks::take_site()
     return { owner.variable, offsetof(chunk, sites), owner.site_count++ };
 }
 
+Slot Chunks::take_headroom_site()
+{
+    Chunk &owner = with_room_for(0, 0, 1);
+    return { owner.variable, offsetof(chunk, headroom), owner.headroom_count++ };
+}
+
 GlobalVariable *Chunks::current()
 {
     return with_room_for(0, 0).variable;
@@ -63,11 +70,12 @@ Constant *Chunks::initial_value(const Chunk &chunk, size_t number)
     IRBuilder<> values(module.getContext());
     Constant *scratch = runtime_variable(module, "__mobfuzz_scratch");
     uint64_t id = MD5Hash((identity + " " + Twine(number) + " " + Twine(chunk.edge_count) + " " +
-                           Twine(chunk.site_count))
+                           Twine(chunk.site_count) + " " + Twine(chunk.headroom_count))
                               .str());
     return ConstantStruct::get(
         chunk_type, scratch, scratch, runtime_variable(module, "__mobfuzz_idle_gauges"),
-        values.getInt64(id), values.getInt32(chunk.edge_count), values.getInt32(chunk.site_count));
+        values.getInt64(id), values.getInt32(chunk.edge_count), values.getInt32(chunk.site_count),
+        scratch, values.getInt32(chunk.headroom_count));
 }
 
 Function *Chunks::finish()
@@ -83,7 +91,7 @@ Function *Chunks::finish()
     for (size_t number = 0; number < chunks.size(); number++) {
         GlobalVariable *variable = chunks[number].variable;
         variable->setInitializer(initial_value(chunks[number], number));
-        builder.call_runtime("__mobfuzz_link_with_afl_clang_fast", { variable }, CallingConv::C);
+        builder.call_runtime("__mobfuzz_link_with_afl_clang_fast_2", { variable }, CallingConv::C);
     }
     appendToGlobalCtors(module, constructor, CONSTRUCTOR_PRIORITY);
     return constructor;

@@ -24,6 +24,7 @@ public:
     /* The first of count adjacent counters. */
     Slot take_edges(unsigned count);
     Slot take_site();
+    Slot take_headroom_site();
 
     /* The newest chunk. Any chunk leads to the gauges. */
     llvm::GlobalVariable *current();
@@ -36,9 +37,10 @@ private:
         llvm::GlobalVariable *variable;
         unsigned edge_count;
         unsigned site_count;
+        unsigned headroom_count;
     };
 
-    Chunk &with_room_for(unsigned edges, unsigned sites);
+    Chunk &with_room_for(unsigned edges, unsigned sites, unsigned headroom_sites = 0);
     llvm::Constant *initial_value(const Chunk &chunk, size_t number);
 
     llvm::Module &module;

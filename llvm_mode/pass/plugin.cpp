@@ -34,6 +34,8 @@ static void instrument_function(Function &function, Chunks &chunks, const Settin
         add_compare_probes(function, chunks);
     if (settings.stack)
         add_stack_probes(function, chunks);
+    if (settings.headroom)
+        add_headroom_probes(function, chunks);
     if (settings.cmp)
         add_operand_probes(function, chunks);
     admit_side_effects(function);

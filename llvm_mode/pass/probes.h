@@ -1,5 +1,5 @@
-/* The five kinds of probe, each with a source file of its own. Add them in this order: the last
- * two bring branches and calls that must not count as the program's own. */
+/* The six kinds of probe, each with a source file of its own. Add them in this order: the last
+ * three bring branches and calls that must not count as the program's own. */
 #ifndef MOBFUZZ_PASS_PROBES_H
 #define MOBFUZZ_PASS_PROBES_H
 
@@ -20,6 +20,10 @@ void add_compare_probes(llvm::Function &function, Chunks &chunks);
 
 /* Tells the runtime when the stack pointer leaves the stretch that this run has visited. */
 void add_stack_probes(llvm::Function &function, Chunks &chunks);
+
+/* Scores how near each index, copy, division, signed sum and allocation comes to a fault, in a run
+ * that asks for it. */
+void add_headroom_probes(llvm::Function &function, Chunks &chunks);
 
 /* Logs the operands of comparisons, in a run that asks for them. */
 void add_operand_probes(llvm::Function &function, Chunks &chunks);

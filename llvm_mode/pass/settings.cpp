@@ -23,7 +23,7 @@ static Error read_counters(const char *variable, Settings &settings)
     StringRef text = value_of(variable);
     if (text.empty())
         return Error::success();
-    settings.work = settings.stack = settings.cmp = false;
+    settings.work = settings.stack = settings.cmp = settings.headroom = false;
     if (text == "none")
         return Error::success();
 
@@ -36,9 +36,12 @@ static Error read_counters(const char *variable, Settings &settings)
             settings.stack = true;
         else if (name.trim() == "cmp")
             settings.cmp = true;
+        else if (name.trim() == "headroom")
+            settings.headroom = true;
         else
-            return bad_setting(variable, "there is no counter '" + name +
-                                             "'; give a list from work,stack,cmp, or none");
+            return bad_setting(variable,
+                               "there is no counter '" + name +
+                                   "'; give a list from work,stack,cmp,headroom, or none");
     }
     return Error::success();
 }

@@ -15,6 +15,7 @@ struct Settings {
     bool work = true;
     bool stack = true;
     bool cmp = true;
+    bool headroom = true;
 
     unsigned edge_percent = 100;     /* AFL_INST_RATIO */
     std::optional<NameList> allowed; /* AFL_LLVM_ALLOWLIST */

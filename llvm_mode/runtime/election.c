@@ -7,10 +7,10 @@
 #include "llvm_mode/runtime/notes.h"
 
 /* The note's type is the version of struct runtime, and its content the distance to that. */
-#define NOTE_TYPE 0x4d4f4201u
+#define NOTE_TYPE 0x4d4f4202u
 __asm__(".pushsection .note.mobfuzz, \"a\", %note\n"
         ".balign 4\n"
-        ".long 8, 4, 0x4d4f4201\n"
+        ".long 8, 4, 0x4d4f4202\n"
         ".asciz \"MobFuzz\"\n"
         ".long own_runtime - .\n"
         ".popsection\n");

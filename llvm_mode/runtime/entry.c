@@ -18,7 +18,7 @@ unsigned char *__afl_fuzz_ptr;
 unsigned *__afl_fuzz_len;
 __attribute__((weak)) int __afl_sharedmem_fuzzing;
 
-void __mobfuzz_link_with_afl_clang_fast(struct chunk *chunk)
+void __mobfuzz_link_with_afl_clang_fast_2(struct chunk *chunk)
 {
     process_runtime()->register_chunk(chunk);
 }

@@ -30,13 +30,18 @@ void layout_place(const struct layout *layout, struct chunk *chunk)
         atomic_compare_exchange_strong(&layout->table->edges_used, &unused, 1);
         place->edge_base = atomic_fetch_add(&layout->table->edges_used, chunk->edge_count);
         place->site_base = atomic_fetch_add(&layout->table->sites_used, chunk->site_count);
+        place->headroom_base =
+            atomic_fetch_add(&layout->table->headroom_used, chunk->headroom_count);
     }
 
     uint32_t edge_base = place ? place->edge_base : 1;
     uint32_t site_base = place ? place->site_base : 0;
+    uint32_t headroom_base = place ? place->headroom_base : 0;
     chunk->edges = layout->edges + fold(edge_base, chunk->edge_count, layout->edge_room);
     if (layout->sites) {
         chunk->sites = layout->sites + fold(site_base, chunk->site_count, MAP_MAX_SITES);
+        chunk->headroom =
+            layout->headroom + fold(headroom_base, chunk->headroom_count, MAP_MAX_SITES);
         chunk->gauges = layout->gauges;
     }
 }

@@ -11,6 +11,7 @@ struct layout {
     uint8_t *edges;
     uint32_t edge_room; /* at least CHUNK_MAX_COUNTERS */
     uint8_t *sites;     /* MAP_MAX_SITES long; NULL leaves sites and gauges idle */
+    uint8_t *headroom;  /* as long, and there if sites is */
     struct gauges *gauges;
 };
 

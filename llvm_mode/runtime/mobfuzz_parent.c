@@ -174,6 +174,7 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
         return &fuzzed_program;
 
     layout->sites = channel->live.sites;
+    layout->headroom = channel->live.headroom;
     layout->gauges = &channel->live.gauges;
     stack_attach(layout->gauges);
     stack_begin_run((uintptr_t)__builtin_frame_address(0));

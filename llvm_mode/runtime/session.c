@@ -166,7 +166,8 @@ void session_record(const struct session *session, enum request_mode mode, struc
     maps_collect(&maps, &request->seen, record, response->cells + first_cell,
                  RESPONSE_MAX_CELLS - first_cell);
 
-    response->cells_used = first_cell + record->edge_cells + record->site_cells;
+    response->cells_used =
+        first_cell + record->edge_cells + record->site_cells + record->headroom_cells;
     progress->runs[mode]++;
     atomic_store_explicit(&response->done, index + 1, memory_order_release);
 }

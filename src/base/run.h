@@ -49,6 +49,7 @@ struct run_result {
     bool has_trace;
     struct trace edges;
     struct trace sites;
+    struct trace headroom; /* scores of protocol/headroom.h; empty unless the batch measures them */
 
     /* After a crash, the end of what its process wrote to stderr, where sanitizers report too. */
     struct output_tail {

@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "base/stop.h"
 #include "campaign/evaluate.h"
+#include "feedback/objectives.h"
 
 /* A batch should take about this long: long enough to hide the hand-off, and short enough that
  * little is thrown away when a stage's time is up. */
@@ -203,6 +204,8 @@ void runner_begin_batch(struct runner *runner)
     batch_clear(&trials->unprocessed);
     trials->evaluated = 0;
     trials->batch.timeout_ms = runner->campaign->faults.timeout_ms;
+    trials->batch.measures_on_request =
+        runner_feedback(runner)->objectives & objectives_on_request();
     runner->batch_limit = BATCH_RUNS;
     if (entry && entry->measured) {
         runner_extend_timeout(runner, entry->timeout_ms);

@@ -80,6 +80,7 @@ void batch_set_result(struct batch *batch, struct run *run, const struct run_res
     run->result = *result;
     run->result.edges = copy_trace(batch, result->edges);
     run->result.sites = copy_trace(batch, result->sites);
+    run->result.headroom = copy_trace(batch, result->headroom);
     run->result.stderr_tail.bytes =
         copy_in(batch, result->stderr_tail.bytes, result->stderr_tail.size);
     run->result.comparisons = (struct comparisons){ 0 };

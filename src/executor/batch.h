@@ -32,6 +32,7 @@ struct batch {
     uint32_t timeout_ms; /* for each run; 0 is no limit */
     bool fresh;          /* run every input in a process of its own, whatever the executor */
     bool is_check; /* the caller only takes a measure, and leaves crashes to executor_deaths */
+    bool measures_on_request; /* also the objectives that slow a run; otherwise they are 0 */
 
     size_t capacity;
     size_t input_bytes;

@@ -195,9 +195,10 @@ static struct trace copy_trace(struct batch *batch, const struct response *respo
 
 void target_begin_logging(const struct target *target, const struct batch *batch)
 {
+    struct live *live = &target->memory.channel->live;
+    live->gauges.measures_headroom = batch->measures_on_request;
     if (!(batch->runs[batch->done].flags & RUN_WANT_OPERANDS))
         return;
-    struct live *live = &target->memory.channel->live;
     live->operands.count = 0;
     memset(live->operands.turns, 0, sizeof live->operands.turns);
     live->gauges.log_operands = true;
@@ -206,6 +207,7 @@ void target_begin_logging(const struct target *target, const struct batch *batch
 void target_end_logging(const struct target *target)
 {
     target->memory.channel->live.gauges.log_operands = false;
+    target->memory.channel->live.gauges.measures_headroom = false;
 }
 
 static bool is_well_formed(const struct operand_pair *comparison)
@@ -278,6 +280,9 @@ void target_accept_record(struct target *target, struct record record, struct ba
         .deepest_function = record.deepest_function,
         .has_trace = record.has_trace || outcome != OUTCOME_OK || (run->flags & RUN_WANT_TRACE),
     };
+    /* A thread that outlives its run may have left a score. */
+    if (!batch->measures_on_request)
+        record.counters[COUNTER_HEADROOM_SCORE] = record.headroom_cells = 0;
     memcpy(run->result.counters, record.counters, sizeof record.counters);
     if (run->flags & RUN_WANT_OPERANDS)
         run->result.comparisons = copy_comparisons(target, batch);
@@ -288,6 +293,9 @@ void target_accept_record(struct target *target, struct record record, struct ba
     run->result.edges = copy_trace(batch, response, first, record.edge_cells, MAP_MAX_EDGES);
     run->result.sites =
         copy_trace(batch, response, first + record.edge_cells, record.site_cells, MAP_MAX_SITES);
+    run->result.headroom =
+        copy_trace(batch, response, first + record.edge_cells + record.site_cells,
+                   record.headroom_cells, MAP_MAX_SITES);
     if (outcome != OUTCOME_CRASH)
         return;
     run->result.stderr_tail = stderr_log_tail(&target->stderr_log, batch);

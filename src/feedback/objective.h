@@ -39,6 +39,8 @@ struct objective {
     bool records_are_slow; /* a run that sets one may take longer than the timeout */
     uint64_t slow_from;    /* so may any run from this value on, unless it is 0 */
 
+    bool on_request; /* only a batch with measures_on_request has its value and its sites */
+
     bool follows_sites;    /* a site whose record keeps rising is followed, however low that is */
     bool grows_by_nesting; /* its entries get more of the nesting operators */
 

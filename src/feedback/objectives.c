@@ -11,7 +11,7 @@
 #define SEPARATORS      ",+"
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-extern const struct objective stack_objective, cmp_objective;
+extern const struct objective stack_objective, cmp_objective, headroom_objective;
 
 /* Add new rows at the end: rounds.csv and the state file of format 1 have these in this order. */
 static const struct objective *const built_in[] = {
@@ -22,6 +22,7 @@ static const struct objective *const built_in[] = {
                                .record_step = RECORD_STEP, .records_are_slow = true },
     &(const struct objective){ "work", "steps", "max_work", COUNTER_WORK,
                                .record_step = RECORD_STEP, .records_are_slow = true },
+    &headroom_objective,
 };
 
 _Static_assert(COUNT_OF(built_in) + OWN_OBJECTIVES_MAX <= OBJECTIVE_MAX, "raise OBJECTIVE_MAX");
@@ -68,6 +69,14 @@ bool objectives_explain_slowness(const struct run_result *run)
             run->counters[objective_at(i)->counter] >= objective_at(i)->slow_from)
             return true;
     return false;
+}
+
+combination objectives_on_request(void)
+{
+    combination set = 0;
+    for (unsigned i = 0; i < objective_count(); i++)
+        set |= objective_at(i)->on_request ? combination_of(i) : 0;
+    return set;
 }
 
 struct combination_name combination_name(combination set)

@@ -23,6 +23,9 @@ const struct objective *objective_at(unsigned row);
 /* objective_count() if there is none. */
 unsigned objective_named(const char *name);
 
+/* Those that a run has only if its batch asks for them. */
+combination objectives_on_request(void);
+
 /* True if some value of the run is one that takes time by its nature. */
 bool objectives_explain_slowness(const struct run_result *run);
 
