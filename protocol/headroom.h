@@ -19,25 +19,26 @@ static inline unsigned significant_bits(uint64_t value)
     return value ? 64u - (unsigned)__builtin_clzll(value) : 0;
 }
 
-/* From 0 to 59: two steps for each doubling up to 2^16, one up to 2^32, and then one for three. */
-static inline unsigned magnitude_step(uint64_t value)
-{
-    unsigned bits = significant_bits(value);
-    if (bits < 2)
-        return bits;
-    if (bits <= 16)
-        return 2 * (bits - 1) + (unsigned)(value >> (bits - 2) & 1);
-    return bits <= 32 ? 15 + bits : 47 + (bits - 32 + 4) / 3;
-}
-
+/* Four steps for each halving under 2^13, and few above, where clearing a byte is progress enough. */
 static inline uint8_t divisor_score(uint64_t magnitude)
 {
-    return (uint8_t)(HEADROOM_TOP - magnitude_step(magnitude));
+    unsigned bits = significant_bits(magnitude);
+    unsigned steps_left = bits <= 3    ? (unsigned)magnitude
+                          : bits <= 13 ? 4 * (bits - 3) + (unsigned)(magnitude >> (bits - 3))
+                          : bits <= 32 ? 48 + (bits - 14) / 2
+                                       : 58 + (bits > 48);
+    return (uint8_t)(HEADROOM_TOP - steps_left);
 }
 
+/* Two steps for each doubling up to 2^16, one up to 2^32, and then one for three. */
 static inline uint8_t allocation_score(uint64_t bytes)
 {
-    return (uint8_t)(1 + magnitude_step(bytes));
+    unsigned bits = significant_bits(bytes);
+    unsigned steps = bits <= 1    ? bits
+                     : bits <= 16 ? 2 * (bits - 2) + (unsigned)(bytes >> (bits - 2))
+                     : bits <= 32 ? 15 + bits
+                                  : 48 + (bits - 31) / 3;
+    return (uint8_t)(1 + steps);
 }
 
 /* For an amount that may reach the limit and not pass it. Three scales are added, so that there are

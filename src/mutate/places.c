@@ -214,7 +214,7 @@ static bool holds_float(const struct sighting *sighting, const struct place *pla
 
 static void find_float_fields(struct finder *finder, size_t size, enum encoding encoding)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     struct place place = { .size = size, .encoding = encoding };
     for (; place.at + size <= search->input_size; place.at++)
         if (holds_float(&search->original, &place) && holds_float(&search->colorized, &place))
@@ -223,7 +223,7 @@ static void find_float_fields(struct finder *finder, size_t size, enum encoding 
 
 static void find_float_texts(struct finder *finder)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     for (size_t at = 0; at < search->input_size;) {
         double original = 0;
         double colorized = 0;
@@ -244,7 +244,7 @@ static void find_float_texts(struct finder *finder)
 
 static void find_float(struct finder *finder)
 {
-    const struct search *search = finder->search;
+    const struct operand_search *search = finder->search;
     size_t width = search->original.operand->size;
     if (!is_float_width(width) || search->colorized.operand->size != width)
         return;
