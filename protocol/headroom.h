@@ -19,7 +19,8 @@ static inline unsigned significant_bits(uint64_t value)
     return value ? 64u - (unsigned)__builtin_clzll(value) : 0;
 }
 
-/* Four steps for each halving under 2^13, and few above, where clearing a byte is progress enough. */
+/* Four steps for each halving under 2^13, and few above, where clearing a byte is progress enough.
+ */
 static inline uint8_t divisor_score(uint64_t magnitude)
 {
     unsigned bits = significant_bits(magnitude);
