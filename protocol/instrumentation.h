@@ -51,6 +51,11 @@ struct gauges {
     /* Written by the runtime in such a run. */
     uint32_t has_headroom; /* some site has a score */
     uint32_t object_count; /* in live.objects */
+
+    /* Set by the fuzzer during runs that ask for neither operands nor headroom. A function that is
+     * entered then may ignore those flags until it returns. It is clear during start-up, so that
+     * the callers of a deferred fork server heed them. */
+    uint32_t is_quiet;
 };
 
 /* A group of functions that share base pointers. Until the chunk is registered, and for good when

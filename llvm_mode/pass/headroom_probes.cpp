@@ -1,7 +1,4 @@
-/* Each group of probes tests gauges.measures_headroom, and out of line calls runtime/headroom.c.
- * A second version of the function would save some tests. But its frame would differ, and with it
- * the depth at which the stack overflows, and a function that holds a persistent loop would never
- * change over. */
+/* Each group of probes tests gauges.measures_headroom, and out of line calls runtime/headroom.c. */
 #include <llvm/IR/Module.h>
 
 #include "llvm_mode/pass/headroom_sites.h"
@@ -77,16 +74,16 @@ static void add_probe(ProbeBuilder &builder, const HeadroomProbe &probe, Chunks 
     builder.call_probe(probe.name, arguments);
 }
 
-void add_headroom_probes(Function &function, Chunks &chunks)
+bool add_headroom_probes(Function &function, Chunks &chunks)
 {
-    for (const HeadroomGroup &group : find_headroom_sites(function)) {
-        ProbeBuilder test(group.place);
-        Value *flag = test.gauge_address(chunks.current(), offsetof(gauges, measures_headroom));
-        Value *measures = test.CreateIsNotNull(test.load(test.getInt32Ty(), flag));
-        ProbeBuilder builder(rarely_before(group.place, measures));
+    std::vector<HeadroomGroup> groups = find_headroom_sites(function);
+    for (const HeadroomGroup &group : groups) {
+        ProbeBuilder builder(
+            when_requested(group.place, chunks, offsetof(gauges, measures_headroom)));
         for (const HeadroomProbe &probe : group.probes)
             add_probe(builder, probe, chunks);
     }
+    return !groups.empty();
 }
 
 } // namespace mobfuzz

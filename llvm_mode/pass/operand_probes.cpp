@@ -120,9 +120,7 @@ private:
         Instruction *&end = logging_blocks[place];
         if (end)
             return end;
-        ProbeBuilder test(place);
-        Value *flag = test.gauge_address(chunks.current(), offsetof(gauges, log_operands));
-        end = rarely_before(place, test.CreateIsNotNull(test.load(test.getInt32Ty(), flag)));
+        end = when_requested(place, chunks, offsetof(gauges, log_operands));
         return end;
     }
 

@@ -34,10 +34,11 @@ static void instrument_function(Function &function, Chunks &chunks, const Settin
         add_compare_probes(function, chunks);
     if (settings.stack)
         add_stack_probes(function, chunks);
-    if (settings.headroom)
-        add_headroom_probes(function, chunks);
+    bool has_headroom = settings.headroom && add_headroom_probes(function, chunks);
     if (settings.cmp)
         add_operand_probes(function, chunks);
+    if (has_headroom)
+        add_quiet_version(function, chunks);
     admit_side_effects(function);
     exclude_from_probes(function);
 }

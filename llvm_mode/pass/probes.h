@@ -22,11 +22,19 @@ void add_compare_probes(llvm::Function &function, Chunks &chunks);
 void add_stack_probes(llvm::Function &function, Chunks &chunks);
 
 /* Scores how near each index, copy, division, signed sum and allocation comes to a fault, in a run
- * that asks for it. */
-void add_headroom_probes(llvm::Function &function, Chunks &chunks);
+ * that asks for it. False if there are none. */
+bool add_headroom_probes(llvm::Function &function, Chunks &chunks);
 
 /* Logs the operands of comparisons, in a run that asks for them. */
 void add_operand_probes(llvm::Function &function, Chunks &chunks);
+
+/* Adds a block that runs before place if that 32-bit flag of the gauges is set, and returns its
+ * end. */
+llvm::Instruction *when_requested(llvm::Instruction *place, Chunks &chunks, size_t flag_offset);
+
+/* After all probes: lets a run that requests nothing take a copy of the body without those blocks.
+ */
+void add_quiet_version(llvm::Function &function, Chunks &chunks);
 
 } // namespace mobfuzz
 

@@ -9,7 +9,7 @@
 #include "protocol/seen.h"
 
 uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
-struct gauges __mobfuzz_idle_gauges = { .stack_span = UINT64_MAX };
+struct gauges __mobfuzz_idle_gauges = { .stack_span = UINT64_MAX, .is_quiet = 1 };
 
 static uint8_t idle_map[AFL_MAP_BYTES];
 uint8_t *__afl_area_ptr = idle_map;

@@ -197,7 +197,9 @@ void target_begin_logging(const struct target *target, const struct batch *batch
 {
     struct live *live = &target->memory.channel->live;
     live->gauges.measures_headroom = batch->measures_on_request;
-    if (!(batch->runs[batch->done].flags & RUN_WANT_OPERANDS))
+    bool wants_operands = batch->runs[batch->done].flags & RUN_WANT_OPERANDS;
+    live->gauges.is_quiet = !wants_operands && !batch->measures_on_request;
+    if (!wants_operands)
         return;
     live->operands.count = 0;
     memset(live->operands.turns, 0, sizeof live->operands.turns);
@@ -206,8 +208,8 @@ void target_begin_logging(const struct target *target, const struct batch *batch
 
 void target_end_logging(const struct target *target)
 {
-    target->memory.channel->live.gauges.log_operands = false;
-    target->memory.channel->live.gauges.measures_headroom = false;
+    struct gauges *gauges = &target->memory.channel->live.gauges;
+    gauges->log_operands = gauges->measures_headroom = gauges->is_quiet = false;
 }
 
 static bool is_well_formed(const struct operand_pair *comparison)

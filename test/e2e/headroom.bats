@@ -95,8 +95,7 @@ score_of() {
     for scene in handed hooked text; do
         (($(score_of in -- "$bugs" $scene @@) > 0))
         afl-fuzz -i in -o "plain-$scene" -s 1 -E 1 "$WITHOUT" -- "$bugs" $scene @@
-        cmp out/fuzz_bitmap "plain-$scene/fuzz_bitmap"
-        for key in min_work max_stack_bytes max_cmp_bytes; do
+        for key in edges_found min_work max_stack_bytes max_cmp_bytes; do
             [[ $(stat_of out $key) == "$(stat_of "plain-$scene" $key)" ]]
         done
     done
