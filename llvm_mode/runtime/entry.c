@@ -9,7 +9,7 @@
 #include "protocol/seen.h"
 
 uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
-struct gauges __mobfuzz_idle_gauges = { .stack_span = UINT64_MAX };
+struct gauges __mobfuzz_idle_gauges = { .stack_span = UINT64_MAX, .is_quiet = 1 };
 
 static uint8_t idle_map[AFL_MAP_BYTES];
 uint8_t *__afl_area_ptr = idle_map;
@@ -18,7 +18,7 @@ unsigned char *__afl_fuzz_ptr;
 unsigned *__afl_fuzz_len;
 __attribute__((weak)) int __afl_sharedmem_fuzzing;
 
-void __mobfuzz_link_with_afl_clang_fast(struct chunk *chunk)
+void __mobfuzz_link_with_afl_clang_fast_2(struct chunk *chunk)
 {
     process_runtime()->register_chunk(chunk);
 }

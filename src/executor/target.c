@@ -195,9 +195,12 @@ static struct trace copy_trace(struct batch *batch, const struct response *respo
 
 void target_begin_logging(const struct target *target, const struct batch *batch)
 {
-    if (!(batch->runs[batch->done].flags & RUN_WANT_OPERANDS))
-        return;
     struct live *live = &target->memory.channel->live;
+    live->gauges.measures_headroom = batch->measures_on_request;
+    bool wants_operands = batch->runs[batch->done].flags & RUN_WANT_OPERANDS;
+    live->gauges.is_quiet = !wants_operands && !batch->measures_on_request;
+    if (!wants_operands)
+        return;
     live->operands.count = 0;
     memset(live->operands.turns, 0, sizeof live->operands.turns);
     live->gauges.log_operands = true;
@@ -205,7 +208,8 @@ void target_begin_logging(const struct target *target, const struct batch *batch
 
 void target_end_logging(const struct target *target)
 {
-    target->memory.channel->live.gauges.log_operands = false;
+    struct gauges *gauges = &target->memory.channel->live.gauges;
+    gauges->log_operands = gauges->measures_headroom = gauges->is_quiet = false;
 }
 
 static bool is_well_formed(const struct operand_pair *comparison)
@@ -278,6 +282,9 @@ void target_accept_record(struct target *target, struct record record, struct ba
         .deepest_function = record.deepest_function,
         .has_trace = record.has_trace || outcome != OUTCOME_OK || (run->flags & RUN_WANT_TRACE),
     };
+    /* A thread that outlives its run may have left a score. */
+    if (!batch->measures_on_request)
+        record.counters[COUNTER_HEADROOM_SCORE] = record.headroom_cells = 0;
     memcpy(run->result.counters, record.counters, sizeof record.counters);
     if (run->flags & RUN_WANT_OPERANDS)
         run->result.comparisons = copy_comparisons(target, batch);
@@ -288,6 +295,9 @@ void target_accept_record(struct target *target, struct record record, struct ba
     run->result.edges = copy_trace(batch, response, first, record.edge_cells, MAP_MAX_EDGES);
     run->result.sites =
         copy_trace(batch, response, first + record.edge_cells, record.site_cells, MAP_MAX_SITES);
+    run->result.headroom =
+        copy_trace(batch, response, first + record.edge_cells + record.site_cells,
+                   record.headroom_cells, MAP_MAX_SITES);
     if (outcome != OUTCOME_CRASH)
         return;
     run->result.stderr_tail = stderr_log_tail(&target->stderr_log, batch);
