@@ -121,6 +121,9 @@
 /* One visit in so many follows AFL's order instead, which in the end reaches every entry. */
 #define VISITS_PER_ORDERED_VISIT 10u
 
+/* While headroom is chosen, one visit in so many measures it, besides those to its own entries. */
+#define VISITS_PER_MEASURED_VISIT 4u
+
 /* What a visit earns for a find without a new edge, and for a new crash. A new edge earns 1. */
 #define REWARD_FOR_RECORD 0.1
 #define REWARD_FOR_FAULT  1.0

@@ -1,5 +1,6 @@
 /* The life of an instrumented process: attach to the fuzzer when the first chunk registers, serve
  * from just before main or from __AFL_INIT, and count the turns of __AFL_LOOP. */
+#include <signal.h>
 #include <stdlib.h>
 
 #include "llvm_mode/runtime/declared.h"
@@ -38,12 +39,22 @@ static void register_chunk(struct chunk *chunk)
         layout_place(&process.layout, chunk);
 }
 
+extern void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+/* A sanitizer ends its report with abort, which a program's own handler could turn into an exit. */
+static void let_abort_kill(void)
+{
+    signal(SIGABRT, SIG_DFL);
+}
+
 static void start(uintptr_t stack_top)
 {
     if (process.has_started || !find_parent())
         return;
     process.has_started = true;
     election_pin_own_copy();
+    if (__sanitizer_set_death_callback)
+        __sanitizer_set_death_callback(let_abort_kill);
     process.parent->serve(stack_top);
 }
 

@@ -166,7 +166,7 @@ void evaluate_next(struct campaign *campaign, struct trials *trials)
         overflows->near_runs.spent_ns += campaign_clock_cost(&campaign->clock, result, run->size);
     if (result->outcome == OUTCOME_TIMEOUT)
         return;
-    mpmab_count_run(&campaign->search->bandit, &values);
+    search_on_run(campaign->search, &values);
 
     if (!evaluate_ended_well(campaign, result))
         return;

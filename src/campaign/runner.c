@@ -204,8 +204,7 @@ void runner_begin_batch(struct runner *runner)
     batch_clear(&trials->unprocessed);
     trials->evaluated = 0;
     trials->batch.timeout_ms = runner->campaign->faults.timeout_ms;
-    trials->batch.measures_on_request =
-        runner_feedback(runner)->objectives & objectives_on_request();
+    trials->batch.measures_on_request = search_requests_measures(runner_search(runner), entry);
     runner->batch_limit = BATCH_RUNS;
     if (entry && entry->measured) {
         runner_extend_timeout(runner, entry->timeout_ms);

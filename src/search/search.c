@@ -40,6 +40,7 @@ struct search *search_create(const struct strategy *strategy, struct queue *queu
     search->rng = rng;
     search->priority = priority_create();
     search->nic_share.percent = NIC_TIME_PERCENT;
+    search->on_request = strategy->bandit.objectives & objectives_on_request();
     mpmab_init(&search->bandit, &strategy->bandit);
     return search;
 }
@@ -113,6 +114,18 @@ void search_on_nic(struct search *search, struct budget spent)
 
 /* ---- Rewards ---- */
 
+/* A run that was not measured counts as the last that was, or measuring would pass for a rise. */
+void search_on_run(struct search *search, struct objective_values *values)
+{
+    for (combination rest = search->on_request; rest; rest &= rest - 1) {
+        int i = __builtin_ctz(rest);
+        if (values->value[i] > 0)
+            search->last_measured.value[i] = values->value[i];
+        values->value[i] = search->last_measured.value[i];
+    }
+    mpmab_count_run(&search->bandit, values);
+}
+
 static void add_reward(struct search *search, double reward)
 {
     search->reward += reward;
@@ -143,7 +156,7 @@ struct entry *search_next(struct search *search, uint64_t runs)
     }
 
     search->visit = (struct choice){ 0 };
-    if (search->strategy.has[FEATURE_PRIORITY] && search->choices++ % VISITS_PER_ORDERED_VISIT > 0)
+    if (search->choices++ % VISITS_PER_ORDERED_VISIT > 0 && search->strategy.has[FEATURE_PRIORITY])
         search->visit = priority_choose(search->priority, queue, search->rng);
     if (!search->visit.entry)
         search->visit.entry = queue_order_next(&search->order, queue, search->rng);
@@ -277,6 +290,15 @@ struct budget search_budget(struct search *search, const struct terms *terms, ui
     default:
         return search_budget_for_runs(search, terms->amount);
     }
+}
+
+bool search_requests_measures(const struct search *search, const struct entry *entry)
+{
+    if (!entry)
+        return search->on_request & (search->visit.entry ? search->nic_objectives : ~0u);
+    bool is_sampled =
+        entry == search->visit.entry && search->choices % VISITS_PER_MEASURED_VISIT == 0;
+    return search->on_request & (entry->novelty.sites | (is_sampled ? search->bandit.current : 0));
 }
 
 struct operator_mix search_operator_mix(const struct search *search)

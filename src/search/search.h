@@ -33,7 +33,9 @@ struct search {
     const struct overflows *overflows;
     struct rng *rng;
     struct priority *priority;
-    double typical_run_ns; /* with the fuzzer's own share */
+    double typical_run_ns;  /* with the fuzzer's own share */
+    combination on_request; /* of those in use */
+    struct objective_values last_measured;
     uint64_t choices;
     uint64_t runs_at_last_cull;
 
@@ -76,6 +78,9 @@ void search_on_nic(struct search *search, struct budget spent);
 
 /* ---- Rewards ---- */
 
+/* For every run that did not time out. Costs a few nanoseconds. */
+void search_on_run(struct search *search, struct objective_values *values);
+
 /* For each entry and each new crash that the campaign's own mutants bring. */
 void search_on_find(struct search *search, const struct novelty *novelty);
 void search_on_fault(struct search *search);
@@ -109,6 +114,10 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
  */
 struct budget search_budget(struct search *search, const struct terms *terms, uint64_t now_ns);
 struct budget search_budget_for_runs(const struct search *search, uint64_t runs);
+
+/* True if the mutants of this entry, or inputs that have none, are to be measured for the
+ * objectives that cost time to measure. */
+bool search_requests_measures(const struct search *search, const struct entry *entry);
 
 /* How havoc is to make the mutants of the visit's entry. It can change with any find. */
 struct operator_mix {

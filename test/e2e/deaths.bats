@@ -60,6 +60,14 @@ findings() {
     grep -q "AddressSanitizer: heap-buffer-overflow" out/reports/*
 }
 
+@test "a sanitizer's finding is a crash even if the program turns aborts into exits" {
+    make_seeds in seed X
+    for executor in reset persistent fork exec; do
+        AFL_USE_ASAN=1 fuzz "$executor" tidy 20
+        [[ $(count_entries out/crashes) -eq 1 ]]
+    done
+}
+
 @test "of a flood on stderr, the end is kept" {
     make_seeds in seed X
     fuzz reset chatter 20

@@ -115,6 +115,11 @@ static void replace_streams(const char *habit, char first)
     }
 }
 
+static void exit_quietly(int number)
+{
+    _exit(number);
+}
+
 static void run_one(const char *habit)
 {
     char input[16] = "";
@@ -128,6 +133,8 @@ static void run_one(const char *habit)
     if (!strcmp(habit, "nth") && count_in_file("runs") == strtol(nth ? nth : "", NULL, 10))
         die_saying("died this once");
     if (!strcmp(habit, "overflow-once") && count_in_file("runs") == 100)
+        overflow();
+    if (!strcmp(habit, "tidy") && signal(SIGABRT, exit_quietly) != SIG_ERR && input[0] == 'X')
         overflow();
     if (!strcmp(habit, "chatter") && input[0] == 'X') {
         for (int line = 0; line < 500000; line++)
