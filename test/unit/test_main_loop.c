@@ -13,6 +13,7 @@ int fuzzer_main(int argc, char **argv);
 #include "afl-fuzz.c" /* NOLINT(bugprone-suspicious-include): its loop is static */
 #undef main
 
+#include "base/log.h"
 #include "corpus/stats_reader.h"
 #include "test/unit/corpus_fixture.h"
 #include "test/unit/fake_backend.h"
@@ -31,12 +32,15 @@ static void fuzz_into(const char *folder, fake_program *program, unsigned seed, 
     struct error err;
     struct settings settings;
     struct name_list folders = { 0 };
+    FILE *log = log_stream();
     struct report *report = report_create(NULL);
+    log_use_stream(log);
     assert_int_equal(settings_parse(&settings, argc, argv, &err), OPTIONS_PARSED);
     settings.target.backend = fake_backend(program);
     settings.no_screen = settings.host.no_affinity = true;
     assert_int_equal(run_instance(&settings, report, &folders, &err), EXIT_SUCCESS);
     report_destroy(report);
+    log_use_stream(log);
     name_list_free(&folders);
     free(line);
 }
