@@ -14,12 +14,12 @@ setup() {
 }
 
 compile_checked() {
-    bugs=$(compile_target headroom -O2 -fsanitize=address,signed-integer-overflow \
-        -fsanitize-trap=signed-integer-overflow)
+    compile_target headroom -O2 -fsanitize=address,signed-integer-overflow \
+        -fsanitize-trap=signed-integer-overflow
 }
 
 leads_to() {
-    compile_checked
+    bugs=$(compile_checked)
     finds_in 4 "fuzz $1 20000 $WITH" "fuzz $1 20000 $WITHOUT"
 }
 
@@ -57,6 +57,7 @@ score_of() {
 }
 
 @test "headroom leads to an allocation that is too large" {
+    # shellcheck disable=SC2034 # fuzz reads it
     bugs=$(compile_target headroom -O1)
     finds_in 4 "fuzz allocation 20000 -m 100 $WITH" "fuzz allocation 20000 -m 100 $WITHOUT"
 }
@@ -66,10 +67,10 @@ score_of() {
     write_sum near 170
     for level in -O0 -O1 -O3 "-Os -D_FORTIFY_SOURCE=2"; do
         read -ra flags <<<"$level"
-        bugs=$(compile_target headroom "${flags[@]}")
+        target=$(compile_target headroom "${flags[@]}")
         for scene in "${SCENES[@]}"; do
-            far=$(score_of far -- "$bugs" "$scene" @@)
-            near=$(score_of near -- "$bugs" "$scene" @@)
+            far=$(score_of far -- "$target" "$scene" @@)
+            near=$(score_of near -- "$target" "$scene" @@)
             echo "$level $scene: $far, $near"
             ((near >= far + 8))
         done
@@ -82,19 +83,24 @@ score_of() {
     target=$(compile_target headroom_loop -O2)
     for seeds in middle last; do
         expected=$(score_of $seeds --executor exec -- "$target" @@)
-        for executor in fork reset persistent; do
+        for executor in fork persistent; do
             [[ $(score_of $seeds --executor $executor -- "$target" @@) == "$expected" ]]
         done
         scores+=("$expected")
     done
     ((scores[1] >= scores[0] + 2 * 20))
+
+    target=$(compile_target headroom -O1)
+    expected=$(score_of in --executor exec -- "$target" hooked @@)
+    [[ $(score_of in --executor reset -- "$target" hooked @@) == "$expected" ]]
+    [[ $(stat_of out executor) == reset ]]
 }
 
 @test "measuring changes no edge, work, stack or cmp" {
-    compile_checked
+    target=$(compile_checked)
     for scene in handed hooked text; do
-        (($(score_of in -- "$bugs" $scene @@) > 0))
-        afl-fuzz -i in -o "plain-$scene" -s 1 -E 1 "$WITHOUT" -- "$bugs" $scene @@
+        (($(score_of in -- "$target" $scene @@) > 0))
+        afl-fuzz -i in -o "plain-$scene" -s 1 -E 1 "$WITHOUT" -- "$target" $scene @@
         for key in edges_found min_work max_stack_bytes max_cmp_bytes; do
             [[ $(stat_of out $key) == "$(stat_of "plain-$scene" $key)" ]]
         done
@@ -121,8 +127,8 @@ END
 }
 
 @test "MOBFUZZ_COUNTERS keeps headroom only if it names it" {
-    bugs=$(MOBFUZZ_COUNTERS=work,stack,cmp compile_target headroom -O1)
-    [[ $(score_of in -- "$bugs" heap @@) == 0 ]]
-    bugs=$(MOBFUZZ_COUNTERS=headroom compile_target headroom -O1)
-    (($(score_of in -- "$bugs" heap @@) > 0))
+    target=$(MOBFUZZ_COUNTERS=work,stack,cmp compile_target headroom -O1)
+    [[ $(score_of in -- "$target" heap @@) == 0 ]]
+    target=$(MOBFUZZ_COUNTERS=headroom compile_target headroom -O1)
+    (($(score_of in -- "$target" heap @@) > 0))
 }

@@ -15,6 +15,7 @@
 struct fixture {
     alignas(MAP_BLOCK_BYTES) uint8_t edges[MAP_BYTES];
     uint8_t sites[MAP_BYTES];
+    uint8_t headroom[MAP_BYTES];
     uint32_t cells[2 * MAP_BYTES + MAP_BLOCK_BYTES];
     struct gauges gauges;
     struct seen seen;
@@ -23,9 +24,8 @@ static struct fixture fixture;
 
 static struct record collect(uint32_t size, bool use_avx2, bool wants_trace, uint32_t room)
 {
-    struct maps maps = {
-        fixture.edges, fixture.sites, &fixture.gauges, size, size, use_avx2, NULL, 0
-    };
+    struct maps maps = { fixture.edges, fixture.sites, &fixture.gauges,  size,
+                         size,          use_avx2,      fixture.headroom, size };
     struct record record = { .has_trace = wants_trace };
     maps_collect(&maps, &fixture.seen, &record, fixture.cells, room);
     return record;
@@ -114,6 +114,22 @@ static void test_sites_and_stack_are_new_only_when_watched_and_better(void **sta
     }
 }
 
+static void test_a_nearer_approach_sends_its_scores_and_none_stay_behind(void **state)
+{
+    (void)state;
+    memset(&fixture.seen, 0, sizeof fixture.seen);
+    fixture.seen.headroom[100] = 7;
+    for (uint8_t score = 7; score <= 8; score++) {
+        fixture.headroom[100] = score;
+        fixture.gauges.has_headroom = fixture.gauges.object_count = 1;
+        struct record record = collect(256, cpu_has_avx2(), false, MAP_BYTES);
+        assert_int_equal(record.counters[COUNTER_HEADROOM_SCORE], score);
+        assert_int_equal(record.headroom_cells, score == 8);
+        assert_int_equal(fixture.headroom[100] + fixture.gauges.object_count, 0);
+    }
+    assert_int_equal(fixture.cells[0], 100 << 8 | 8);
+}
+
 static void test_every_counter_is_new_from_its_bar_on(void **state)
 {
     (void)state;
@@ -121,7 +137,8 @@ static void test_every_counter_is_new_from_its_bar_on(void **state)
     memset(&fixture.seen, 0, sizeof fixture.seen);
     for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
         for (uint64_t bar = VALUE; bar <= VALUE + 1; bar++) {
-            fixture.sites[100] = VALUE;
+            fixture.sites[100] = fixture.headroom[100] = fixture.seen.headroom[100] = VALUE;
+            fixture.gauges.has_headroom = true;
             fixture.gauges.work = fixture.gauges.stack_bytes = fixture.gauges.heap_bytes = VALUE;
             for (size_t i = 0; i < COUNT_OF(fixture.gauges.own); i++)
                 fixture.gauges.own[i] = VALUE;
@@ -152,6 +169,7 @@ int main(void)
         cmocka_unit_test(test_a_hit_count_is_new_until_its_own_bucket_is_seen),
         cmocka_unit_test(test_a_trace_lists_every_counter_and_leaves_the_maps_clear),
         cmocka_unit_test(test_sites_and_stack_are_new_only_when_watched_and_better),
+        cmocka_unit_test(test_a_nearer_approach_sends_its_scores_and_none_stay_behind),
         cmocka_unit_test(test_every_counter_is_new_from_its_bar_on),
         cmocka_unit_test(test_a_trace_never_passes_its_room),
     };
