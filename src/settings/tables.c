@@ -84,8 +84,8 @@ static const struct option_spec campaign_rows[] = {
 static const struct option_spec algorithm_rows[] = {
     { .name = "objectives", .env = "MOBFUZZ_OBJECTIVES", .arg = "list", .parse = parse_path,
       ALGORITHM(objectives),
-      .help = "What to maximise besides coverage, from speed,stack,cmp,heap,work,headroom and those that "
-              "the program declares. Default: all but heap and work." },
+      .help = "What to maximise besides coverage, from speed,stack,cmp,heap,work,headroom and "
+              "those that the program declares. Default: all but heap, work and headroom." },
     { .name = "policy", .env = "MOBFUZZ_POLICY", .arg = "name", .parse = parse_choice,
       ALGORITHM(policy), .choices = policy_names,
       .help = "A preset of the next three: adaptive (the default), paper, uniform or off." },
