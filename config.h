@@ -75,7 +75,8 @@
 #define NIC_MIN_TIME_PERCENT 3
 #define NIC_MAX_TIME_PERCENT 25
 
-/* So many visits in a row without a new edge are a plateau. */
+/* So many visits in a row without a new edge are a plateau. While edges come faster, havoc on the
+ * new entries pays more than breeding does. */
 #define NIC_PLATEAU_VISITS 4u
 
 /* Crossover breaks most structured inputs, so half of the pairs are only mutated. */
@@ -101,7 +102,7 @@
 
 /* ---- Dictionaries ---- */
 
-/* AFL's limit for a token. */
+/* AFL's limit for a token, so that dictionaries serve both fuzzers. */
 #define TOKEN_MAX_BYTES 128
 
 /* Far above any real dictionary. A larger file was named by mistake. */
@@ -121,12 +122,15 @@
 /* One visit in so many follows AFL's order instead, which in the end reaches every entry. */
 #define VISITS_PER_ORDERED_VISIT 10u
 
-/* While headroom is chosen, one visit in so many measures it, besides those to its own entries. */
+/* While headroom is chosen, one visit in so many measures it, besides those to its own entries.
+ * Measuring slows a run, and a new approach is seldom made by only one mutant. */
 #define VISITS_PER_MEASURED_VISIT 4u
 
-/* What a visit earns for a find without a new edge, and for a new crash. A new edge earns 1. */
-#define REWARD_FOR_RECORD 0.1
-#define REWARD_FOR_FAULT  1.0
+/* A new edge earns a visit 1. Other finds are far more common and earn less, unless they take an
+ * objective a long way: a value that keeps doubling soon ends in a fault. */
+#define REWARD_FOR_RECORD   0.1
+#define REWARD_FOR_DOUBLING 2.0
+#define REWARD_FOR_FAULT    1.0
 
 /* ---- Timeouts ---- */
 
@@ -149,7 +153,8 @@
 
 /* ---- Crashes that do not repeat ---- */
 
-/* How many crashes that do not repeat get a folder with the inputs that came before them. */
+/* How many crashes that do not repeat get a folder with the inputs that came before them. Each
+ * takes a search of many runs. */
 #define SEQUENCES_MAX 20u
 
 /* ---- Seeds and calibration ---- */
@@ -159,7 +164,8 @@
 #define CALIBRATION_RUNS      8u
 #define CALIBRATION_FAST_RUNS 3u
 
-/* Runs after which an objective that has never had two values earns a warning. */
+/* Runs after which an objective that has never had two values earns a warning. Sooner, the seeds
+ * may just not have led anywhere yet. */
 #define STILL_OBJECTIVE_RUNS 50000u
 
 /* ---- Trimming ---- */
@@ -189,20 +195,22 @@
 #define COMPARE_TIME_PERCENT  75u
 #define COLORIZE_TIME_PERCENT 8u
 
-/* The most runs for one entry: to colorize it, and to try replacements. */
+/* The most runs for one entry: to colorize it, and to try replacements. A large entry would
+ * otherwise keep all the others waiting. */
 #define COLORIZE_MAX_RUNS 256u
 #define REPLACE_MAX_RUNS  1024u
 
 /* ---- Havoc ---- */
 
-/* Mutants that begin as a splice of two entries. */
+/* Mutants that begin as a splice of two entries. Few, as a splice breaks most structured inputs. */
 #define SPLICE_PERCENT 12u
 
 /* Mutants that are a diff splice: the bytes that made another entry new, put where this one is new.
- */
+ * That keeps more structure than a splice, so it gets more. */
 #define SPLICE_DIFF_PERCENT 20u
 
-/* Mutants of an entry with a stack record that get one nesting operator and nothing else. */
+/* Mutants of an entry with a stack record that get one nesting operator and nothing else. Such an
+ * entry is slow and gets few runs, which ordinary stacks would waste. */
 #define NESTING_PERCENT 50u
 
 /* ---- Sanitizer builds (-w) ---- */
@@ -221,7 +229,8 @@
 #define SYNC_TIME_PERCENT     5u
 #define SYNC_MAX_REST_SECONDS 60u
 
-/* How often the bitmap, the markers and pareto/ are brought up to date. */
+/* How often the bitmap, the markers and pareto/ are brought up to date. That touches a file for
+ * each change, and nothing is lost if it is late. */
 #define CHECKPOINT_SECONDS 60u
 
 /* AFL_EXIT_WHEN_DONE, as in AFL. */
@@ -278,7 +287,7 @@
 
 /* ---- The reset worker ---- */
 
-/* A program with more initialised memory than this uses fork. */
+/* A program with more initialised memory than this uses fork, as reset keeps a copy of it. */
 #define RESET_MAX_IMAGE_BYTES (1u << 30)
 
 /* ---- Executors ---- */

@@ -69,7 +69,7 @@ static bool is_still_the_same(const struct trial *trial, const struct run_result
            behaviour_of(&trial->filter, result) == trial->original.behaviour;
 }
 
-static bool judge(void *context, struct batch *candidates, bool *same)
+static bool oracle(void *context, struct batch *candidates, bool *same)
 {
     struct trial *trial = context;
     progress_show(&trial->replay.progress, "%zu bytes after %" PRIu64 " runs, %s",
@@ -145,7 +145,7 @@ static bool minimise(const struct settings *settings, struct error *err)
 {
     struct trial trial = {
         .settings = settings,
-        .shrink = { .judge = judge, .context = &trial },
+        .shrink = { .oracle = oracle, .context = &trial },
         .filter = { .ignore_counts = settings->ignore_counts },
         .err = err,
     };

@@ -138,14 +138,6 @@ SUBJECTS = {
             "05_ 11_ 13-",
         ),
         subject(
-            "catdoc",
-            _CATDOC,
-            'make -C src catdoc LDFLAGS="$CFLAGS"',
-            "src/catdoc @@",
-            _WORD,
-            "05- 0007- 0009-",
-        ),
-        subject(
             "xls2csv",
             _CATDOC,
             'make -C src xls2csv LDFLAGS="$CFLAGS"',

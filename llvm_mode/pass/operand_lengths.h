@@ -9,10 +9,18 @@
 
 #include <llvm/IR/Dominators.h>
 
-#include "llvm_mode/pass/operand_sites.h"
+#include "llvm_mode/pass/operand_library.h"
 
 namespace mobfuzz
 {
+
+/* Two sequences with sizes of their own. An address may be computed only after the place. */
+struct SequencesSite {
+    SequencePair pair;
+    llvm::Instruction *place;
+    llvm::SmallVector<llvm::Instruction *>
+        early; /* what to repeat at the place for that, in order */
+};
 
 /* Takes a call with the parameters of memcmp. */
 std::optional<SequencesSite> whole_operands(llvm::CallBase &call,

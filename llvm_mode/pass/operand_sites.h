@@ -9,7 +9,7 @@
 
 #include <llvm/IR/Instructions.h>
 
-#include "llvm_mode/pass/operand_library.h"
+#include "llvm_mode/pass/operand_lengths.h"
 
 namespace mobfuzz
 {
@@ -37,14 +37,6 @@ struct CallSite {
     llvm::Value *left_limit;
     llvm::Value *right;
     llvm::Value *right_limit;
-};
-
-/* Two sequences with sizes of their own. An address may be computed only after the place. */
-struct SequencesSite {
-    SequencePair pair;
-    llvm::Instruction *place;
-    llvm::SmallVector<llvm::Instruction *>
-        early; /* what to repeat at the place for that, in order */
 };
 
 struct OperandSites {

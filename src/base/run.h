@@ -1,4 +1,4 @@
-/* What one run of the target gives back. Executors produce it; feedback judges it. */
+/* What one run of the target gives back. Executors produce it; feedback evaluates it. */
 #ifndef MOBFUZZ_BASE_RUN_H
 #define MOBFUZZ_BASE_RUN_H
 

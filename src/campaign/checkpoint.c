@@ -35,6 +35,8 @@ static bool exchange_bandit(struct counters *counters, struct mpmab *bandit)
     COUNTER(counters, bandit->rounds, "bandit.rounds");
     COUNTER(counters, bandit->visits, "bandit.visits");
     COUNTER(counters, bandit->clamped_visits, "bandit.clamped_visits");
+    COUNTER(counters, bandit->reward_per_second.sum, "bandit.finds.sum");
+    COUNTER(counters, bandit->reward_per_second.weight, "bandit.finds.weight");
     exchange_history(counters, &bandit->runs_per_second, "runs");
     for (unsigned i = 0; i < objective_count(); i++)
         exchange_history(counters, &bandit->per_run[i], objective_at(i)->name);

@@ -31,10 +31,11 @@ void evaluate_measure(struct campaign *campaign, struct entry *entry, const stru
 }
 
 /* A seed or a peer's entry has no parent here. One that has left the cache is not worth reading. */
-static void find_diff(const struct queue *queue, struct entry *entry, const struct run *run,
-                      const struct origin *origin)
+static void find_parent(const struct queue *queue, struct entry *entry, const struct run *run,
+                        const struct origin *origin)
 {
     const struct entry *parent = origin->op ? queue_find(queue, origin->source) : NULL;
+    entry->parent = parent;
     if (parent && parent->cached)
         entry->diff = diff_range_between(parent->cached, parent->size, run->input, run->size);
 }
@@ -50,7 +51,7 @@ void evaluate_keep(struct campaign *campaign, const struct trials *trials, size_
     if (!campaign_check(campaign, ok) || !entry)
         return;
     evaluate_measure(campaign, entry, run);
-    find_diff(&store->queue, entry, kept, &trials->origins[index]);
+    find_parent(&store->queue, entry, kept, &trials->origins[index]);
     entry->cycles_late = (unsigned)campaign->search->order.cycles_done;
     mutators_announce(&campaign->mutators, &store->queue, entry, campaign->stage.entry);
 
@@ -74,7 +75,8 @@ static void examine_crash(struct campaign *campaign, const struct run *run,
     if (crashes->saved == saved_before)
         return;
     campaign->stage.totals->finds++;
-    search_on_fault(campaign->search);
+    if (origin->op)
+        search_on_fault(campaign->search);
     totals->last_crash_unix = clock_unix_seconds();
     totals->runs_at_last_crash = totals->runs;
     campaign_finish_if(campaign, campaign->settings->stop.after_crash && campaign->seeds_have_run,

@@ -2,7 +2,7 @@
  * batches, keeps those that do something new, and knows when the stage must end.
  *
  *     runner_begin
- *     while runner_has_time:
+ *     while the budget has runs left, and runner_has_time:
  *         runner_begin_batch
  *         runner_add or runner_add_mutant, until runner_batch_is_full
  *         runner_run, and then perhaps look at the results

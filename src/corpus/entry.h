@@ -18,6 +18,7 @@ struct entry {
     bool colorized;
     uint32_t timeout_ms; /* for its mutants, if they need more than the usual; else 0 */
     struct diff_range diff;
+    const struct entry *parent; /* NULL unless this process has made it */
 
     /* The search writes these. */
     unsigned cycles_late; /* for AFL's energy rule */

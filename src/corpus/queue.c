@@ -199,6 +199,9 @@ void queue_measure(struct queue *queue, struct entry *entry, const struct run_re
     entry->trace_hash = hash;
     entry->edge_count = run->edges.count;
     entry->values = objectives_of_run(run);
+    for (unsigned i = 0; i < objective_count(); i++)
+        if (objective_at(i)->on_request && entry->values.value[i] == 0) /* it was not asked for */
+            entry->values.value[i] = before.value[i];
     queue->usable++;
     queue->total_cost += entry->cost;
     queue->total_edges += entry->edge_count;

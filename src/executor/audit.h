@@ -21,7 +21,7 @@ struct audit {
 };
 
 /* Takes note of batch->runs[first..done), which were requested in this mode. Under reset it now
- * and then runs one of them again both ways. A persistent loop is judged once, unless the
+ * and then runs one of them again both ways. A persistent loop is audited once, unless the
  * user has named that executor: its later turns must tell inputs apart if forks do. */
 bool audit_runs(struct audit *audit, struct server *server, enum request_mode mode,
                 const struct batch *batch, size_t first, struct error *err);

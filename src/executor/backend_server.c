@@ -43,7 +43,8 @@ static enum attempt start_fork(struct target *target, struct error *err)
     target_update_status(target);
     if (!server_of(target)->has_our_runtime && target->program.knows_channel &&
         !target->config.uninstrumented) {
-        log_warning("%s was built by another version of MobFuzz. Rebuild it for full speed.",
+        log_warning("%s was built by another version of MobFuzz. Until you rebuild it, it runs "
+                    "more slowly and only speed and coverage are measured.",
                     target->program.path);
         target->has_told_of_choice = true;
     }

@@ -26,5 +26,6 @@ const struct objective cmp_objective = {
     .record_key = "max_cmp_bytes",
     .counter = COUNTER_CMP_BYTES,
     .record_step = CMP_RECORD_STEP,
+    .rises_by_bytes = true,
     .sites = &(const struct site_records){ MAP_MAX_SITES, watch, of_run, score },
 };

@@ -1,5 +1,6 @@
 #include "feedback/feedback.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,19 +111,33 @@ static void evaluate_record(struct seen *seen, unsigned objective, const struct 
     seen->thresholds[row->counter] = value + value / row->record_step + 1;
 }
 
+static float raise_records(struct feedback *feedback, const struct run_result *run)
+{
+    struct objective_values values = objectives_of_run(run);
+    float doublings = 0;
+    for (unsigned i = 0; i < OBJECTIVE_MAX; i++) {
+        double *record = &feedback->records.value[i];
+        if (values.value[i] <= *record)
+            continue;
+        if (*record > 0 && combination_has(feedback->objectives, i) && !objective_at(i)->is_inverse)
+            doublings += (float)log2(values.value[i] / *record);
+        *record = values.value[i];
+    }
+    return doublings;
+}
+
 struct novelty feedback_evaluate(struct feedback *feedback, const struct run_result *run)
 {
     const struct novelty nothing_new = { 0 };
     if (run->outcome == OUTCOME_TIMEOUT)
         return nothing_new;
 
-    struct objective_values values = objectives_of_run(run);
-    for (unsigned i = 0; i < OBJECTIVE_MAX; i++)
-        feedback->records.value[i] = MAX(feedback->records.value[i], values.value[i]);
+    float doublings = raise_records(feedback, run);
     if (!run->has_trace)
         return nothing_new;
 
-    struct novelty novelty = { .first_gain = (uint32_t)feedback->gain_count };
+    struct novelty novelty = { .doublings = doublings,
+                               .first_gain = (uint32_t)feedback->gain_count };
     evaluate_edges(feedback, run->edges, &novelty);
     for (unsigned i = 0; i < objective_count(); i++) {
         if (feedback->site_scores[i])

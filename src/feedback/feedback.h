@@ -25,6 +25,7 @@ struct novelty {
     combination sites;      /* for KEEP_SITE: the objectives */
     combination records;    /* for KEEP_RECORD, likewise */
     uint32_t followed_site; /* 1 + site * OBJECTIVE_MAX + objective, if that follows its sites */
+    float doublings;        /* by which it has raised the highest values of the objectives in use */
 
     uint32_t first_gain; /* in the feedback's log */
     uint32_t gain_count;

@@ -42,6 +42,7 @@ struct objective {
     bool on_request; /* only a batch with measures_on_request has its value and its sites */
 
     bool follows_sites;    /* a site whose record keeps rising is followed, however low that is */
+    bool rises_by_bytes;   /* a site's next record is often a matter of the input's next byte */
     bool grows_by_nesting; /* its entries get more of the nesting operators */
 
     /* The value at which the program dies, by overflows.h; may be NULL. */

@@ -25,6 +25,9 @@ static const struct objective *const built_in[] = {
     &headroom_objective,
 };
 
+/* Programs were free to use the names of the rows from here on, so theirs come first. */
+#define FIRST_UNRESERVED 5u
+
 _Static_assert(COUNT_OF(built_in) + OWN_OBJECTIVES_MAX <= OBJECTIVE_MAX, "raise OBJECTIVE_MAX");
 
 static struct objective own_rows[OWN_OBJECTIVES_MAX];
@@ -107,10 +110,10 @@ static const char *next_word(const char *word)
 
 unsigned objective_named(const char *name)
 {
-    unsigned row = 0;
-    while (row < objective_count() && !is_word(name, objective_at(row)->name))
-        row++;
-    return row;
+    for (unsigned row = objective_count(); row-- > 0;)
+        if (is_word(name, objective_at(row)->name))
+            return row;
+    return objective_count();
 }
 
 bool objectives_list_has(const char *list, const char *name)
@@ -136,7 +139,7 @@ static bool is_usable_name(const char name[OBJECTIVE_NAME_BYTES])
     for (size_t i = 0; i < COUNT_OF(taken_names); i++)
         if (strcmp(name, taken_names[i]) == 0)
             return false;
-    return objective_named(name) >= objective_first_own();
+    return objective_named(name) >= FIRST_UNRESERVED;
 }
 
 static struct objective_names usable_names(const struct objective_names *declared)
@@ -192,11 +195,9 @@ static bool refuse_word(const char *word, const char *list, const struct objecti
 static bool add_word(const char *word, const char *list, const struct objective_names *own,
                      combination *set, struct error *err)
 {
-    if (objective_named(word) < objective_count()) {
-        *set |= combination_of(objective_named(word));
-        return true;
-    }
-    for (size_t i = 0; i < DECLARED_OBJECTIVES_MAX; i++) {
+    unsigned row = objective_named(word);
+    bool is_chosen = row >= objective_first_own() && row < objective_count();
+    for (size_t i = 0; i < DECLARED_OBJECTIVES_MAX && !is_chosen; i++) {
         if (!is_word(word, own->name[i]))
             continue;
         if (add_own(own->name[i], set))
@@ -205,7 +206,10 @@ static bool add_word(const char *word, const char *list, const struct objective_
                   OWN_OBJECTIVES_MAX);
         return error_remedy(err, "give the others to another instance");
     }
-    return refuse_word(word, list, own, err);
+    if (row == objective_count())
+        return refuse_word(word, list, own, err);
+    *set |= combination_of(row);
+    return true;
 }
 
 bool objectives_choose(const char *list, const struct objective_names *declared, combination *set,

@@ -1,4 +1,4 @@
-/* The operators behind the table in mutation.c, and what they have in common. Each keeps the
+/* The operators behind the table in operator_table.c, and what they have in common. Each keeps the
  * promises of struct mutation. Only src/mutate includes this. */
 #ifndef MOBFUZZ_MUTATE_OPERATORS_H
 #define MOBFUZZ_MUTATE_OPERATORS_H

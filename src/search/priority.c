@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "feedback/objectives.h"
 #include "search/source.h"
 #include "search/yield.h"
 
@@ -14,6 +15,10 @@ static const struct source *const sources[] = {
     &source_newest,
     &source_rising_sites,
 };
+
+/* What each visit leaves of an entry's earlier evidence. What it has found cannot be found again.
+ */
+#define ENTRY_MEMORY 0.5
 
 struct priority {
     void *states[COUNT_OF(sources)];
@@ -28,6 +33,7 @@ struct ranking {
     struct yield *kinds;
     double rates[SOURCE_KINDS]; /* each drawn at its kind's first offer */
     struct yield all;
+    const struct favoured *favoured;
     struct rng *rng;
     struct choice first;
     double first_yield;
@@ -48,25 +54,33 @@ void priority_destroy(struct priority *priority)
     free(priority);
 }
 
+static bool holds_record(const struct favoured *favoured, const struct entry *entry)
+{
+    return favoured_records_of(favoured, entry) & ~combination_of(OBJECTIVE_SPEED);
+}
+
 static void take(struct offers *offers, struct entry *entry, unsigned kind)
 {
     struct ranking *ranking = (struct ranking *)offers;
     if (ranking->rates[kind] == 0)
         ranking->rates[kind] = yield_draw(ranking->kinds[kind], ranking->all, ranking->rng);
     double yield = yield_next(entry, ranking->rates[kind]);
+    if (entry->novelty.doublings > 0 && entry->parent && holds_record(ranking->favoured, entry))
+        yield *= yield_momentum(entry);
     if (yield < ranking->first_yield || !entry_is_usable(entry) ||
         (yield == ranking->first_yield && entry->id < ranking->first.entry->id))
         return;
-    double lead = yield_rate_of(entry, ranking->rates[kind]) / yield_mean(ranking->all);
-    ranking->first = (struct choice){ entry, &ranking->kinds[kind], lead };
+    ranking->first = (struct choice){ entry, &ranking->kinds[kind] };
     ranking->first_yield = yield;
 }
 
 struct choice priority_choose(struct priority *priority, const struct queue *queue, struct rng *rng)
 {
-    struct ranking ranking = {
-        .offers.take = take, .all = priority->all, .rng = rng, .first_yield = -1
-    };
+    struct ranking ranking = { .offers.take = take,
+                               .all = priority->all,
+                               .favoured = &queue->favoured,
+                               .rng = rng,
+                               .first_yield = -1 };
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         for (size_t next = priority->entries_seen; sources[i]->on_add && next < queue->count;
              next++)
@@ -84,8 +98,9 @@ void priority_learn(struct priority *priority, struct choice choice, double runs
     struct entry *entry = choice.entry;
     double exposure = yield_exposure(entry->fuzz_runs + runs) - yield_exposure(entry->fuzz_runs);
     entry->fuzz_runs += runs;
-    entry->reward += reward;
-    entry->expected_reward += exposure * yield_mean(priority->all);
+    entry->reward = entry->reward * ENTRY_MEMORY + reward;
+    entry->expected_reward =
+        entry->expected_reward * ENTRY_MEMORY + exposure * yield_mean(priority->all);
 
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         for (size_t kind = 0; kind < SOURCE_KINDS; kind++)

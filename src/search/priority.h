@@ -9,7 +9,6 @@
 struct choice {
     struct entry *entry;
     struct yield *kind; /* NULL if it was not chosen here */
-    double lead;        /* its rate, as a multiple of the usual one */
 };
 
 struct priority *priority_create(void);

@@ -84,12 +84,13 @@ bool search_starts_nic(struct search *search, uint64_t now_ns)
 {
     const bool *has = search->strategy.has;
     search->reward = 0;
-    if (search->nic_follows_drop)
-        return true;
-    search->nic_objectives = search->bandit.current;
-    return has[FEATURE_NIC] && has[FEATURE_NIC_PLATEAU] &&
-           search->barren_visits >= NIC_PLATEAU_VISITS &&
-           time_share_allows(&search->nic_share, now_ns);
+    if (!search->nic_follows_drop)
+        search->nic_objectives = search->bandit.current;
+    bool is_plateau =
+        has[FEATURE_NIC] && has[FEATURE_NIC_PLATEAU] && search->barren_visits >= NIC_PLATEAU_VISITS;
+    search->is_in_nic =
+        search->nic_follows_drop || (is_plateau && time_share_allows(&search->nic_share, now_ns));
+    return search->is_in_nic;
 }
 
 void search_on_nic(struct search *search, struct budget spent)
@@ -108,7 +109,7 @@ void search_on_nic(struct search *search, struct budget spent)
     double percent =
         CLAMP(NIC_TIME_PERCENT * lead * lead, NIC_MIN_TIME_PERCENT, NIC_MAX_TIME_PERCENT);
     search->nic_share.spent_ns += (uint64_t)((double)spent.ns * NIC_TIME_PERCENT / percent);
-    search->nic_follows_drop = false;
+    search->nic_follows_drop = search->is_in_nic = false;
     search->barren_visits = 0;
 }
 
@@ -134,7 +135,12 @@ static void add_reward(struct search *search, double reward)
 
 void search_on_find(struct search *search, const struct novelty *novelty)
 {
-    add_reward(search, novelty->reasons & KEEP_EDGE ? 1 : novelty->reasons ? REWARD_FOR_RECORD : 0);
+    if (novelty->reasons & KEEP_EDGE) {
+        search->barren_visits = 0;
+        add_reward(search, 1);
+    } else if (novelty->reasons) {
+        add_reward(search, MIN(REWARD_FOR_RECORD + REWARD_FOR_DOUBLING * novelty->doublings, 1));
+    }
 }
 
 void search_on_fault(struct search *search)
@@ -161,6 +167,9 @@ struct entry *search_next(struct search *search, uint64_t runs)
     if (!search->visit.entry)
         search->visit.entry = queue_order_next(&search->order, queue, search->rng);
     search->energy = 0;
+    search->barren_visits++;
+    search->measures_visit =
+        search->on_request && rng_below(search->rng, VISITS_PER_MEASURED_VISIT) == 0;
     return search->visit.entry;
 }
 
@@ -175,14 +184,13 @@ void search_on_visit(struct search *search, struct budget spent)
     struct entry *entry = search->visit.entry;
     queue_mark_fuzzed(search->queue, entry);
     if (search->energy == 0) {
-        entry->fuzz_runs += yield_energy(entry, 1); /* or it would be chosen again at once */
+        entry->fuzz_runs += yield_energy(entry); /* or it would be chosen again at once */
         return;
     }
     /* By the time and not the runs, so that an entry with slow mutants is chosen less. */
     double runs = MAX((double)spent.ns / search->typical_run_ns, VISIT_MIN_RUNS);
     priority_learn(search->priority, search->visit, runs, search->reward);
     yield_add(&search->havoc_yield, search->reward, (double)spent.ns / NS_PER_SECOND);
-    search->barren_visits = search->reward >= 1 ? 0 : search->barren_visits + 1;
     entry->cycles_late = 0;
     if (spent.runs > 0) {
         double run_ns = (double)(spent.ns + 1) / (double)spent.runs;
@@ -248,7 +256,7 @@ static unsigned energy_of_visit(struct search *search, uint64_t now_ns)
     const struct entry *entry = search->visit.entry;
     double usable = (double)MAX(queue->usable, 1);
     const struct mpmab_visit visit = {
-        .learned_runs = yield_energy(entry, search->visit.lead),
+        .learned_runs = yield_energy(entry),
         .exploring = queue->favoured.pending > 0,
         .values = entry->values,
         .records = favoured_records_of(&queue->favoured, entry),
@@ -295,9 +303,8 @@ struct budget search_budget(struct search *search, const struct terms *terms, ui
 bool search_requests_measures(const struct search *search, const struct entry *entry)
 {
     if (!entry)
-        return search->on_request & (search->visit.entry ? search->nic_objectives : ~0u);
-    bool is_sampled =
-        entry == search->visit.entry && search->choices % VISITS_PER_MEASURED_VISIT == 0;
+        return search->on_request & (search->is_in_nic ? search->nic_objectives : ~0u);
+    bool is_sampled = entry == search->visit.entry && search->measures_visit;
     return search->on_request & (entry->novelty.sites | (is_sampled ? search->bandit.current : 0));
 }
 
@@ -311,6 +318,7 @@ struct operator_mix search_operator_mix(const struct search *search)
     for (unsigned i = 0; i < objective_count(); i++)
         nests |= combination_has(leads & favoured->chosen, i) && objective_at(i)->grows_by_nesting;
     return (struct operator_mix){
+        .focus = has[FEATURE_DIFF_RANGE] ? search->visit.entry->diff : (struct diff_range){ 0 },
         .nesting_percent = has[FEATURE_NESTING] && nests ? NESTING_PERCENT : 0,
         .splice_diff_percent = has[FEATURE_SPLICE_DIFF] ? SPLICE_DIFF_PERCENT : 0,
         .splice_percent = SPLICE_PERCENT,

@@ -40,12 +40,14 @@ struct search {
     uint64_t runs_at_last_cull;
 
     struct choice visit;
-    unsigned energy; /* of the visit; 0 until a stage has asked for it */
-    double reward;   /* since then, or since NIC started */
+    bool measures_visit; /* for the objectives on request */
+    unsigned energy;     /* of the visit; 0 until a stage has asked for it */
+    double reward;       /* since then, or since NIC started */
 
     /* What NIC breeds towards, if it is due or running; and whether a drop has asked for it. */
     combination nic_objectives;
     bool nic_follows_drop;
+    bool is_in_nic;
     unsigned barren_visits;
     struct time_share nic_share;
     struct yield nic_yield; /* these two are by the second */
@@ -121,6 +123,7 @@ bool search_requests_measures(const struct search *search, const struct entry *e
 
 /* How havoc is to make the mutants of the visit's entry. It can change with any find. */
 struct operator_mix {
+    struct diff_range focus; /* where most changes begin, if it is known */
     unsigned nesting_percent;
     unsigned splice_diff_percent; /* of the rest */
     unsigned splice_percent;      /* of what is then left */

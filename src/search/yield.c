@@ -15,8 +15,8 @@
 #define KIND_PRIOR  1.0
 #define ENTRY_PRIOR 1.0
 
-/* A visit is at most this many times as long as usual, so that its finds need not wait long. */
-#define LEAD_MAX 4.0
+/* How many times likelier to pay an entry is at first, if it has doubled an objective's record. */
+#define MOMENTUM 100.0
 
 double yield_exposure(double runs)
 {
@@ -50,18 +50,18 @@ double yield_draw(struct yield kind, struct yield all, struct rng *rng)
            (KIND_PRIOR / yield_mean(all) + kind.exposure);
 }
 
-double yield_rate_of(const struct entry *entry, double rate)
-{
-    return rate * (ENTRY_PRIOR + entry->reward) / (ENTRY_PRIOR + entry->expected_reward);
-}
-
 double yield_next(const struct entry *entry, double rate)
 {
-    return yield_rate_of(entry, rate) / (FIRST_RUNS + entry->fuzz_runs);
+    double luck = (ENTRY_PRIOR + entry->reward) / (ENTRY_PRIOR + entry->expected_reward);
+    return rate * luck / (FIRST_RUNS + entry->fuzz_runs);
 }
 
-double yield_energy(const struct entry *entry, double lead)
+double yield_momentum(const struct entry *entry)
 {
-    double usual = FIRST_VISIT_RUNS * (1 + entry->fuzz_runs / FIRST_RUNS);
-    return MIN(usual * CLAMP(lead, 1, LEAD_MAX), VISIT_MAX_RUNS);
+    return 1 + MOMENTUM * MIN(entry->novelty.doublings, 1) / (1 + yield_exposure(entry->fuzz_runs));
+}
+
+double yield_energy(const struct entry *entry)
+{
+    return MIN(FIRST_VISIT_RUNS * (1 + entry->fuzz_runs / FIRST_RUNS), VISIT_MAX_RUNS);
 }

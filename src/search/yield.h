@@ -32,14 +32,14 @@ void yield_fade(struct yield *yield, double new_exposure);
 double yield_mean(struct yield all);
 double yield_draw(struct yield kind, struct yield all, struct rng *rng);
 
-/* The entry's own rate, where its kind has this one: more if it has paid, less if it has not. */
-double yield_rate_of(const struct entry *entry, double rate);
-
-/* What its next run should yield. */
+/* What the entry's next run should yield, where its kind has this rate: more if it has paid of
+ * late, less if it has not. */
 double yield_next(const struct entry *entry, double rate);
 
-/* The runs for a visit to an entry whose rate is this many times the usual. Each adds about the
- * same exposure, so visits grow with the entry's age. */
-double yield_energy(const struct entry *entry, double lead);
+/* The factor for an entry that holds a record. A value that has just leapt is likely to again. */
+double yield_momentum(const struct entry *entry);
+
+/* The runs for a visit. Each adds about the same exposure, so visits grow with the entry's age. */
+double yield_energy(const struct entry *entry);
 
 #endif

@@ -11,7 +11,6 @@
 struct recipe {
     const struct entry *entry;
     const struct entry *source;
-    struct diff_range diff;
     struct operator_mix mix;
 };
 
@@ -19,12 +18,6 @@ struct recipe {
 struct description {
     char text[64];
 };
-
-static struct diff_range diff_of(const struct runner *runner, const struct entry *entry)
-{
-    return runner_search(runner)->strategy.has[FEATURE_DIFF_RANGE] ? entry->diff
-                                                                   : (struct diff_range){ 0 };
-}
 
 /* Lends the mutator another entry to take blocks from, until the queue is next used. */
 static const struct entry *lend_source(struct runner *runner, struct mutator *mutator)
@@ -34,7 +27,7 @@ static const struct entry *lend_source(struct runner *runner, struct mutator *mu
     mutator->source =
         source->disabled ? NULL : queue_input(runner_queue(runner), source, &unreadable);
     mutator->source_size = mutator->source ? source->size : 0;
-    mutator->source_diff = diff_of(runner, source);
+    mutator->source_diff = source->diff;
     return source;
 }
 
@@ -51,10 +44,10 @@ static struct origin mutate(struct havoc *havoc, struct input *mutant, const str
                              .source = recipe->entry->id,
                              .partner = recipe->source->id };
     if (happens(mutator->rng, recipe->mix.nesting_percent) &&
-        havoc_repeat_nesting(havoc, mutant, recipe->diff)) {
+        havoc_repeat_nesting(havoc, mutant, recipe->mix.focus)) {
         origin.op = "deepen";
     } else if (happens(mutator->rng, recipe->mix.splice_diff_percent) &&
-               havoc_splice_diff(mutator, mutant, recipe->diff)) {
+               havoc_splice_diff(mutator, mutant, recipe->entry->diff)) {
         origin.op = "graft";
         origin.has_partner = true;
         return origin;
@@ -62,7 +55,7 @@ static struct origin mutate(struct havoc *havoc, struct input *mutant, const str
         origin.has_partner =
             happens(mutator->rng, recipe->mix.splice_percent) && havoc_splice(mutator, mutant);
         origin.op = origin.has_partner ? "splice" : "havoc";
-        origin.stacked = havoc_mutate(havoc, mutant, recipe->diff);
+        origin.stacked = havoc_mutate(havoc, mutant, recipe->mix.focus);
     }
     origin.operators = havoc->last_operators;
     return origin;
@@ -98,7 +91,6 @@ static void run_mutants(struct runner *runner, struct entry *entry, struct budge
     uint64_t made = 0;
     do {
         struct recipe recipe = { .entry = entry,
-                                 .diff = diff_of(runner, entry),
                                  .mix = search_operator_mix(runner_search(runner)) };
         runner_begin_batch(runner);
         for (unsigned i = 0; made < budget.runs && !runner_batch_is_full(runner); i++, made++) {

@@ -9,7 +9,7 @@ BOUND=(-s 1 -E 20000)
 
 setup() {
     enter_scratch_folder
-    make_seeds in "hello"
+    make_seeds in " hello" # one bit from the crash, so that no test here depends on luck
     driver=$(compile_target consumers_driver)
     fuzzer=
 }

@@ -96,6 +96,21 @@ static void slow_down(void)
     branch();
 }
 
+#define EDGE(n)     (hash == (n) ? (void)(sink += (n)) : (void)0)
+#define EDGES_4(n)  (EDGE(n), EDGE((n) + 1), EDGE((n) + 2), EDGE((n) + 3))
+#define EDGES_16(n) (EDGES_4(n), EDGES_4((n) + 4), EDGES_4((n) + 8), EDGES_4((n) + 12))
+#define EDGES_64(n) (EDGES_16(n), EDGES_16((n) + 16), EDGES_16((n) + 32), EDGES_16((n) + 48))
+
+/* Edges that any mutant may reach by chance, and too many for one stage to use up. */
+static void scatter(void)
+{
+    uint32_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash * 31 + input[i]) % 2039;
+    EDGES_64(1);
+    EDGES_64(65);
+}
+
 /* One first letter makes a run a hundred times as slow. */
 static void be_slow_after_s(void)
 {
@@ -149,7 +164,7 @@ static const struct {
     { "slow", be_slow },           { "late", crash_late },          { "recurse", recurse },
     { "branch", branch },          { "slow-down", slow_down },      { "tar-pit", be_slow_after_s },
     { "password", want_password }, { "explore", branch_and_abort }, { "vary", vary },
-    { "broken", always_abort },
+    { "broken", always_abort },    { "scatter", scatter },
 };
 
 int main(int argc, char **argv)

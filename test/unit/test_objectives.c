@@ -75,6 +75,19 @@ static void test_the_default_takes_the_programs_usable_names_and_not_heap_or_wor
     assert_string_equal(name.text, "speed+stack+cmp+queue_len");
 }
 
+static void test_a_program_keeps_a_name_that_a_later_objective_has_too(void **state)
+{
+    (void)state;
+    static const char *const lists[] = { NULL, "headroom", "speed,headroom,headroom" };
+    struct error err;
+    combination chosen;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        assert_true(objectives_choose(lists[i], &(struct objective_names){ { "headroom" } },
+                                      &chosen, &err));
+        assert_int_equal(chosen & ~USUAL_OBJECTIVES, combination_of(objective_first_own()));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +96,7 @@ int main(void)
         cmocka_unit_test(test_every_combinations_name_parses_back_to_it),
         cmocka_unit_test(test_a_bad_list_is_refused_with_the_valid_names),
         cmocka_unit_test(test_the_default_takes_the_programs_usable_names_and_not_heap_or_work),
+        cmocka_unit_test(test_a_program_keeps_a_name_that_a_later_objective_has_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

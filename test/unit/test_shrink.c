@@ -25,7 +25,7 @@ static bool obeys(const struct rule *rule, const uint8_t *bytes, size_t size)
     return *needed == '\0' && size >= rule->min_size;
 }
 
-static bool judge(void *context, struct batch *candidates, bool *same)
+static bool oracle(void *context, struct batch *candidates, bool *same)
 {
     struct rule *rule = context;
     for (size_t i = 0; i < candidates->count; i++) {
@@ -37,7 +37,7 @@ static bool judge(void *context, struct batch *candidates, bool *same)
 
 static struct shrink shrink_by(struct rule *rule, uint8_t *bytes, size_t size)
 {
-    return (struct shrink){ .bytes = bytes, .size = size, .judge = judge, .context = rule };
+    return (struct shrink){ .bytes = bytes, .size = size, .oracle = oracle, .context = rule };
 }
 
 static void fill_with_letters(uint8_t *bytes, size_t size, uint64_t seed)

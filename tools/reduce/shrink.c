@@ -152,7 +152,7 @@ static bool run_pass(struct search *search, const char *activity, edit_function 
         if (search->candidates.count == 0)
             return true;
         bool same[BATCH_RUNS];
-        if (!shrink->judge(shrink->context, &search->candidates, same))
+        if (!shrink->oracle(shrink->context, &search->candidates, same))
             return false;
         shrink->candidates_judged += search->candidates.count;
         cursor = follow_verdicts(search, same);

@@ -1,4 +1,4 @@
-/* Makes an input smaller and plainer while a judge finds it still the same: the same crash, the
+/* Makes an input smaller and plainer while an oracle finds it still the same: the same crash, the
  * same path, or whatever else the caller wants kept. Nothing here runs the target.
  *
  * It fills blocks with '0', then deletes blocks, replaces byte values and replaces single bytes
@@ -14,13 +14,13 @@
 #include "executor/batch.h"
 
 struct shrink {
-    /* The input, changed in place. At any moment it is the best that the judge has accepted. */
+    /* The input, changed in place. At any moment it is the best that the oracle has accepted. */
     uint8_t *bytes;
     size_t size;
 
     /* Sets same[i] for every run of the batch, whose timeout_ms and fresh are its own to set.
      * Returning false ends the work, as after an error or at a deadline. */
-    bool (*judge)(void *context, struct batch *candidates, bool *same);
+    bool (*oracle)(void *context, struct batch *candidates, bool *same);
     void *context;
 
     bool is_hurried; /* time may run out, so deleting comes before filling */
@@ -30,7 +30,7 @@ struct shrink {
     uint64_t candidates_judged;
 };
 
-/* False if the judge ended the work early. Never tries the empty input. */
+/* False if the oracle ended the work early. Never tries the empty input. */
 bool shrink_input(struct shrink *shrink);
 
 #endif

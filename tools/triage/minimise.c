@@ -57,7 +57,7 @@ static bool gives_the_bug(struct trial *trial, const uint8_t *input, size_t size
     return is_same;
 }
 
-static bool judge(void *context, struct batch *candidates, bool *same)
+static bool oracle(void *context, struct batch *candidates, bool *same)
 {
     struct trial *trial = context;
     if (!goes_on(trial))
@@ -156,7 +156,7 @@ bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, dou
     const struct setup *setup = lab->setup;
     struct trial trial = { .bugs = bugs,
                            .bug = bug,
-                           .shrink = { .judge = judge, .context = &trial, .is_hurried = true },
+                           .shrink = { .oracle = oracle, .context = &trial, .is_hurried = true },
                            .deadline_ms = clock_now_ms() + (uint64_t)(seconds * 1000),
                            .patience_ms = lab->timeout_ms ? lab->timeout_ms : UINT32_MAX,
                            .err = err };

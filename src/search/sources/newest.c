@@ -11,6 +11,17 @@ struct ring {
     size_t added;
 };
 
+/* An entry that has got further than its parent takes the parent's place. */
+static struct entry **place_for(struct ring *ring, const struct entry *entry, unsigned kind)
+{
+    const struct entry *parent = entry->parent;
+    if (parent && kind != HIT_COUNTS && entry->values.value[kind] > parent->values.value[kind])
+        for (size_t i = 0; i < MIN(ring->added, REMEMBERED); i++)
+            if (ring->entries[i] == parent)
+                return &ring->entries[i];
+    return &ring->entries[ring->added++ % REMEMBERED];
+}
+
 static void on_add(void *state, struct entry *entry)
 {
     const struct novelty *novelty = &entry->novelty;
@@ -18,8 +29,8 @@ static void on_add(void *state, struct entry *entry)
     if (novelty->reasons == KEEP_BUCKET)
         kinds = combination_of(HIT_COUNTS);
     for (; kinds; kinds &= kinds - 1) {
-        struct ring *ring = (struct ring *)state + __builtin_ctz(kinds);
-        ring->entries[ring->added++ % REMEMBERED] = entry;
+        unsigned kind = (unsigned)__builtin_ctz(kinds);
+        *place_for((struct ring *)state + kind, entry, kind) = entry;
     }
 }
 

@@ -6,8 +6,8 @@
 
 #include "campaign/runner.h"
 
-/* Tries every value of the byte after the diff range, if the stage's entry was kept for a
- * comparison alone. The entry must be loaded. */
+/* Tries every value of the byte after the one that matched, if the stage's entry was kept for a
+ * comparison and no edge. The entry must be loaded. */
 void sweep_next_byte(struct runner *runner);
 
 #endif
