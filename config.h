@@ -75,8 +75,8 @@
 #define NIC_MIN_TIME_PERCENT 3
 #define NIC_MAX_TIME_PERCENT 25
 
-/* So many visits in a row without a new edge are a plateau. While edges come faster, havoc on the
- * new entries pays more than breeding does. */
+/* So many visits in a row without a new edge or a leap are a plateau. While edges come faster,
+ * havoc on the new entries pays more than breeding does. */
 #define NIC_PLATEAU_VISITS 4u
 
 /* Crossover breaks most structured inputs, so half of the pairs are only mutated. */

@@ -36,8 +36,8 @@ struct objective {
     unsigned record_step;
     const struct site_records *sites; /* may be NULL */
 
-    bool records_are_slow; /* a run that sets one may take longer than the timeout */
-    uint64_t slow_from;    /* so may any run from this value on, unless it is 0 */
+    uint64_t slow_from;    /* a run from this value on may outlast the timeout, unless it is 0 */
+    bool records_are_slow; /* so may one that sets a record */
 
     bool on_request; /* only a batch with measures_on_request has its value and its sites */
 

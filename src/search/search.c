@@ -135,12 +135,13 @@ static void add_reward(struct search *search, double reward)
 
 void search_on_find(struct search *search, const struct novelty *novelty)
 {
-    if (novelty->reasons & KEEP_EDGE) {
+    double reward =
+        novelty->reasons ? REWARD_FOR_RECORD + REWARD_FOR_DOUBLING * novelty->doublings : 0;
+    if (novelty->reasons & KEEP_EDGE || reward > 1) {
+        reward = 1;
         search->barren_visits = 0;
-        add_reward(search, 1);
-    } else if (novelty->reasons) {
-        add_reward(search, MIN(REWARD_FOR_RECORD + REWARD_FOR_DOUBLING * novelty->doublings, 1));
     }
+    add_reward(search, reward);
 }
 
 void search_on_fault(struct search *search)

@@ -77,6 +77,7 @@ static APART void copy_bytes(unsigned sum)
 static APART void copy_text(unsigned sum)
 {
     memset(source, 'x', sizeof source - 1);
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.strcpy): the fault to be found */
     strcpy(global, source + sizeof source - 1 - sum);
 }
 

@@ -39,7 +39,7 @@ __attribute__((noinline)) static void lose_blocks(void)
 __attribute__((noinline)) static void lose_by_realloc(void)
 {
     for (int i = 0; i < 4; i++)
-        block = realloc(nothing, 32);
+        block = realloc(nothing, 32); // NOLINT(clang-analyzer-unix.Malloc): nothing is NULL
     block = NULL;
 }
 

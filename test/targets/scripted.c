@@ -3,7 +3,9 @@
  * It works in a folder of its own, named as the script is, and writes what each step returned to a
  * transcript beside that. A program that ends well removes its folder. So two executors must leave
  * the same files, and a step that is made twice, or sees another run's traces, shows in them. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -278,9 +280,9 @@ static long die(unsigned n)
     case 0:
         abort();
     case 1:
-        return *nowhere;
+        return *nowhere; // NOLINT(clang-analyzer-core.NullDereference)
     case 2:
-        return (int)n / zero;
+        return (int)n / zero; // NOLINT(clang-analyzer-core.DivideZero)
     case 3:
         __builtin_trap();
     case 4:

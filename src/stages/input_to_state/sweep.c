@@ -28,7 +28,7 @@ static uint32_t find_end_of_match(struct runner *runner, const struct entry *ent
 {
     const struct origin origin = { .op = "sweep", .source = entry->id };
     uint8_t *mutant = copy_original(runner);
-    uint32_t ends[SWEEP_MAX_CHANGE_BYTES];
+    uint32_t ends[SWEEP_MAX_CHANGE_BYTES] = { 0 };
     runner_begin_batch(runner);
     for (uint32_t end = entry->diff.end; end > entry->diff.start; end--) {
         ends[runner_batch_count(runner)] = end;
