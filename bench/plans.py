@@ -19,7 +19,7 @@ PLANS: dict[str, list[tuple[str, str]]] = {
         *product(["readelf", "xmllint"], ["mobfuzz-fork", "mobfuzz-foreign"]),
     ],
     "coverage": [
-        *product(PROGRAMS, ["mobfuzz", "aflpp-cmplog"]),
+        *product(PROGRAMS, ["mobfuzz", "aflpp", "aflpp-cmplog"]),
         *product(_LIBRARIES, ["mobfuzz", "aflpp-cmplog", "libfuzzer"]),
     ],
     "equal-runs": [*product(PROGRAMS, ["mobfuzz-equal-runs"])],

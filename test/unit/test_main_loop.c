@@ -135,6 +135,10 @@ static void test_every_run_belongs_to_one_stage_and_each_stage_keeps_to_its_shar
     }
     assert_int_equal(runs, 40000);
     assert_in_range(figure("stage_execs", "trim"), 1, runs * (TRIM_TIME_PERCENT + 1) / 100);
+    assert_in_range(figure("stage_execs", "nic"), 1, runs * NIC_MAX_TIME_PERCENT / 100);
+    assert_in_range(figure("stage_execs", "deterministic"), 1, /* its last walk may overshoot */
+                    runs * DETERMINISTIC_TIME_PERCENT / 100 + 2048);
+    assert_in_range(figure("stage_execs", "havoc"), runs / 2, runs);
     assert_in_range(figure("edges_found", NULL), 60, 65);
 }
 

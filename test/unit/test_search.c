@@ -256,6 +256,25 @@ static void test_the_runs_go_to_whichever_kind_of_entry_pays_and_follow_a_change
     finish(search);
 }
 
+static void test_a_record_that_has_doubled_gets_most_visits_until_it_is_beaten(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    for (uint32_t edge = 0; edge < 20; edge++)
+        add_kept(&queue, (struct novelty){ .new_edges = 1 }, edge, 100);
+    struct novelty leap = deeper_in(0, 0);
+    leap.doublings = 1;
+    struct entry *holder = add_kept(&queue, leap, 0, 200);
+    holder->parent = queue.entries[0];
+    search_begin_round(search, 0);
+    assert_in_range(visits_to(search, holder, 10), 7, 10);
+
+    add_kept(&queue, deeper_in(0, 0), 0, 201)->parent = holder;
+    assert_in_range(visits_to(search, holder, 100), 0, 1);
+    finish(search);
+}
+
 static void test_where_nothing_pays_the_favourites_get_equal_time(void **state)
 {
     (void)state;
@@ -371,6 +390,7 @@ int main(void)
         cmocka_unit_test(test_a_stage_needs_its_switch_and_waits_while_it_is_over_its_share),
         cmocka_unit_test(test_after_an_overflow_deep_entries_get_only_their_share),
         cmocka_unit_test(test_the_runs_go_to_whichever_kind_of_entry_pays_and_follow_a_change),
+        cmocka_unit_test(test_a_record_that_has_doubled_gets_most_visits_until_it_is_beaten),
         cmocka_unit_test(test_where_nothing_pays_the_favourites_get_equal_time),
         cmocka_unit_test(test_a_first_visit_is_short_and_later_ones_grow_to_a_limit),
         cmocka_unit_test(test_an_objectives_entries_are_offered_only_while_it_is_chosen),
