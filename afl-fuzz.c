@@ -24,8 +24,10 @@ static void fuzz(struct campaign *campaign, struct stages *stages, struct monito
         }
 
         /* If an objective has dropped, or finds have stopped, NIC breeds inputs to raise it. */
-        if (search_starts_nic(search, campaign->clock.now_ns))
-            search_on_nic(search, stages_run(stages, TRIGGER_NIC, NULL));
+        if (search_starts_nic(search, campaign->clock.now_ns)) {
+            stages_run(stages, TRIGGER_NIC, NULL);
+            search_end_nic(search);
+        }
 
         /* A seed is chosen for that combination, and mutated for as many runs as its energy. The
          * runs that do something new join the queue. */

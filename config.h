@@ -189,11 +189,13 @@
 
 /* ---- Solving comparisons ---- */
 
-/* Input-to-state finds more per run than havoc does, so it may have most of the time. It uses that
- * up only while entries with new edges keep coming. Colorizing costs many runs and finds little
+/* Input-to-state's share of the time while it yields as much as havoc, and its bounds: on some
+ * formats it finds far more, and on others far less. Colorizing costs many runs and finds little
  * that the quick attempts have missed, so it gets only a small share. */
-#define COMPARE_TIME_PERCENT  75u
-#define COLORIZE_TIME_PERCENT 8u
+#define COMPARE_TIME_PERCENT     25u
+#define COMPARE_MIN_TIME_PERCENT 10u
+#define COMPARE_MAX_TIME_PERCENT 75u
+#define COLORIZE_TIME_PERCENT    8u
 
 /* The most runs for one entry: to colorize it, and to try replacements. A large entry would
  * otherwise keep all the others waiting. */

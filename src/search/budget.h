@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "search/earned_share.h"
 #include "search/strategy.h"
 
 enum trigger {
@@ -22,6 +23,7 @@ struct terms {
     enum trigger trigger;
     enum feature feature; /* that the strategy must have */
     double time_percent;  /* the most that it may have had of the campaign's time; 0 is no limit */
+    struct share_range earned;
     enum length length;
     unsigned amount;
 };

@@ -27,9 +27,6 @@
  * alike. */
 #define NIC_NEWEST_PARENTS 32u
 
-/* The yields of NIC and havoc are compared over about this many starts of NIC. */
-#define NIC_MEMORY_STARTS 50.0
-
 struct search *search_create(const struct strategy *strategy, struct queue *queue,
                              const struct overflows *overflows, struct rng *rng)
 {
@@ -39,7 +36,6 @@ struct search *search_create(const struct strategy *strategy, struct queue *queu
     search->overflows = overflows;
     search->rng = rng;
     search->priority = priority_create();
-    search->nic_share.percent = NIC_TIME_PERCENT;
     search->on_request = strategy->bandit.objectives & objectives_on_request();
     mpmab_init(&search->bandit, &strategy->bandit);
     return search;
@@ -83,32 +79,17 @@ struct mpmab_round search_end_round(struct search *search, uint64_t now_ns)
 bool search_starts_nic(struct search *search, uint64_t now_ns)
 {
     const bool *has = search->strategy.has;
-    search->reward = 0;
     if (!search->nic_follows_drop)
         search->nic_objectives = search->bandit.current;
     bool is_plateau =
         has[FEATURE_NIC] && has[FEATURE_NIC_PLATEAU] && search->barren_visits >= NIC_PLATEAU_VISITS;
     search->is_in_nic =
-        search->nic_follows_drop || (is_plateau && time_share_allows(&search->nic_share, now_ns));
+        search->nic_follows_drop || (is_plateau && now_ns >= search->earned[FEATURE_NIC].due_ns);
     return search->is_in_nic;
 }
 
-void search_on_nic(struct search *search, struct budget spent)
+void search_end_nic(struct search *search)
 {
-    struct yield *nic = &search->nic_yield;
-    struct yield *havoc = &search->havoc_yield;
-    yield_add(nic, search->reward, (double)spent.ns / NS_PER_SECOND);
-    double usual = (havoc->reward + 1) / (havoc->exposure + 1e-9);
-    double lead = (nic->reward + 1) / (nic->exposure * usual + 1);
-    *nic = (struct yield){ nic->reward * (1 - 1 / NIC_MEMORY_STARTS),
-                           nic->exposure * (1 - 1 / NIC_MEMORY_STARTS) };
-    *havoc = (struct yield){ havoc->reward * (1 - 1 / NIC_MEMORY_STARTS),
-                             havoc->exposure * (1 - 1 / NIC_MEMORY_STARTS) };
-
-    /* Its time is charged at a price, so that a change of share does not reach back. */
-    double percent =
-        CLAMP(NIC_TIME_PERCENT * lead * lead, NIC_MIN_TIME_PERCENT, NIC_MAX_TIME_PERCENT);
-    search->nic_share.spent_ns += (uint64_t)((double)spent.ns * NIC_TIME_PERCENT / percent);
     search->nic_follows_drop = search->is_in_nic = false;
     search->barren_visits = 0;
 }
@@ -130,6 +111,7 @@ void search_on_run(struct search *search, struct objective_values *values)
 static void add_reward(struct search *search, double reward)
 {
     search->reward += reward;
+    search->stage_reward += reward;
     mpmab_count_reward(&search->bandit, reward);
 }
 
@@ -191,7 +173,8 @@ void search_on_visit(struct search *search, struct budget spent)
     /* By the time and not the runs, so that an entry with slow mutants is chosen less. */
     double runs = MAX((double)spent.ns / search->typical_run_ns, VISIT_MIN_RUNS);
     priority_learn(search->priority, search->visit, runs, search->reward);
-    yield_add(&search->havoc_yield, search->reward, (double)spent.ns / NS_PER_SECOND);
+    for (size_t i = 0; i < FEATURE_COUNT; i++)
+        earned_share_note_havoc(&search->earned[i], search->reward, spent.ns);
     entry->cycles_late = 0;
     if (spent.runs > 0) {
         double run_ns = (double)(spent.ns + 1) / (double)spent.runs;
@@ -248,7 +231,16 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
 {
     const struct time_share share = { .percent = terms->time_percent, .spent_ns = spent_ns };
     return search->strategy.has[terms->feature] &&
+           (search->is_in_nic || now_ns >= search->earned[terms->feature].due_ns) &&
            (share.percent == 0 || time_share_allows(&share, now_ns));
+}
+
+void search_on_stage(struct search *search, const struct terms *terms, struct budget spent)
+{
+    if (terms->earned.usual > 0 && spent.runs > 0)
+        earned_share_charge(&search->earned[terms->feature], terms->earned, search->stage_reward,
+                            spent.ns);
+    search->stage_reward = 0;
 }
 
 static unsigned energy_of_visit(struct search *search, uint64_t now_ns)

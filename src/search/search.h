@@ -4,7 +4,7 @@
  *     search_begin_round
  *     until search_round_is_over:
  *         search_next
- *         for each stage: search_allows, search_budget
+ *         for each stage: search_allows, search_budget, search_on_stage
  *         search_on_visit
  *     search_end_round
  */
@@ -42,16 +42,15 @@ struct search {
     struct choice visit;
     bool measures_visit; /* for the objectives on request */
     unsigned energy;     /* of the visit; 0 until a stage has asked for it */
-    double reward;       /* since then, or since NIC started */
+    double reward;       /* since then */
+    double stage_reward;
+    struct earned_share earned[FEATURE_COUNT]; /* by the stage's feature */
 
     /* What NIC breeds towards, if it is due or running; and whether a drop has asked for it. */
     combination nic_objectives;
     bool nic_follows_drop;
     bool is_in_nic;
     unsigned barren_visits;
-    struct time_share nic_share;
-    struct yield nic_yield; /* these two are by the second */
-    struct yield havoc_yield;
 
     struct entry **unsolved; /* those that brought new edges, oldest first */
     size_t unsolved_count;
@@ -74,9 +73,9 @@ bool search_round_is_over(const struct search *search, uint64_t now_ns);
 struct mpmab_round search_end_round(struct search *search, uint64_t now_ns);
 
 /* True if NIC is to start: after a round in which an objective has dropped, and on a plateau, where
- * its share of the time follows its yield. Then call search_on_nic with what it has spent. */
+ * its share of the time follows its yield. Call search_end_nic after it. */
 bool search_starts_nic(struct search *search, uint64_t now_ns);
-void search_on_nic(struct search *search, struct budget spent);
+void search_end_nic(struct search *search);
 
 /* ---- Rewards ---- */
 
@@ -116,6 +115,8 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
  */
 struct budget search_budget(struct search *search, const struct terms *terms, uint64_t now_ns);
 struct budget search_budget_for_runs(const struct search *search, uint64_t runs);
+
+void search_on_stage(struct search *search, const struct terms *terms, struct budget spent);
 
 /* True if the mutants of this entry, or inputs that have none, are to be measured for the
  * objectives that cost time to measure. */

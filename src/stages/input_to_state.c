@@ -200,7 +200,9 @@ static void free_solver(UNUSED struct runner *runner, void *state)
 const struct stage stage_input_to_state = {
     .name = "compare",
     .terms = { .feature = FEATURE_INPUT_TO_STATE,
-               .time_percent = COMPARE_TIME_PERCENT,
+               .time_percent = COMPARE_MAX_TIME_PERCENT,
+               .earned = { COMPARE_MIN_TIME_PERCENT, COMPARE_TIME_PERCENT,
+                           COMPARE_MAX_TIME_PERCENT },
                .length = LENGTH_VISIT },
     .state_bytes = sizeof(struct solver),
     .close = free_solver,

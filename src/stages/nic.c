@@ -135,6 +135,7 @@ const struct stage stage_nic = {
     .name = "nic",
     .terms = { .trigger = TRIGGER_NIC,
                .feature = FEATURE_NIC,
+               .earned = { NIC_MIN_TIME_PERCENT, NIC_TIME_PERCENT, NIC_MAX_TIME_PERCENT },
                .length = LENGTH_ROUND,
                .amount = NIC_TIME_PERCENT },
     .run = run,

@@ -58,9 +58,12 @@ struct budget stages_run(struct stages *stages, enum trigger trigger, struct ent
         uint64_t runs_before = runner_progress(runner).campaign_runs;
         stage->run(runner, stages->states[i], entry,
                    search_budget(runner_search(runner), &stage->terms, started_ns));
-        if (trigger != TRIGGER_VISIT || stage->terms.length == LENGTH_ENERGY) {
-            spent.runs += runner_progress(runner).campaign_runs - runs_before;
-            spent.ns += runner_now_ns(runner) - started_ns;
+        const struct budget used = { runner_progress(runner).campaign_runs - runs_before,
+                                     runner_now_ns(runner) - started_ns };
+        search_on_stage(runner_search(runner), &stage->terms, used);
+        if (stage->terms.length == LENGTH_ENERGY) {
+            spent.runs += used.runs;
+            spent.ns += used.ns;
         }
     }
     return spent;

@@ -10,8 +10,8 @@ struct stages *stages_create(struct runner *runner);
 /* Once it has begun. */
 void stages_open(struct stages *stages);
 
-/* Runs each stage of this trigger that wants the entry, if the search allows it. Returns what they
- * have spent: in a visit, only those whose length is its energy. */
+/* Runs each stage of this trigger that wants the entry, if the search allows it. Returns what those
+ * have spent whose length is the visit's energy. */
 struct budget stages_run(struct stages *stages, enum trigger trigger, struct entry *entry);
 
 /* Lets them finish their work. */

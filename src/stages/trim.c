@@ -149,10 +149,12 @@ static void trim_with_library(struct runner *runner, struct custom_mutator *libr
     }
 }
 
+/* Most steps towards a record are overtaken after one visit, which costs less than a trim. */
 static bool wants(UNUSED const struct runner *runner, UNUSED const void *state,
                   const struct entry *entry)
 {
-    return !entry->trimmed;
+    return !entry->trimmed &&
+           (entry->fuzzed || !entry->parent || entry->novelty.reasons & KEEP_EDGE);
 }
 
 static void run(struct runner *runner, UNUSED void *state, struct entry *entry,

@@ -57,9 +57,10 @@ load fuzzing
 }
 
 # Its front joins the queue whatever it holds, so only a new edge shows that NIC has found something.
+# The campaign must span several rounds, or NIC starts only once havoc has left it nothing to find.
 @test "NIC finds new edges, and they join the queue" {
     compile_bugs_without_cmp
-    local campaign="fuzz scatter 5000 -d --round 0.05 --nic-threshold -0.001"
+    local campaign="fuzz scatter 5000 -d --round 0.005 --nic-threshold -0.001"
     FIND='queue/*op:nic*+cov' finds_in 3 "$campaign" "$campaign --no-nic"
     (($(stat_of try1 nic_finds) == $(find try1/queue -maxdepth 1 -name '*op:nic*' | wc -l)))
 }

@@ -206,11 +206,14 @@ static void test_after_an_overflow_deep_entries_get_only_their_share(void **stat
 /* One visit, whose runs take the usual time. Returns them. */
 static uint64_t spend(struct search *search, unsigned finds)
 {
-    uint64_t runs = search_budget(search, &(struct terms){ .length = LENGTH_ENERGY }, 0).runs;
+    const struct terms havoc = { .length = LENGTH_ENERGY };
+    uint64_t runs = search_budget(search, &havoc, 0).runs;
     while (finds-- > 0)
         search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
     search->typical_run_ns = RUN_NS;
-    search_on_visit(search, (struct budget){ runs, RUN_NS * runs });
+    const struct budget spent = { runs, RUN_NS * runs };
+    search_on_stage(search, &havoc, spent);
+    search_on_visit(search, spent);
     return runs;
 }
 
@@ -356,11 +359,15 @@ static double share_of_nic(enum policy policy, unsigned finds)
     search_begin_round(search, 0);
     uint64_t now_ns = 0;
     uint64_t nic_ns = 0;
+    const struct terms nic = { .feature = FEATURE_NIC,
+                               .earned = { NIC_MIN_TIME_PERCENT, NIC_TIME_PERCENT,
+                                           NIC_MAX_TIME_PERCENT } };
     for (unsigned i = 0; i < 3000; i++) {
         if (search_starts_nic(search, now_ns)) {
             for (unsigned find = 0; find < finds; find++)
                 search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
-            search_on_nic(search, (struct budget){ 10000, 10000 * RUN_NS });
+            search_on_stage(search, &nic, (struct budget){ 10000, 10000 * RUN_NS });
+            search_end_nic(search);
             nic_ns += 10000 * RUN_NS;
             now_ns += 10000 * RUN_NS;
         }
@@ -377,6 +384,46 @@ static void test_on_a_plateau_nic_gets_a_share_that_follows_its_yield(void **sta
     assert_in_range(10 * share_of_nic(POLICY_ADAPTIVE, 0), 25, 35);
     assert_in_range(share_of_nic(POLICY_ADAPTIVE, 5), 20, NIC_MAX_TIME_PERCENT);
     assert_true(share_of_nic(POLICY_PAPER, 5) == 0);
+}
+
+/* The percentage of the time that a stage gets if it finds so much in a turn, which is as long as
+ * a visit. Havoc finds four in each. */
+static double share_of_stage(unsigned finds)
+{
+    const struct terms terms = { .feature = FEATURE_INPUT_TO_STATE, .earned = { 5, 20, 40 } };
+    const struct budget turn = { 1000, 1000 * RUN_NS };
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    add_kept(&queue, (struct novelty){ 0 }, 1, 0);
+    search_begin_round(search, 0);
+    unsigned turns = 0;
+    unsigned visits = 0;
+    for (; visits < 3000; visits++) {
+        search_next(search, 0);
+        if (search_allows(search, &terms, 0, (visits + turns) * turn.ns)) {
+            for (unsigned find = 0; find < finds; find++)
+                search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
+            search_on_stage(search, &terms, turn);
+            turns++;
+        }
+        const struct terms havoc = { .length = LENGTH_ENERGY };
+        search_budget(search, &havoc, 0);
+        for (unsigned find = 0; find < 4; find++)
+            search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
+        search_on_stage(search, &havoc, turn);
+        search_on_visit(search, turn);
+    }
+    finish(search);
+    return 100.0 * turns / (visits + turns);
+}
+
+static void test_a_stage_earns_its_share_by_its_yield_over_havocs(void **state)
+{
+    (void)state;
+    assert_float_equal(share_of_stage(0), 5, 0.5);
+    assert_float_equal(share_of_stage(3), 20 * 0.75 * 0.75, 1);
+    assert_float_equal(share_of_stage(4), 20, 1);
+    assert_float_equal(share_of_stage(40), 40, 1);
 }
 
 int main(void)
@@ -396,6 +443,7 @@ int main(void)
         cmocka_unit_test(test_an_objectives_entries_are_offered_only_while_it_is_chosen),
         cmocka_unit_test(test_a_rising_site_is_followed_however_far_from_the_record),
         cmocka_unit_test(test_on_a_plateau_nic_gets_a_share_that_follows_its_yield),
+        cmocka_unit_test(test_a_stage_earns_its_share_by_its_yield_over_havocs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
