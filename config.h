@@ -190,10 +190,11 @@
 /* ---- Solving comparisons ---- */
 
 /* Input-to-state's share of the time while it yields as much as havoc, and its bounds: on some
- * formats it finds far more, and on others far less. Colorizing costs many runs and finds little
- * that the quick attempts have missed, so it gets only a small share. */
-#define COMPARE_TIME_PERCENT     25u
-#define COMPARE_MIN_TIME_PERCENT 10u
+ * formats it finds far more, and on others far less. A smaller share loses crashes. Colorizing
+ * costs many runs and finds little that the quick attempts have missed, so it gets only a small
+ * share. */
+#define COMPARE_TIME_PERCENT     50u
+#define COMPARE_MIN_TIME_PERCENT 25u
 #define COMPARE_MAX_TIME_PERCENT 75u
 #define COLORIZE_TIME_PERCENT    8u
 
