@@ -203,16 +203,22 @@ static void test_after_an_overflow_deep_entries_get_only_their_share(void **stat
 
 #define RUN_NS 1000
 
+static void run_stage(struct search *search, const struct terms *terms, unsigned finds,
+                      struct budget spent)
+{
+    while (finds-- > 0)
+        search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
+    search_on_stage(search, terms, spent);
+}
+
 /* One visit, whose runs take the usual time. Returns them. */
 static uint64_t spend(struct search *search, unsigned finds)
 {
     const struct terms havoc = { .length = LENGTH_ENERGY };
     uint64_t runs = search_budget(search, &havoc, 0).runs;
-    while (finds-- > 0)
-        search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
     search->typical_run_ns = RUN_NS;
     const struct budget spent = { runs, RUN_NS * runs };
-    search_on_stage(search, &havoc, spent);
+    run_stage(search, &havoc, finds, spent);
     search_on_visit(search, spent);
     return runs;
 }
@@ -364,9 +370,7 @@ static double share_of_nic(enum policy policy, unsigned finds)
                                            NIC_MAX_TIME_PERCENT } };
     for (unsigned i = 0; i < 3000; i++) {
         if (search_starts_nic(search, now_ns)) {
-            for (unsigned find = 0; find < finds; find++)
-                search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
-            search_on_stage(search, &nic, (struct budget){ 10000, 10000 * RUN_NS });
+            run_stage(search, &nic, finds, (struct budget){ 10000, 10000 * RUN_NS });
             search_end_nic(search);
             nic_ns += 10000 * RUN_NS;
             now_ns += 10000 * RUN_NS;
@@ -401,16 +405,12 @@ static double share_of_stage(unsigned finds)
     for (; visits < 3000; visits++) {
         search_next(search, 0);
         if (search_allows(search, &terms, 0, (visits + turns) * turn.ns)) {
-            for (unsigned find = 0; find < finds; find++)
-                search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
-            search_on_stage(search, &terms, turn);
+            run_stage(search, &terms, finds, turn);
             turns++;
         }
         const struct terms havoc = { .length = LENGTH_ENERGY };
         search_budget(search, &havoc, 0);
-        for (unsigned find = 0; find < 4; find++)
-            search_on_find(search, &(struct novelty){ .reasons = KEEP_EDGE });
-        search_on_stage(search, &havoc, turn);
+        run_stage(search, &havoc, 4, turn);
         search_on_visit(search, turn);
     }
     finish(search);
