@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, sync
-from bench.bugs.contest import SANITIZED, bugs
+from bench.bugs.contest import SANITIZED, ablate, bugs
 from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
@@ -20,6 +20,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "build": contest.build_all,
     "report": contest.report,
     "bugs": bugs,
+    "ablate": ablate,
     "objectives": objectives.objectives,
     "replay": costs.replay,
     "counters": costs.counters,
@@ -34,6 +35,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
 }
 
 
+_ON_KNOWN_BUGS = ("bugs", "ablate")
 _FOR_BUGS = ("add", "half", "stalled", "longer", "build_only", "report_only")
 
 
@@ -43,7 +45,7 @@ def _names(text: str) -> list[str]:
 
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """What is allowed depends on the command."""
-    is_bugs = options.command == "bugs"
+    is_bugs = options.command in _ON_KNOWN_BUGS
     choices = [
         (options.targets, list(SUBJECTS) if is_bugs else list(TARGETS)),
         (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
@@ -52,7 +54,10 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
         for name in names:
             if name not in known:
                 parser.error(f"{name!r} is not one of {', '.join(known)}")
-    for name in ("plan", "corpus") if is_bugs else _FOR_BUGS:
+    foreign = ["plan", "corpus"] if is_bugs else list(_FOR_BUGS)
+    if options.command == "ablate":
+        foreign += ["contenders", "add", "longer"]
+    for name in foreign:
         if getattr(options, name) != parser.get_default(name):
             parser.error(f"{options.command} takes no --{name.replace('_', '-')}")
 
@@ -93,7 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--corpus", type=Path, help="replay this folder, for the one target named")
     add("--again", action="store_true", help="repeat the chosen trials, or compile-time's builds")
     add("--no-judge", action="store_true", help="leave coverage to a later `report`")
-    add = parser.add_argument_group("only for bugs").add_argument
+    add = parser.add_argument_group("only for bugs and ablate").add_argument
     add(
         "--add",
         action="append",
@@ -120,8 +125,10 @@ def _request(options: argparse.Namespace) -> Request:
     trials, seconds = (3, 10) if options.plan == "quick" else (5, 30)
     seconds = options.seconds or seconds
     folder = f"{seconds}s"
-    if options.command == "bugs":
-        folder = f"bugs-{folder}" + (f"-stalled-{options.stalled}s" if options.stalled else "")
+    if options.command in _ON_KNOWN_BUGS:
+        folder = f"{options.command}-{folder}" + (
+            f"-stalled-{options.stalled}s" if options.stalled else ""
+        )
     return Request(
         plan=options.plan,
         target_names=options.targets,

@@ -25,7 +25,7 @@ class Contender:
 
 
 # With rounds this short, even a trial of 12 s goes beyond the pioneer stage of every policy.
-_SHORT_ROUNDS = ("--round", "1")
+SHORT_ROUNDS = ("--round", "1")
 _ABLATIONS = {
     "default": (),
     "paper": ("--policy", "paper"),
@@ -76,7 +76,7 @@ CONTENDERS = {
         ),
         *(
             Contender(
-                f"ablation-{name}", Engine.MOBFUZZ, VARIANTS["mobfuzz"], (*_SHORT_ROUNDS, *options)
+                f"ablation-{name}", Engine.MOBFUZZ, VARIANTS["mobfuzz"], (*SHORT_ROUNDS, *options)
             )
             for name, options in _ABLATIONS.items()
         ),

@@ -44,8 +44,11 @@ def run(request: Request) -> None:
 
 
 def run_trials(pairs: Sequence[tuple[Target, Contender]], request: Request) -> list[str]:
-    """Runs those that are not yet done, and returns the names of those that failed."""
-    hands = plans.deal(pairs, request.trials, len(request.cores))
+    return run_hands(plans.deal(pairs, request.trials, len(request.cores)), request)
+
+
+def run_hands(hands: Sequence[Sequence[Trial]], request: Request) -> list[str]:
+    """Runs each core's trials that are not yet done, and returns the names of those that failed."""
     if request.again:
         for trial in (trial for hand in hands for trial in hand):
             shutil.rmtree(trial_folder(trial, request.results), ignore_errors=True)

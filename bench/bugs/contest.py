@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from bench import contest, cores
-from bench.bugs import starts
+from bench import contest, cores, plans
+from bench.bugs import ablation, starts
 from bench.bugs.naming import known_patches
 from bench.bugs.report import write_report
 from bench.bugs.subjects import SUBJECTS, Subject
@@ -110,9 +110,9 @@ def _warn_of_idle(targets: Mapping[str, Target], request: Request) -> None:
                 print(f"warning: {folder} added nothing to its seeds; does the program read them?")
 
 
-def bugs(request: Request) -> None:
-    """Count known bugs in programs without their fixes: build, run, name the crashes and report."""
-    subjects, contenders = _subjects(request), _contenders(request)
+def _prepare_all(
+    subjects: Sequence[Subject], contenders: Sequence[Contender], request: Request
+) -> dict[str, Target]:
     _claim_results(request)
     targets: dict[str, Target] = {}
 
@@ -120,6 +120,29 @@ def bugs(request: Request) -> None:
         targets[subject.name] = _prepare(subject, contenders, request)
 
     cores.share_out(subjects, request.cores, prepare)
+    return targets
+
+
+def ablate(request: Request) -> None:
+    """Estimate what each part of the search adds to bugs and branches, from random mixtures."""
+    subjects, default = _subjects(request), SANITIZED["mobfuzz"]
+    targets = _prepare_all(subjects, [default], request)
+    if request.build_only:
+        return
+    pairs = [(targets[each.name], default) for each in subjects]
+    dealt = plans.deal(pairs, request.trials, len(request.cores))
+    hands = [[ablation.mixed(trial) for trial in hand] for hand in dealt]
+    failures = [] if request.report_only else contest.run_hands(hands, request)
+    if request.judge:
+        contest.judge_trials(targets, request)
+    ablation.write_report(subjects, request)
+    contest.refuse(failures)
+
+
+def bugs(request: Request) -> None:
+    """Count known bugs in programs without their fixes: build, run, name the crashes and report."""
+    subjects, contenders = _subjects(request), _contenders(request)
+    targets = _prepare_all(subjects, contenders, request)
     if request.build_only:
         return
     pairs = list(product((targets[each.name] for each in subjects), contenders))

@@ -1,91 +1,19 @@
-"""Turns the stored trials into the time to each bug, and those times into tables."""
+"""The tables that compare the contenders on known bugs."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from statistics import mean, median
+from collections.abc import Iterable, Sequence
+from statistics import median
 
-from bench import cores
-from bench.bugs.naming import Bug, Kind, known_patches, name_crash
-from bench.bugs.subjects import HALVES, SUBJECTS, Subject
-from bench.commands import BenchError
+from bench.bugs.naming import Bug, Kind, known_patches
+from bench.bugs.outcomes import COMPARED, MEASURES, Measure, Outcome, Round, bugs_of, read_outcomes
+from bench.bugs.subjects import HALVES, Subject
 from bench.comparison import a12, figure, median_and_range, p_value
-from bench.objectives import nic_figures
-from bench.report import write_raw
 from bench.request import Request
-from bench.results import Result, Row, load_all, markdown_table, write_csv
+from bench.results import Row, markdown_table
 
 _CONTROL = "mobfuzz-plain"
 _PEERS = ("aflpp", "aflpp-cmplog")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    subject: Subject
-    result: Result
-    seconds: dict[Bug, float]  # to the first crash of each
-    nic: dict[str, float]  # empty for AFL++
-    horizon: int  # the seconds of an ordinary trial, which a longer one is cut to for mean times
-
-    def found(self, kind: Kind) -> set[tuple[str, str]]:
-        """By package, so that a bug that two programs share is one bug."""
-        return {(self.subject.package, bug.name) for bug in self.seconds if bug.kind is kind}
-
-    def time_to(self, patch: str) -> float:
-        return self.seconds.get(Bug(Kind.KNOWN, patch), math.inf)
-
-
-# A round is a contender's trials of one number, on one program or on all of a half.
-Round = Sequence[Outcome]
-Measure = Callable[[Round], float | None]
-
-
-def _distinct(kind: Kind) -> Measure:
-    return lambda outcomes: len(set().union(*(each.found(kind) for each in outcomes)))
-
-
-def _time_to_bugs(outcomes: Round) -> float:
-    """The restricted mean: a miss counts as the whole trial."""
-    return mean(
-        min(each.time_to(patch), each.horizon)
-        for each in outcomes
-        for patch in known_patches(each.subject)
-    )
-
-
-def _branches(outcomes: Round) -> float | None:
-    counts = [each.result.branches for each in outcomes]
-    return None if None in counts else sum(filter(None, counts))
-
-
-def _new_branches(outcomes: Round) -> float | None:
-    total = _branches(outcomes)
-    return total and total - sum(each.result.branches_over_time[0][1] for each in outcomes)
-
-
-def _nic(key: str) -> Measure:
-    return lambda outcomes: mean(each.nic[key] for each in outcomes) if outcomes[0].nic else None
-
-
-_COMPARED: dict[str, Measure] = {
-    "Known bugs": _distinct(Kind.KNOWN),
-    "Seconds to a bug": _time_to_bugs,
-    "Unfixed": _distinct(Kind.UNFIXED),
-    "Branches": _branches,
-    "New branches": _new_branches,
-    "Runs": lambda outcomes: sum(each.result.runs for each in outcomes),
-}
-_MEASURES = {**_COMPARED, "NIC's % of runs": _nic("% of runs"), "Of finds": _nic("% of finds")}
-
-
-def _outcome(result: Result, request: Request) -> Outcome:
-    subject, folder = SUBJECTS[result.target], result.folder(request.results)
-    seconds: dict[Bug, float] = {}
-    for path, time in sorted(result.crash_seconds.items(), key=lambda item: item[1]):
-        seconds.setdefault(name_crash(subject, folder / path), time)
-    nic = nic_figures(folder / "out") if result.executor else {}
-    return Outcome(subject, result, seconds, nic, request.seconds)
 
 
 def _rounds(outcomes: Iterable[Outcome]) -> dict[str, list[Round]]:
@@ -112,14 +40,14 @@ def _overview(scope: str, rounds: dict[str, list[Round]]) -> list[Row]:
             "Program": scope,
             "Contender": contender,
             "Trials": len(group),
-            **{name: median_and_range(_values(group, m)) for name, m in _MEASURES.items()},
+            **{name: median_and_range(_values(group, m)) for name, m in MEASURES.items()},
         }
         for contender, group in rounds.items()
     ]
 
 
 def _merit(name: str, rounds: Sequence[Round]) -> float:
-    values = _values(rounds, _COMPARED[name])
+    values = _values(rounds, COMPARED[name])
     if not values:
         return -math.inf
     return -median(values) if name == "Seconds to a bug" else median(values)
@@ -155,7 +83,7 @@ def _comparison(ours: Sequence[float], theirs: Sequence[float]) -> str:
 
 def _comparisons(scope: str, outcomes: Sequence[Outcome]) -> list[Row]:
     rows: dict[tuple[str, str], dict[str, object]] = {}
-    for name, measure in _COMPARED.items():
+    for name, measure in COMPARED.items():
         rivals = _rivals(outcomes, name)
         peers = [each for each in rivals if each.startswith("better ")]
         for ours in (each for each in rivals if each not in (*peers, _CONTROL)):
@@ -178,14 +106,6 @@ def _censored(outcomes: Sequence[Outcome], bug: Bug) -> str:
     return f"{time} ({sum(map(math.isfinite, times))}/{len(times)})"
 
 
-def _bugs_of(outcomes: Sequence[Outcome], kind: Kind) -> list[Bug]:
-    """For the trials of one program. A known bug is there even if nobody found it."""
-    if kind is Kind.KNOWN:
-        return [Bug(kind, patch) for patch in known_patches(outcomes[0].subject)]
-    found = {bug for each in outcomes for bug in each.seconds if bug.kind is kind}
-    return sorted(found, key=lambda bug: bug.name)
-
-
 def _times(programs: dict[str, list[Outcome]], kind: Kind) -> str:
     contenders = sorted({each.result.contender for group in programs.values() for each in group})
     rows = [
@@ -197,7 +117,7 @@ def _times(programs: dict[str, list[Outcome]], kind: Kind) -> str:
             },
         }
         for program, group in programs.items()
-        for bug in _bugs_of(group, kind)
+        for bug in bugs_of(group, kind)
     ]
     return markdown_table(rows) if rows else "None.\n"
 
@@ -226,37 +146,8 @@ def _half(half: str, outcomes: Sequence[Outcome]) -> list[str]:
     ]
 
 
-def _raw(outcome: Outcome) -> list[Row]:
-    """A miss has a row too, with the length of the trial."""
-    result = outcome.result
-    return [
-        {
-            "program": result.target,
-            "contender": result.contender,
-            "trial": result.trial,
-            "kind": kind.value,
-            "bug": bug.name,
-            "seconds": outcome.seconds.get(bug, result.seconds),
-            "found": int(bug in outcome.seconds),
-        }
-        for kind in Kind
-        for bug in _bugs_of([outcome], kind)
-    ]
-
-
 def write_report(subjects: Sequence[Subject], request: Request) -> None:
-    """The raw files get every stored trial, and the tables those on these programs."""
-    results, trials = request.results, load_all(request.results)
-    if not {result.target for result in trials} & {each.name for each in subjects}:
-        raise BenchError(f"{results} holds no trials of these programs")
-    print(f"{sum(result.crashes for result in trials)} crashes to name", flush=True)
-    outcomes: list[Outcome] = []
-    cores.share_out(trials, request.cores, lambda each: outcomes.append(_outcome(each, request)))
-    outcomes.sort(key=lambda e: (e.subject.name, e.result.contender, e.result.trial))
-    write_raw(results, trials)
-    write_csv(results / "bugs.csv", [row for each in outcomes for row in _raw(each)])
-
-    outcomes = [each for each in outcomes if each.subject in subjects]
+    results, outcomes = request.results, read_outcomes(subjects, request)
     start = "a corpus on which AFL++ has stalled" if request.stalled else "sample files"
     parts = [f"# Known bugs in trials of {request.seconds} s, from {start}\n"]
     for half in HALVES:
