@@ -95,8 +95,7 @@ static bool any_matches(const std::vector<std::string> &patterns, StringRef name
     });
 }
 
-/* Such as "json::Reader::parse". Empty for a C function. */
-static std::string qualified_name(const std::string &linker_name)
+std::string qualified_name(const std::string &linker_name)
 {
     ItaniumPartialDemangler demangler;
     if (demangler.partialDemangle(linker_name.c_str()))

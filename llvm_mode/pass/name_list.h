@@ -19,6 +19,9 @@ class Function;
 namespace mobfuzz
 {
 
+/* Such as "json::Reader::parse". Empty for a C function. */
+std::string qualified_name(const std::string &linker_name);
+
 class NameList
 {
 public:
