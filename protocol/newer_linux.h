@@ -15,6 +15,10 @@
 #define SYS_faccessat2 439 /* Linux 5.8 */
 #endif
 
+#ifndef CLOSE_RANGE_CLOEXEC
+#define CLOSE_RANGE_CLOEXEC (1u << 2) /* Linux 5.11 */
+#endif
+
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22 /* Linux 5.14 */
 #endif

@@ -38,6 +38,7 @@ void descriptors_list(struct descriptors *descriptors, const struct request *req
             /* Higher ones need no restoring: a run that would change one is released. */
             if (fd >= 0 && fd < private_fd && fd != folder)
                 add(descriptors, fd, request->fd_is_inherited[fd]);
+            descriptors->has_high_ones |= fd >= private_fd + PRIVATE_FD_COUNT;
             at += entry->d_reclen;
         }
     }

@@ -23,6 +23,7 @@ struct descriptor {
 struct descriptors {
     int private_fd;
     bool is_complete;             /* false if there are too many, or /proc is missing */
+    bool has_high_ones;           /* above the private ones, which are not listed */
     struct rlimit programs_limit; /* which a worker lowers */
     unsigned count;
     struct descriptor list[DESCRIPTORS_MAX]; /* by ascending number, all below private_fd */

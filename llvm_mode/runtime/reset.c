@@ -180,7 +180,7 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
         end_run(worker, (int)call.args[0]);
 
     worker->context = context;
-    if (!calls_serve(&worker->changes, &call, worker->session.progress->started_ns)) {
+    if (!calls_serve(&worker->changes, &call, worker->session.progress)) {
         worker->session.channel->response.refused_call = (uint32_t)call.number;
         release(worker);
     }

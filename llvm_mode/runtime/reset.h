@@ -10,6 +10,8 @@
  *   reset_filter.c    which calls go straight through
  *   reset_calls.c     what becomes of the others
  *   reset_signals.c   signal state, which the kernel never sees
+ *   reset_settings.c  the umask, the working folder and limits
+ *   reset_timers.c    timers and the processor clock
  *   reset_standby.c   how a run gets out of the filter
  *   reset_streams.c   buffers for output that nobody reads
  *   reset_mappings.c  mappings and the heap's end

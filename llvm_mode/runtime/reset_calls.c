@@ -2,8 +2,12 @@
 
 #ifdef __x86_64__
 
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/fiemap.h>
+#include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -15,35 +19,113 @@ static bool is_private(const struct descriptors *descriptors, int fd)
     return fd >= descriptors->private_fd && fd < descriptors->private_fd + PRIVATE_FD_COUNT;
 }
 
-/* For a call that closes or replaces fd, or sets its flags. */
-static bool change_descriptor(struct descriptors *descriptors, struct call *call, int fd)
+static void note_change(struct descriptors *descriptors, int fd)
 {
-    if (fd >= descriptors->private_fd || is_private(descriptors, (int)call->args[0]))
-        return false;
     if (fd == STDERR_FILENO)
         streams_unbuffer_stderr();
     struct descriptor *original = descriptors_find(descriptors, fd);
     if (original)
         original->is_changed = true;
+}
+
+/* For a call that closes or replaces fd, or sets its flags. */
+static bool change_descriptor(struct descriptors *descriptors, struct call *call, int fd)
+{
+    if (fd >= descriptors->private_fd || is_private(descriptors, (int)call->args[0]))
+        return false;
+    note_change(descriptors, fd);
     return call_perform(call);
 }
 
+/* A loop that closes every number does not get ours. The channel's is open in a fork too. */
+static bool serve_close(struct descriptors *descriptors, struct call *call)
+{
+    int fd = (int)call->args[0];
+    if (fd < descriptors->private_fd)
+        return change_descriptor(descriptors, call, fd);
+    call->result = fd == descriptors->private_fd ? 0 : -EBADF;
+    return is_private(descriptors, fd) || !descriptors->has_high_ones;
+}
+
+static bool serve_close_range(struct descriptors *descriptors, struct call *call)
+{
+    unsigned first = (unsigned)call->args[0];
+    unsigned last = MIN((unsigned)call->args[1], (unsigned)descriptors->private_fd - 1);
+    if (first > last || ((unsigned)call->args[2] & ~CLOSE_RANGE_CLOEXEC) ||
+        descriptors->has_high_ones)
+        return false;
+    for (unsigned i = 0; i < descriptors->count; i++)
+        if ((unsigned)descriptors->list[i].fd - first <= last - first)
+            note_change(descriptors, descriptors->list[i].fd);
+    call->result = sys_call(SYS_close_range, first, last, call->args[2]);
+    return true;
+}
+
+/* What belongs to the open file ends with it, or else outlasts a run under fork too. */
 static bool serve_fcntl(struct descriptors *descriptors, struct call *call)
 {
     int fd = (int)call->args[0];
-    switch (call->args[1]) {
+    switch ((int)call->args[1]) {
     case F_SETFD:
+    case F_SETLK: /* the process's locks end when the descriptor is put back */
+    case F_SETLKW:
         return change_descriptor(descriptors, call, fd);
     case F_DUPFD:
     case F_DUPFD_CLOEXEC:
         return call->args[2] < descriptors->private_fd && call_perform(call);
     case F_SETFL:
+        return !is_private(descriptors, fd) && !(call->args[2] & O_ASYNC) && call_perform(call);
     case F_GETLK:
-    case F_SETLK:
-    case F_SETLKW:
-        /* These end with the file, if it is the run's own. */
-        return !descriptors_find(descriptors, fd) && fd < descriptors->private_fd &&
-               !(call->args[1] == F_SETFL && (call->args[2] & O_ASYNC)) && call_perform(call);
+    case F_OFD_GETLK:
+    case F_OFD_SETLK:
+    case F_GETPIPE_SZ:
+    case F_SETPIPE_SZ:
+    case F_ADD_SEALS:
+    case F_GET_SEALS:
+        return !is_private(descriptors, fd) && call_perform(call);
+    default:
+        return false;
+    }
+}
+
+static bool serve_ioctl(struct descriptors *descriptors, struct call *call)
+{
+    switch ((uint32_t)call->args[1]) {
+    case FIOCLEX:
+    case FIONCLEX:
+        return change_descriptor(descriptors, call, (int)call->args[0]);
+    case FIOASYNC:
+    case TIOCSCTTY:
+    case TIOCNOTTY:
+        return false;
+    case FIGETBSZ:
+    case FS_IOC_GETFLAGS:
+    case FS_IOC_FIEMAP:
+        return call_perform(call);
+    default: /* the rest of a terminal's, which are not about the process */
+        return _IOC_TYPE(call->args[1]) == 'T' && call_perform(call);
+    }
+}
+
+/* Programs give up privileges that they do not have. The call takes count ids, and -1 keeps one. */
+static bool keep_ids(struct call *call, long query, unsigned count)
+{
+    unsigned real = 0, effective = 0, saved = 0;
+    sys_call(query, &real, &effective, &saved);
+    for (unsigned i = 0; i < count; i++)
+        if ((unsigned)call->args[i] != real && (int)call->args[i] != -1)
+            return false;
+    return real == effective && real == saved && call_perform(call);
+}
+
+static bool serve_prctl(struct call *call)
+{
+    switch ((int)call->args[0]) {
+    case PR_CAPBSET_READ:
+    case PR_GET_DUMPABLE:
+    case PR_GET_KEEPCAPS:
+    case PR_GET_SECUREBITS:
+        return call_perform(call);
     default:
         return false;
     }
@@ -88,51 +170,19 @@ static bool open_for_writing(struct changes *changes, struct call *call, long pa
     return *prefix && change_names(changes, call, flags & O_CREAT ? path : 0, 0);
 }
 
-/* The processor clock starts from zero in every run, as it does in a fork. */
-static bool serve_clock(struct changes *changes, struct call *call, uint64_t started_ns)
+/* The server may be late in killing a run, but not by more than the second term. */
+static uint64_t time_left_ns(const struct progress *progress)
 {
-    clockid_t clock = (clockid_t)call->args[0];
-    if (clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID)
-        return clock >= 0 && call_perform(call);
-
-    uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    if (!changes->earlier_cpu_ns) {
-        uint64_t elapsed_ns = sys_clock_ns(CLOCK_MONOTONIC) - started_ns;
-        changes->earlier_cpu_ns = cpu_ns - MIN(elapsed_ns, cpu_ns - 1);
-    }
-    *(struct timespec *)call->args[1] = timespec_from_ns(cpu_ns - changes->earlier_cpu_ns);
-    call->result = 0;
-    return true;
+    uint64_t deadline_ns = progress->deadline_ns;
+    if (deadline_ns == 0 || deadline_ns == DEADLINE_CONDEMNED)
+        return UINT64_MAX;
+    return deadline_ns - progress->started_ns + SERVER_SUSPENDED_MS * NS_PER_MS;
 }
 
-bool calls_serve(struct changes *changes, struct call *call, uint64_t started_ns)
+static bool serve_file_call(struct changes *changes, struct call *call)
 {
     const long *args = call->args;
     switch (call->number) {
-    case SYS_brk:
-    case SYS_mmap:
-    case SYS_munmap:
-    case SYS_mremap:
-    case SYS_mprotect:
-    case SYS_madvise:
-    case SYS_msync:
-        return mappings_serve(&changes->mappings, call);
-
-    case SYS_rt_sigaction:
-    case SYS_rt_sigprocmask:
-    case SYS_sigaltstack:
-        return signals_serve(&changes->signals, call);
-
-    case SYS_close:
-        return change_descriptor(&changes->descriptors, call, (int)args[0]);
-    case SYS_dup2:
-    case SYS_dup3:
-        return change_descriptor(&changes->descriptors, call, (int)args[1]);
-    case SYS_fcntl:
-        return serve_fcntl(&changes->descriptors, call);
-    case SYS_ioctl:
-        return (args[1] == FIONREAD || args[1] == TIOCGPGRP) && call_perform(call);
-
     case SYS_open:
         return open_for_writing(changes, call, args[0], args[1]);
     case SYS_creat:
@@ -164,18 +214,95 @@ bool calls_serve(struct changes *changes, struct call *call, uint64_t started_ns
     case SYS_fchmod:
     case SYS_fchmodat:
     case SYS_fchown:
+    case SYS_chown:
+    case SYS_lchown:
+    case SYS_fchownat:
+    case SYS_utime:
+    case SYS_utimes:
     case SYS_utimensat:
+    case SYS_setxattr:
+    case SYS_lsetxattr:
+    case SYS_fsetxattr:
+    case SYS_removexattr:
+    case SYS_lremovexattr:
+    case SYS_fremovexattr:
         return change_files(changes, call);
+    default:
+        return false;
+    }
+}
 
+bool calls_serve(struct changes *changes, struct call *call, const struct progress *progress)
+{
+    const long *args = call->args;
+    switch (call->number) {
+    case SYS_brk:
+    case SYS_mmap:
+    case SYS_munmap:
+    case SYS_mremap:
+    case SYS_mprotect:
+    case SYS_madvise:
+    case SYS_msync:
+        return mappings_serve(&changes->mappings, call);
+
+    case SYS_rt_sigaction:
+    case SYS_rt_sigprocmask:
+    case SYS_sigaltstack:
+        return signals_serve(&changes->signals, call);
+
+    case SYS_close:
+        return serve_close(&changes->descriptors, call);
+    case SYS_close_range:
+        return serve_close_range(&changes->descriptors, call);
+    case SYS_dup2:
+    case SYS_dup3:
+        return change_descriptor(&changes->descriptors, call, (int)args[1]);
+    case SYS_fcntl:
+        return serve_fcntl(&changes->descriptors, call);
+    case SYS_ioctl:
+        return serve_ioctl(&changes->descriptors, call);
+
+    case SYS_umask:
+    case SYS_chdir:
+    case SYS_fchdir:
+    case SYS_getrlimit:
+    case SYS_setrlimit:
+    case SYS_prlimit64:
+        return settings_serve(&changes->settings, &changes->descriptors, call,
+                              time_left_ns(progress));
+
+    case SYS_alarm:
+    case SYS_setitimer:
+    case SYS_getitimer:
+    case SYS_timer_create:
+    case SYS_timer_settime:
+    case SYS_timer_gettime:
+    case SYS_timer_delete:
+        return timers_serve(&changes->timers, call, time_left_ns(progress));
+    case SYS_clock_gettime:
+    case SYS_getrusage:
+    case SYS_times:
+        return timers_serve_clock(&changes->timers, call, progress->started_ns);
+
+    case SYS_setuid:
+        return keep_ids(call, SYS_getresuid, 1);
+    case SYS_setreuid:
+        return keep_ids(call, SYS_getresuid, 2);
+    case SYS_setresuid:
+        return keep_ids(call, SYS_getresuid, 3);
+    case SYS_setgid:
+        return keep_ids(call, SYS_getresgid, 1);
+    case SYS_setregid:
+        return keep_ids(call, SYS_getresgid, 2);
+    case SYS_setresgid:
+        return keep_ids(call, SYS_getresgid, 3);
+    case SYS_prctl:
+        return serve_prctl(call);
     case SYS_gettid:
         call->result = changes->process_id; /* that of the thread which a release moves to */
         return true;
-    case SYS_prlimit64:
-        return !args[2] && call_perform(call);
-    case SYS_clock_gettime:
-        return serve_clock(changes, call, started_ns);
     default:
-        return false;
+        return serve_file_call(changes, call);
     }
 }
 
@@ -183,9 +310,9 @@ bool calls_undo(struct changes *changes)
 {
     signals_undo(&changes->signals);
     changes->has_changed_files = false;
-    changes->earlier_cpu_ns = 0;
-    return changes->names_with_our_id <= 0 && mappings_undo(&changes->mappings) &&
-           descriptors_restore(&changes->descriptors);
+    timers_undo(&changes->timers);
+    return changes->names_with_our_id <= 0 && settings_undo(&changes->settings) &&
+           mappings_undo(&changes->mappings) && descriptors_restore(&changes->descriptors);
 }
 
 void calls_release(struct changes *changes, ucontext_t *context)
@@ -194,6 +321,8 @@ void calls_release(struct changes *changes, ucontext_t *context)
     descriptors_release(&changes->descriptors);
     signals_release(&changes->signals, context);
     streams_unbuffer_stderr();
+    settings_release(&changes->settings);
+    timers_release(&changes->timers);
 }
 
 #endif

@@ -8,13 +8,18 @@
 #include "llvm_mode/runtime/descriptors.h"
 #include "llvm_mode/runtime/reset_call.h"
 #include "llvm_mode/runtime/reset_mappings.h"
+#include "llvm_mode/runtime/reset_settings.h"
 #include "llvm_mode/runtime/reset_signals.h"
+#include "llvm_mode/runtime/reset_timers.h"
+#include "llvm_mode/runtime/session.h"
 
 /* All that the current run has changed, but for memory. */
 struct changes {
     struct descriptors descriptors;
     struct signals signals;
     struct mappings mappings;
+    struct settings settings;
+    struct timers timers;
 
     /* Files outlast a run under fork too, so they are not undone. But the input may be one. */
     bool has_changed_files;
@@ -22,14 +27,10 @@ struct changes {
     /* A name made from the process id must be free in the next run, which needs another id then. */
     long process_id;
     long names_with_our_id; /* made, less removed */
-
-    /* The processor time of earlier runs; 0 until this run asks for its own. */
-    uint64_t earlier_cpu_ns;
 };
 
-/* Gives the call its result, or returns false without making it if it could not be undone.
- * started_ns is when the run began. */
-bool calls_serve(struct changes *changes, struct call *call, uint64_t started_ns);
+/* Gives the call its result, or returns false without making it if it could not be undone. */
+bool calls_serve(struct changes *changes, struct call *call, const struct progress *progress);
 
 /* False if the worker is no longer fit for another run. */
 bool calls_undo(struct changes *changes);

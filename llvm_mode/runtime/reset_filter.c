@@ -14,6 +14,9 @@
 #include "base/memory.h"
 #include "protocol/syscall.h"
 
+/* What isatty asks from glibc 2.42 on. Its structure's header clashes with libc's. */
+#define TCGETS2_REQUEST _IOR('T', 0x2a, char[44])
+
 /* The kernel remembers these, and lets them through without running the filter. */
 static const uint16_t always_allowed[] = {
     /* Reading */
@@ -24,15 +27,26 @@ static const uint16_t always_allowed[] = {
     SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     /* Asking about the process and the machine */
     SYS_getpid, SYS_getppid, SYS_getpgrp, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
-    SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getrlimit, SYS_getpriority, SYS_uname,
-    SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_gettimeofday, SYS_time,
-    SYS_clock_getres, SYS_rt_sigpending,
+    SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getsid, SYS_getpgid, SYS_capget,
+    SYS_getpriority, SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity,
+    SYS_gettimeofday, SYS_time, SYS_clock_getres, SYS_rt_sigpending, SYS_mincore, SYS_get_mempolicy,
+    SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_get_priority_min,
+    SYS_sched_get_priority_max,
     /* Waiting */
     SYS_futex, SYS_poll, SYS_select, SYS_pselect6, SYS_nanosleep, SYS_clock_nanosleep, SYS_pause,
-    SYS_sched_yield, SYS_restart_syscall, SYS_fsync, SYS_fdatasync,
+    SYS_sched_yield, SYS_restart_syscall, SYS_fsync, SYS_fdatasync, SYS_ppoll, SYS_epoll_wait,
+    SYS_epoll_pwait,
+    /* Waiting for children, of which a worker has none */
+    SYS_wait4, SYS_waitid,
     /* Making descriptors. A look-up of a user's name tries a socket. */
     SYS_dup, SYS_pipe, SYS_pipe2, SYS_socket, SYS_socketpair, SYS_connect, SYS_eventfd2,
-    SYS_memfd_create,
+    SYS_memfd_create, SYS_eventfd, SYS_epoll_create, SYS_epoll_create1, SYS_timerfd_create,
+    SYS_signalfd4, SYS_inotify_init, SYS_inotify_init1, SYS_accept, SYS_accept4,
+    /* Changing an open file. That ends with it, or else outlasts a run under fork too. */
+    SYS_flock, SYS_epoll_ctl, SYS_timerfd_settime, SYS_timerfd_gettime, SYS_inotify_add_watch,
+    SYS_inotify_rm_watch, SYS_bind, SYS_listen, SYS_shutdown, SYS_setsockopt, SYS_getsockopt,
+    SYS_getsockname, SYS_getpeername, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_recvfrom,
+    SYS_recvmsg,
     /* Leaving the trap handler */
     SYS_rt_sigreturn
 };
@@ -48,7 +62,7 @@ struct rule {
 
 struct program {
     unsigned short length;
-    struct sock_filter steps[320];
+    struct sock_filter steps[384];
 };
 
 static void add(struct program *program, uint16_t code, uint32_t value)
@@ -113,12 +127,17 @@ bool filter_install(const struct descriptors *descriptors)
         { SYS_openat, 2, writing, 0, 0 },
         { SYS_close, 0, ~0u, (uint32_t)own_fds.first, (uint32_t)own_fds.end - 1 },
         { SYS_ioctl, 1, ~0u, TCGETS, TCGETS },
+        { SYS_ioctl, 1, ~0u, TCGETS2_REQUEST, TCGETS2_REQUEST },
         { SYS_ioctl, 1, ~0u, TIOCGWINSZ, TIOCGWINSZ },
         { SYS_fcntl, 1, ~0u, F_GETFD, F_GETFD },
         { SYS_fcntl, 1, ~0u, F_GETFL, F_GETFL },
         { SYS_writev, 0, ~0u, 0, last_fd },
         { SYS_pwrite64, 0, ~0u, 0, last_fd },
         { SYS_ftruncate, 0, ~0u, 0, last_fd },
+        { SYS_pwritev, 0, ~0u, 0, last_fd },
+        { SYS_fallocate, 0, ~0u, 0, last_fd },
+        { SYS_sendfile, 0, ~0u, 0, last_fd },
+        { SYS_copy_file_range, 2, ~0u, 0, last_fd },
         { SYS_open, 1, writing, 0, 0 },
         { SYS_clock_gettime, 0, ~0u, CLOCK_REALTIME, CLOCK_MONOTONIC },
     };

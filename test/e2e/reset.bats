@@ -6,8 +6,8 @@ load helpers
 
 UNDONE=(globals stack heap large-block block-and-global mapping map-input empty-ranges discard
     arguments libc library open close redirect offset remove-input
-    rewrite-input replace-input signals quick-exit)
-FORKED=(unmap protect close-all raise timer thread child exec folder limit)
+    rewrite-input replace-input signals quick-exit close-all timer folder limit umask lock)
+FORKED=(unmap protect raise near-timer thread child exec)
 
 # replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.
 replay() {

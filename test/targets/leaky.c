@@ -101,6 +101,9 @@ static void describe_process(FILE *out)
     fprintf(out, "handler=%d blocked=%d signal_stack=%zu limit=%lu folder=%s ",
             action.sa_handler != SIG_DFL, sigismember(&mask, SIGUSR1), stack.ss_size,
             limit.rlim_cur, getcwd(folder, sizeof folder));
+    struct flock lock = { .l_type = F_WRLCK };
+    fcntl(early_fd, F_OFD_GETLK, &lock);
+    fprintf(out, "umask=%o alarm=%u lock=%d ", umask(022), alarm(0), lock.l_type);
     fprintf(out, "next_fd=%d stdout=%o,%d early_offset=%ld tired=%d\n", dup(STDERR_FILENO),
             output.st_mode, fcntl(STDOUT_FILENO, F_GETFD), lseek(early_fd, 0, SEEK_CUR),
             clock() > CLOCKS_PER_SEC / 5);
@@ -185,6 +188,12 @@ static void change_process(const char *deed)
         signal(SIGUSR1, on_signal), raise(SIGUSR1);
     if (!strcmp(deed, "timer"))
         setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_sec = 1000 }, NULL);
+    if (!strcmp(deed, "near-timer"))
+        alarm(15);
+    if (!strcmp(deed, "umask"))
+        umask(0777);
+    if (!strcmp(deed, "lock"))
+        fcntl(early_fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
     if (!strcmp(deed, "thread"))
         pthread_create(&thread, NULL, in_thread, NULL), pthread_join(thread, NULL);
     if (!strcmp(deed, "child") && (fork() == 0 || wait(NULL) < 0))

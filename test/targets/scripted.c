@@ -14,9 +14,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -167,8 +171,99 @@ static long set_signal_stack(unsigned n)
 
 static long ask_who_we_are(unsigned n)
 {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
     return (getpid() == syscall(SYS_gettid)) + 2 * (clock() < CLOCKS_PER_SEC) +
-           4 * !getenv(NAME(n)) + 8L * setenv(NAME(n), "set", 1);
+           16 * usage.ru_utime.tv_sec + 4 * !getenv(NAME(n)) + 8L * setenv(NAME(n), "set", 1);
+}
+
+static long change_process(unsigned n)
+{
+    switch (n % 3) {
+    case 0:
+        return umask(n & 077);
+    case 1:
+        return (n & 8 ? fchdir(folder) : chdir(own_name)) + access(own_name, F_OK);
+    default:
+        return setuid(getuid()) + setresgid(-1, getgid(), -1);
+    }
+}
+
+/* A hard limit is never raised, which only some users may do. */
+static long set_limit(unsigned n)
+{
+    static const struct {
+        int resource;
+        rlim_t least;
+    } kinds[] = { { RLIMIT_NOFILE, 64 },      { RLIMIT_CORE, 0 },   { RLIMIT_FSIZE, 1 << 20 },
+                  { RLIMIT_STACK, 16 << 20 }, { RLIMIT_CPU, 1000 }, { RLIMIT_DATA, 1 << 30 } };
+    struct rlimit limit;
+    getrlimit(PICK(kinds, n).resource, &limit);
+    struct rlimit wanted = { PICK(kinds, n).least + n, limit.rlim_max };
+    if (n & 64 && wanted.rlim_cur < limit.rlim_max)
+        wanted.rlim_max = wanted.rlim_cur;
+    return setrlimit(PICK(kinds, n).resource, &wanted) + (long)(limit.rlim_cur % 100003) +
+           (long)(limit.rlim_max % 100003);
+}
+
+/* Too far off to fire. What was left of the last setting is rounded, as it depends on the time. */
+static long set_watchdog(unsigned n)
+{
+    static timer_t timer;
+    static int has_timer;
+    long seconds = n & 64 ? 0 : 1000 * (n + 1L);
+    struct itimerval old = { 0 };
+    struct itimerspec older = { 0 };
+    if (n % 4 == 0)
+        old.it_value.tv_sec = alarm((unsigned)seconds);
+    else if (n % 4 == 1)
+        setitimer((int)(n / 4 % 3), &(struct itimerval){ .it_value.tv_sec = seconds }, &old);
+    else if (!has_timer)
+        return (has_timer = !timer_create(CLOCK_MONOTONIC, NULL, &timer)) + (long)timer;
+    else if (n % 4 == 2)
+        timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_sec = seconds }, &older);
+    else
+        return has_timer = timer_delete(timer);
+    return (old.it_value.tv_sec + older.it_value.tv_sec + 500) / 1000;
+}
+
+static long lock_file(unsigned n)
+{
+    int fd = openat(n & 8 ? top : folder, ".", O_RDONLY);
+    return flock(fd, (n & 1 ? LOCK_EX : LOCK_SH) | LOCK_NB);
+}
+
+static long await_event(unsigned n)
+{
+    int ends[2] = { -1, -1 };
+    if (n % 3 == 0)
+        ends[0] = ends[1] = eventfd(0, 0);
+    else if (n % 3 == 1 ? pipe(ends) : socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+        return -1;
+    int set = epoll_create1(0);
+    struct epoll_event event = { .events = EPOLLIN };
+    epoll_ctl(set, EPOLL_CTL_ADD, ends[0], &event);
+    if (n & 8 && write(ends[1], &(uint64_t){ 1 }, sizeof(uint64_t)) < 0)
+        return -1;
+    return 100L * epoll_wait(set, &event, 1, 0) + set;
+}
+
+static long use_descriptor(unsigned n)
+{
+    int fd = (int)(n / 8 % 3);
+    char terminal[64];
+    switch (n % 5) {
+    case 0:
+        return ioctl(fd, _IOR('T', 0x2a, char[44]), terminal); /* TCGETS2 */
+    case 1:
+        return ioctl(fd, n & 64 ? FIOCLEX : FIONCLEX);
+    case 2:
+        return syscall(436, fd + 2, TRANSCRIPT_FD - 1, 0); /* close_range */
+    case 3:
+        return syscall(436, TRANSCRIPT_FD + 4, ~0u, 0);
+    default:
+        return fileno(tmpfile() ?: stdin);
+    }
 }
 
 /* ---- Steps that it cannot ---- */
@@ -185,11 +280,6 @@ static long break_pipe(unsigned n)
         return -1;
     close(ends[0]);
     return write(ends[1], "text", n % 4 + 1) + signals_handled;
-}
-
-static long set_alarm(unsigned n)
-{
-    return alarm(1000 + n) > 0;
 }
 
 static long await_timer(unsigned n)
@@ -229,23 +319,6 @@ static long start_thread(unsigned n)
     pthread_create(&thread, NULL, append_in_thread, &n);
     pthread_join(thread, &result);
     return result != NULL;
-}
-
-static long change_process(unsigned n)
-{
-    struct rlimit limit;
-    getrlimit(RLIMIT_NOFILE, &limit);
-    switch (n % 4) {
-    case 0:
-        return umask(n & 077);
-    case 1:
-        return fchdir(folder) + access(own_name, F_OK);
-    case 2:
-        return flock(folder, LOCK_EX | LOCK_NB);
-    default:
-        limit.rlim_cur = 64 + n;
-        return setrlimit(RLIMIT_NOFILE, &limit);
-    }
 }
 
 static void recover(int number)
@@ -329,10 +402,16 @@ static const struct step {
               STEP(set_action),
               STEP(set_mask),
               STEP(set_signal_stack),
-              STEP(ask_who_we_are) },
-  rare[] = { STEP(send_signal),   STEP(send_signal),      STEP(break_pipe),   STEP(set_alarm),
-             STEP(await_timer),   STEP(start_child),      STEP(start_thread), STEP(change_process),
-             STEP(survive_fault), STEP(pass_bad_pointer), STEP(die),          STEP(leave) };
+              STEP(ask_who_we_are),
+              STEP(change_process),
+              STEP(set_limit),
+              STEP(set_watchdog),
+              STEP(lock_file),
+              STEP(await_event),
+              STEP(use_descriptor) },
+  rare[] = { STEP(send_signal), STEP(send_signal),  STEP(break_pipe),    STEP(await_timer),
+             STEP(start_child), STEP(start_thread), STEP(survive_fault), STEP(pass_bad_pointer),
+             STEP(die),         STEP(leave) };
 
 /* Out of the way of the descriptors that the steps shuffle. */
 static int keep(int fd, int number)
