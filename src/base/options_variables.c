@@ -31,7 +31,13 @@ static const char *const variables_of_other_commands[] = {
 };
 /* clang-format on */
 
-static const char *const families_of_other_commands[] = { "AFL_LLVM_", "AFL_GCC_", "AFL_QEMU_" };
+/* Each belongs to the command with that variable_prefix, if there is one. */
+static const struct {
+    const char *prefix;
+    const char *owner;
+} families[] = { { "AFL_LLVM_", "AFL_LLVM_" },
+                 { "AFL_GCC_", "AFL_LLVM_" },
+                 { "AFL_QEMU_", "AFL_QEMU_" } };
 
 static bool reads_variable(const struct command_spec *command, const char *name)
 {
@@ -49,9 +55,9 @@ static bool reads_variable(const struct command_spec *command, const char *name)
 static bool claims_variable(const struct command_spec *command, const char *name)
 {
     const char *prefix = command->variable_prefix;
-    for (size_t i = 0; prefix && i < COUNT_OF(families_of_other_commands); i++)
-        if (starts_with(name, families_of_other_commands[i]))
-            return strcmp(prefix, families_of_other_commands[i]) == 0;
+    for (size_t i = 0; prefix && i < COUNT_OF(families); i++)
+        if (starts_with(name, families[i].prefix))
+            return strcmp(prefix, families[i].owner) == 0;
     return prefix && starts_with(name, prefix);
 }
 

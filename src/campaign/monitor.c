@@ -12,6 +12,7 @@ static struct queue_figures queue_figures(const struct monitor *monitor)
 {
     const struct store *store = &monitor->campaign->store;
     const struct queue *queue = &store->queue;
+    const struct queue_order *order = &monitor->campaign->search->order;
     return (struct queue_figures){ .total = queue->count,
                                    .favoured = queue->favoured.count,
                                    .pending = queue->pending,
@@ -21,7 +22,8 @@ static struct queue_figures queue_figures(const struct monitor *monitor)
                                    .variable = queue->variable,
                                    .pareto = queue->front_size,
                                    .max_depth = queue->max_depth,
-                                   .cycles_done = monitor->campaign->search->order.cycles_done,
+                                   .cycles_done = order->cycles_done,
+                                   .cycles_without_finds = order->cycles_without_finds,
                                    .current_id = monitor->current_id,
                                    .last_find_unix = monitor->campaign->totals.last_find_unix };
 }

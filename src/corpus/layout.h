@@ -8,6 +8,9 @@
 #define FRONT_FILE     "pareto.csv"
 #define JOURNAL_FILE   ".journal"
 
+/* Where AFL++ puts the results of a run without -M or -S. */
+#define AFLPP_INSTANCE "default"
+
 /* In the order of enum finding_kind. Scripts take every folder with "crashes" in its name for true
  * crashes, so the last must not have that word. */
 #define FINDING_FOLDERS "crashes", "hangs", "unconfirmed"

@@ -14,6 +14,8 @@
 #include "base/folder.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/shell.h"
+#include "base/text.h"
 #include "corpus/earlier_run.h"
 #include "corpus/layout.h"
 #include "corpus/setup_file.h"
@@ -24,9 +26,6 @@
 
 /* AFL++ imports only from an instance that has this file. */
 static const char MAIN_MARKER[] = "is_main_node";
-
-/* Where AFL++ puts the results of a run without -M or -S. */
-static const char AFLPP_INSTANCE[] = "default";
 
 char *output_path(const struct output *output, const char *format, ...)
 {
@@ -205,6 +204,28 @@ static bool create_subfolders(const struct output *output, struct error *err)
     return ok && (!output->config.instance || create_subfolder(output, "", ".synced", err));
 }
 
+/* In AFL++'s form. Its afl-whatsup finds instances by this file. */
+static bool write_fuzzer_setup(const struct output *output, struct error *err)
+{
+    struct text_buffer text = { 0 };
+    text_append(&text, "# environment variables:\n");
+    for (char **variable = environ; *variable; variable++) {
+        const char *value = strchr(*variable, '=');
+        if (value && (starts_with(*variable, "AFL_") || starts_with(*variable, "MOBFUZZ_"))) {
+            text_append(&text, "%.*s", (int)(value - *variable), *variable);
+            shell_append(&text, "=", value + 1);
+            text_append(&text, "\n");
+        }
+    }
+    char *const *argv = output->config.fuzzer_argv;
+    for (size_t i = 0; argv[i]; i++)
+        shell_append_quoted(&text, i == 0 ? "# command line:\n" : " ", argv[i]);
+    text_append(&text, "\n");
+    bool written = output_write(output, "fuzzer_setup", text.text, text.size, err);
+    free(text.text);
+    return written;
+}
+
 /* How the program is run, for other people's tools and for ours. */
 static bool write_setup(const struct output *output, struct error *err)
 {
@@ -215,7 +236,8 @@ static bool write_setup(const struct output *output, struct error *err)
     char *setup = setup_file_compose(output->path, config->target, config->target_argv,
                                      config->sanitizer_builds, config->sanitizer_build_count);
     bool written = output_write(output, "cmdline", lines.text, lines.size, err) &&
-                   output_write(output, SETUP_FILE, setup, strlen(setup), err);
+                   output_write(output, SETUP_FILE, setup, strlen(setup), err) &&
+                   write_fuzzer_setup(output, err);
     free(setup);
     free(lines.text);
     return written;

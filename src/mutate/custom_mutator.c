@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -122,19 +123,30 @@ static struct custom_mutator *open_library(const char *path, uint32_t seed, stru
     return library;
 }
 
+static bool open_each(struct custom_mutators *all, char *paths, const char *separators,
+                      uint32_t seed, struct error *err)
+{
+    for (char *path; (path = strsep(&paths, separators));) {
+        if (!*path)
+            continue;
+        all->libraries[all->count] = open_library(path, seed, err);
+        if (!all->libraries[all->count])
+            return false;
+        all->count++;
+    }
+    return true;
+}
+
 bool custom_mutators_open(struct custom_mutators *all, const char *paths, uint32_t seed,
                           struct error *err)
 {
     size_t most = strlen(paths) / 2 + 1;
     *all = (struct custom_mutators){ .libraries = memory_alloc(most, sizeof(void *)) };
     char *list = text_copy(paths);
-    char *rest = NULL;
     bool ok = true;
-    for (char *path = strtok_r(list, ";", &rest); ok && path; path = strtok_r(NULL, ";", &rest)) {
-        all->libraries[all->count] = open_library(path, seed, err);
-        ok = all->libraries[all->count] != NULL;
-        all->count += ok;
-    }
+    /* A colon or a comma separates too, unless it is part of a file's name. */
+    for (char *rest = list, *part; ok && (part = strsep(&rest, ";"));)
+        ok = open_each(all, part, path_exists(part) ? "" : ":,", seed, err);
     free(list);
     if (!ok)
         custom_mutators_close(all);

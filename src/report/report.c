@@ -12,12 +12,14 @@
 #include "report/lines.h"
 #include "report/screen.h"
 #include "report/stats_file.h"
+#include "report/statsd.h"
 #include "report/terminal.h"
 
 struct report {
     struct terminal *terminal; /* NULL in a supervised instance */
     struct instance_figures *shared;
     struct history history;
+    struct statsd statsd;
     struct status status; /* its strings are good only within the call that observed them */
     struct speedometer speedometer;
     bool is_started;
@@ -27,6 +29,7 @@ struct report {
     uint64_t next_tick_ms;
     uint64_t next_files_ms;
     uint64_t next_line_ms;
+    uint64_t next_metrics_ms;
 };
 
 struct report *report_create(struct instance_figures *shared)
@@ -43,6 +46,7 @@ struct report *report_create(struct instance_figures *shared)
 void report_destroy(struct report *report)
 {
     history_close(&report->history);
+    statsd_close(&report->statsd);
     if (report->terminal)
         terminal_destroy(report->terminal);
     free(report);
@@ -105,6 +109,10 @@ static void paint(struct canvas *canvas, const void *status, const char *warning
 static void show(struct report *report, uint64_t now_ms)
 {
     report->next_tick_ms = now_ms + REPORT_TICK_MS;
+    if (now_ms >= report->next_metrics_ms) {
+        statsd_send(&report->statsd, &report->status);
+        report->next_metrics_ms = now_ms + STATSD_PERIOD_MS;
+    }
     if (report->has_screen) {
         terminal_draw(report->terminal, (struct scene){ paint, &report->status });
     } else if (now_ms >= report->next_line_ms) {
@@ -127,6 +135,7 @@ bool report_start(struct report *report, const struct settings *settings, const 
     if (!history_open(&report->history, &report->status, err) ||
         !write_files(report, now_ms, false, err))
         return false;
+    statsd_open(&report->statsd, &settings->statsd);
     report->is_started = true;
     report->next_line_ms = now_ms + lines_gap_ms(0);
     show(report, now_ms);
@@ -166,6 +175,7 @@ bool report_finish(struct report *report, const struct snapshot *now, const char
     uint64_t now_ms = observe(report, now);
     if (report->has_screen)
         terminal_draw_last(report->terminal, (struct scene){ paint, &report->status });
+    statsd_send(&report->statsd, &report->status);
     lines_log_summary(&report->status, reason);
     return write_files(report, now_ms, true, err);
 }

@@ -22,6 +22,7 @@ struct queue_figures {
     uint64_t pareto; /* on the front */
     uint64_t max_depth;
     uint64_t cycles_done;
+    uint64_t cycles_without_finds;
     uint64_t current_id;
     uint64_t last_find_unix; /* 0 if there was none */
 };

@@ -173,6 +173,8 @@ static const struct stat_row rows[] = {
     { "peak_rss_mb", NUMBER(peak_rss_mib) },
 
     { "mobfuzz_version", .constant = MOBFUZZ_VERSION },
+    { "cycles_wo_finds", NUMBER(now.queue.cycles_without_finds) },
+    { "var_byte_count", NUMBER(now.coverage.variable_edges) },
     { "run_time", .print = run_time },
     { "edges_found", NUMBER(now.coverage.edges) },
     { "total_edges", NUMBER(now.coverage.map_edges) },
@@ -209,19 +211,29 @@ static void print_number(const char *key, uint64_t number, FILE *out)
     fprintf(out, "%" PRIu64 "\n", number);
 }
 
+static void print_value(const struct stat_row *row, const struct status *status, FILE *out)
+{
+    if (row->print)
+        row->print(status, out);
+    else if (row->constant)
+        fputs(row->constant, out);
+    else
+        fprintf(out, "%" PRIu64, *(const uint64_t *)((const char *)status + row->offset));
+}
+
 static void print_row(const struct stat_row *row, const char *key, const struct status *status,
                       FILE *out)
 {
-    if (!row->print && !row->constant) {
-        print_number(key, *(const uint64_t *)((const char *)status + row->offset), out);
-        return;
-    }
     print_key(key, out);
-    if (row->print)
-        row->print(status, out);
-    else
-        fputs(row->constant, out);
+    print_value(row, status, out);
     fputc('\n', out);
+}
+
+void stats_file_print_value(const struct status *status, const char *key, FILE *out)
+{
+    for (const struct stat_row *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (strcmp(key, row->aflpp_key ? row->aflpp_key : row->key) == 0)
+            print_value(row, status, out);
 }
 
 void stats_file_print(const struct status *status, FILE *out)

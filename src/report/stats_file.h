@@ -18,4 +18,7 @@ void stats_file_print(const struct status *status, FILE *out);
 /* Replaces the file in status->folder, so that a reader never sees half of one. */
 bool stats_file_write(const struct status *status, struct error *err);
 
+/* Only the value of one key, by AFL++'s name for it. */
+void stats_file_print_value(const struct status *status, const char *key, FILE *out);
+
 #endif

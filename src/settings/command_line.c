@@ -2,12 +2,15 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "config.h"
+#include "corpus/layout.h"
 #include "feedback/objectives.h"
 #include "settings/files.h"
 #include "settings/tables.h"
@@ -76,6 +79,16 @@ static bool check_jobs(const struct settings *settings, struct error *err)
     return true;
 }
 
+static void warn_of_emulator_variables(void)
+{
+    static const char *const starts[] = { "AFL_QEMU_", "AFL_ENTRYPOINT=", "AFL_INST_LIBS=" };
+    for (char **variable = environ; *variable; variable++)
+        for (size_t i = 0; i < COUNT_OF(starts); i++)
+            if (starts_with(*variable, starts[i]))
+                log_warning("%.*s has no effect without -Q.", (int)strcspn(*variable, "="),
+                            *variable);
+}
+
 static bool check(const struct settings *settings, struct error *err)
 {
     if (settings->timeout.given && settings->timeout.ms == 0) {
@@ -87,6 +100,8 @@ static bool check(const struct settings *settings, struct error *err)
                         "drop -w, and give -C the sanitizer build as its program");
     if (settings->target.input_path && settings->target.input_extension)
         log_warning("-e is ignored: -f gives the input file's whole name.");
+    if (!settings->target.qemu)
+        warn_of_emulator_variables();
     return check_blind_fuzzing(settings, err) && check_executor(&settings->target, err) &&
            check_mutation(&settings->mutation, err) && check_jobs(settings, err) &&
            files_check_campaign(settings, err);
@@ -137,6 +152,15 @@ void settings_make_secondary(struct settings *settings)
         settings->mutation.deterministic = DETERMINISTIC_NONE;
 }
 
+/* The instance is neither main nor secondary. Under -n, AFL++ has no sub-folder either. */
+static void use_aflpp_layout(struct settings *settings)
+{
+    if (settings->sync.jobs)
+        log_warning("--aflpp-layout has no effect with -j, whose instances have their own names.");
+    else if (!settings->target.uninstrumented)
+        settings->sync.instance.name = AFLPP_INSTANCE;
+}
+
 /* Fills in what one setting implies for another. */
 static void complete(struct settings *settings, const struct algorithm_choices *choices)
 {
@@ -145,6 +169,11 @@ static void complete(struct settings *settings, const struct algorithm_choices *
         settings_make_secondary(settings);
     if (!settings->banner)
         settings->banner = instance->name ? instance->name : path_name(settings->target.argv[0]);
+    if (settings->aflpp_layout && !instance->name)
+        use_aflpp_layout(settings);
+    const struct statsd_settings *statsd = &settings->statsd;
+    if (!statsd->is_on && (statsd->host || statsd->port || statsd->tags))
+        log_warning("No metrics are sent unless AFL_STATSD is set too.");
     settings->no_screen |= settings->target.show_output;
     settings->objectives = choices->objectives;
     settings->target.counts_heap = objectives_list_has(choices->objectives, "heap");
@@ -176,10 +205,15 @@ enum options_result settings_parse(struct settings *settings, int argc, char *co
         .nic_threshold = NAN,
     };
     const struct option_table tables[] = {
-        campaign_options(settings),        algorithm_options(&choices),
-        target_options(&settings->target), mutation_options(&settings->mutation),
-        sync_options(&settings->sync),     stop_options(&settings->stop),
-        host_options(&settings->host),     foreign_options(),
+        campaign_options(settings),
+        algorithm_options(&choices),
+        target_options(&settings->target),
+        mutation_options(&settings->mutation),
+        sync_options(&settings->sync),
+        stop_options(&settings->stop),
+        statsd_options(&settings->statsd),
+        host_options(&settings->host),
+        foreign_options(),
     };
     const struct command_spec command = {
         .name = "afl-fuzz",

@@ -43,6 +43,7 @@ static const struct option_spec rows[] = {
     { .env = "AFL_NO_FASTRESUME", .notice = TUNING },
     { .env = "AFL_NO_SNAPSHOT", .notice = TUNING },
     { .env = "AFL_NO_WARN_INSTABILITY", .notice = TUNING },
+    { .env = "AFL_OLD_FORKSERVER", .notice = "both of AFL++'s fork servers are understood" },
     { .env = "AFL_TESTCACHE_ENTRIES", .notice = TUNING },
     { .env = "AFL_TESTCACHE_SIZE", .notice = TUNING },
     { .env = "AFL_IGNORE_PROBLEMS", .notice = LENIENT },
@@ -67,10 +68,7 @@ static const struct option_spec rows[] = {
     { .env = "AFL_NO_SYNC", .warning = "instances that share an output folder still import" },
     { .env = "AFL_PERSISTENT_RECORD", .warning = "the inputs before a crash are not recorded" },
     { .env = "AFL_SHA1_FILENAMES", .warning = "entries keep their id: names" },
-    { .env = "AFL_STATSD", .warning = "no metrics are sent; read fuzzer_stats instead" },
-    { .env = "AFL_STATSD_HOST", .notice = "no metrics are sent" },
-    { .env = "AFL_STATSD_PORT", .notice = "no metrics are sent" },
-    { .env = "AFL_STATSD_TAGS_FLAVOR", .notice = "no metrics are sent" },
+    { .env = "AFL_DISABLE_LLVM_INSTRUMENTATION", .warning = "programs that MobFuzz built still count" },
     { .env = "AFL_USE_QASAN", .warning = "memory errors under -Q are found only if they crash" },
 };
 /* clang-format on */

@@ -67,6 +67,14 @@ struct mutation_settings {
     bool custom_only;                        /* AFL_CUSTOM_MUTATOR_ONLY */
 };
 
+/* Texts, since a wrong one must cost only the metrics. */
+struct statsd_settings {
+    bool is_on;
+    const char *host;
+    const char *port;
+    const char *tags;
+};
+
 struct host_settings {
     struct optional_number core; /* -b */
     bool no_affinity;            /* AFL_NO_AFFINITY */
@@ -90,6 +98,7 @@ struct settings {
     uint32_t hang_timeout_ms;          /* AFL_HANG_TMOUT; 0 is the default */
 
     bool auto_resume;         /* AFL_AUTORESUME */
+    bool aflpp_layout;        /* --aflpp-layout */
     bool crash_exploration;   /* -C */
     bool fail_on_crash;       /* --fail-on-crash */
     bool fast_calibration;    /* AFL_FAST_CAL, AFL_NO_STARTUP_CALIBRATION */
@@ -104,6 +113,7 @@ struct settings {
     struct mutation_settings mutation;
     struct sync_settings sync;
     struct stop_settings stop;
+    struct statsd_settings statsd;
     struct host_settings host;
 };
 

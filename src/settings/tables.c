@@ -56,6 +56,9 @@ static const struct option_spec campaign_rows[] = {
     { .name = "summary", .env = "MOBFUZZ_SUMMARY", .arg = "file", .parse = parse_path,
       CAMPAIGN(summary_path),
       .help = "At the end, write the campaign's result to this file as JSON." },
+    { .name = "aflpp-layout", .env = "MOBFUZZ_AFLPP_LAYOUT", .parse = parse_switch,
+      CAMPAIGN(aflpp_layout),
+      .help = "Without -M or -S, keep the results in the sub-folder default, as AFL++ does." },
 
     { .env = "AFL_AUTORESUME", .parse = parse_switch, CAMPAIGN(auto_resume),
       .help = "Resume if the output folder holds a campaign; otherwise start from -i." },
@@ -143,7 +146,7 @@ static const struct option_spec mutation_rows[] = {
       .help = "Pass each mutated input through this library's afl_postprocess." },
     { .env = "AFL_CUSTOM_MUTATOR_LIBRARY", .arg = "files", .parse = parse_path,
       MUTATION(custom_libraries),
-      .help = "Load these AFL++ mutator libraries, separated by semicolons." },
+      .help = "Load these AFL++ mutator libraries, separated by any of ;:," },
     { .env = "AFL_CUSTOM_MUTATOR_ONLY", .parse = parse_switch, MUTATION(custom_only),
       .help = "Use no mutations but theirs." },
 };
@@ -191,6 +194,18 @@ static const struct option_spec stop_rows[] = {
       .help = "Fail if a seed crashes or hangs." },
 };
 
+#define STATSD(field) .offset = offsetof(struct statsd_settings, field)
+static const struct option_spec statsd_rows[] = {
+    { .env = "AFL_STATSD", .parse = parse_switch, STATSD(is_on),
+      .help = "Send the main statistics to a StatsD server, once a second." },
+    { .env = "AFL_STATSD_HOST", .arg = "host", .parse = parse_path, STATSD(host),
+      .help = "Its name or address. Default: 127.0.0.1." },
+    { .env = "AFL_STATSD_PORT", .arg = "port", .parse = parse_path, STATSD(port),
+      .help = "Its UDP port. Default: 8125." },
+    { .env = "AFL_STATSD_TAGS_FLAVOR", .arg = "name", .parse = parse_path, STATSD(tags),
+      .help = "Tag them with the banner, in the form of dogstatsd, influxdb, librato or signalfx." },
+};
+
 #define HOST(field) .offset = offsetof(struct host_settings, field)
 static const struct option_spec host_rows[] = {
     { .flag = 'b', .arg = "core", .parse = parse_optional_number, HOST(core), .max = UINT32_MAX,
@@ -231,6 +246,11 @@ struct option_table sync_options(struct sync_settings *sync)
 struct option_table stop_options(struct stop_settings *stop)
 {
     return (struct option_table){ "Stopping", stop_rows, COUNT_OF(stop_rows), stop };
+}
+
+struct option_table statsd_options(struct statsd_settings *statsd)
+{
+    return (struct option_table){ "Metrics", statsd_rows, COUNT_OF(statsd_rows), statsd };
 }
 
 struct option_table host_options(struct host_settings *host)

@@ -23,6 +23,7 @@ struct option_table algorithm_options(struct algorithm_choices *choices);
 struct option_table mutation_options(struct mutation_settings *mutation);
 struct option_table sync_options(struct sync_settings *sync);
 struct option_table stop_options(struct stop_settings *stop);
+struct option_table statsd_options(struct statsd_settings *statsd);
 struct option_table host_options(struct host_settings *host);
 
 /* What scripts for AFL and AFL++ may hold, and we lack. */

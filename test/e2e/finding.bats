@@ -103,3 +103,12 @@ load fuzzing
     AFL_CUSTOM_MUTATOR_LIBRARY=$library fuzz_until_crash password 1000 -d
     has_file 'out/crashes/*op:custom*'
 }
+
+@test "mutator libraries are separated by any of AFL++'s signs, which a file's name may also hold" {
+    cc -shared -fPIC -x c - -o a.so <<<'#include <stdio.h>
+        void *afl_custom_init(void *afl, unsigned seed) { puts("loaded"); return afl; }'
+    cp a.so b.so && cp a.so c,d:e.so
+    for list in ./a.so{';',:,\,}./b.so './a.so;./c,d:e.so;'; do
+        [[ $(AFL_CUSTOM_MUTATOR_LIBRARY=$list fuzz branch 10 | grep -cx loaded) == 2 ]]
+    done
+}

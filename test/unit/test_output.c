@@ -50,7 +50,7 @@ static void test_results_are_flat_without_an_instance_name(void **state)
     (void)state;
     put_text("in/a", "seed");
     open_and_close(config_with_input("in"));
-    assert_listing("out", "cmdline crashes hangs mobfuzz_setup pareto queue");
+    assert_listing("out", "cmdline crashes fuzzer_setup hangs mobfuzz_setup pareto queue");
     assert_listing("out/queue/.state",
                    "auto_extras deterministic_done redundant_edges variable_behavior");
     assert_text("out/cmdline", "./target\n@@\n");

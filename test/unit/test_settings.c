@@ -164,7 +164,7 @@ static void test_no_variable_of_afl_gets_a_warning(void **state)
     char log[2048] = "";
     FILE *before = log_stream();
     log_use_stream(fmemopen(log, sizeof log, "w"));
-    bool ok = parses("AFL_NO_CPU_RED=1 AFL_PATH=x AFL_CC=x AFL_HARDEN=1 AFL_INST_LIBS=1 "
+    bool ok = parses("AFL_NO_CPU_RED=1 AFL_PATH=x AFL_CC=x AFL_HARDEN=1 AFL_LD_VERBOSE=1 "
                      "AFL_LLVM_LAF_ALL=1 AFL_TMIN_EXACT=1 AFL_LD_LIMIT_MB=1 AFL_TOKEN_FILE=x "
                      "AFL_DRIVER_DONT_DEFER=1 AFL_TESTCACHE_SIZE=1 MOBFUZZ_COUNTERS=none AFLOAT=1");
     fclose(log_stream());
