@@ -16,7 +16,8 @@ LIBRARY_SOURCES := $(wildcard mobfuzz_*.c src/*/*.c src/*/*/*.c protocol/*.c)
 LIBRARY := $(BUILD)/libmobfuzz.a
 
 # What llvm_mode/Makefile makes.
-COMPILER_COMMANDS := afl-clang-fast afl-clang-fast++ afl-clang afl-clang++ afl-gcc afl-g++ afl-as
+include llvm_mode/names.mk
+COMPILER_COMMANDS := afl-clang-fast $(COMPILER_ALIASES) afl-as
 COMPILER_LIBRARIES := afl-llvm-pass.so afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a
 
 # For a recipe's own make: all cores, unless the user has chosen a number.

@@ -39,7 +39,8 @@ HOOKS := $(call objects_of,runtime,llvm_mode/runtime/sancov*.c)
 HIDDEN_HOOKS := $(call objects_of,library,llvm_mode/runtime/sancov*.c)
 HARNESS := $(call objects_of,harness,llvm_mode/harness/*.c)
 
-ALIASES := $(addprefix $(PRODUCTS)/,afl-clang-fast++ afl-clang afl-clang++ afl-gcc afl-g++)
+include names.mk
+ALIASES := $(addprefix $(PRODUCTS)/,$(COMPILER_ALIASES))
 EVERYTHING := $(ALIASES) $(addprefix $(PRODUCTS)/,afl-clang-fast afl-as afl-llvm-pass.so \
     afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a)
 

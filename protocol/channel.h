@@ -22,6 +22,7 @@
 #include "protocol/headroom.h"
 #include "protocol/instrumentation.h"
 #include "protocol/seen.h"
+#include "protocol/selection.h"
 
 /* How often a run is looked at, for its time and its memory. A run may overstay a
  * shorter timeout by this much. */
@@ -212,6 +213,7 @@ struct live {
     uint8_t headroom[MAP_MAX_SITES];
     struct known_object objects[KNOWN_OBJECTS_MAX];
     struct operand_log operands;
+    struct selection selection;
 };
 
 struct channel {

@@ -283,7 +283,8 @@ struct maps maps_of_channel(struct channel *channel, bool use_avx2)
                           .site_count = MIN(sites_used, MAP_MAX_SITES),
                           .use_avx2 = use_avx2,
                           .headroom = channel->live.headroom,
-                          .headroom_count = MIN(headroom_used, MAP_MAX_SITES) };
+                          .headroom_count = MIN(headroom_used, MAP_MAX_SITES),
+                          .selection = &channel->live.selection };
 }
 
 void maps_clear(const struct maps *maps)
@@ -295,4 +296,5 @@ void maps_clear(const struct maps *maps)
             memset(maps->headroom, 0, maps->headroom_count);
         clear_gauges(maps->gauges);
     }
+    selection_begin_run(maps);
 }

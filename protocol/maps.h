@@ -20,6 +20,7 @@ struct maps {
     bool use_avx2;
     uint8_t *headroom;
     uint32_t headroom_count;
+    struct selection *selection; /* may be NULL */
 };
 
 /* Slow in a virtual machine: ask once. */

@@ -26,6 +26,14 @@ static uint64_t hash_of_list(const char *path)
     return hash;
 }
 
+static uint64_t hash_of_lists(const struct path_list *lists)
+{
+    uint64_t hashes[PATH_LIST_MAX] = { 0 };
+    for (size_t i = 0; i < lists->count; i++)
+        hashes[i] = hash_of_list(lists->paths[i]);
+    return hash_bytes(hashes, sizeof hashes);
+}
+
 static uint64_t modification_time(const char *path)
 {
     struct stat status;
@@ -50,6 +58,8 @@ static uint64_t fingerprint(const struct compiler_settings *settings,
         hash_of_text(settings->counters),
         hash_of_list(settings->allow_list),
         hash_of_list(settings->deny_list),
+        hash_of_lists(&settings->clang_allow_lists),
+        hash_of_lists(&settings->clang_ignore_lists),
         hash_of_text(toolchain->compiler),
         modification_time(toolchain->compiler),
         modification_time(toolchain->pass),

@@ -26,6 +26,8 @@ static const char *setting_for_pass(const struct compiler_settings *settings)
         return "AFL_LLVM_ALLOWLIST";
     if (settings->deny_list)
         return "AFL_LLVM_DENYLIST";
+    if (settings->clang_allow_lists.count + settings->clang_ignore_lists.count > 0)
+        return "A coverage list";
     if (settings->counters)
         return "MOBFUZZ_COUNTERS";
     return settings->instrument_percent != 100 ? "AFL_INST_RATIO" : NULL;
@@ -56,6 +58,11 @@ void checks_print_notices(const struct request *request, const struct compiler_s
     const char *unused = toolchain->is_gcc ? setting_for_pass(settings) : NULL;
     if (unused)
         log_warning("%s needs afl-clang-fast: GCC instruments everything.", unused);
+    if (settings->family && !settings->quiet &&
+        !toolchain_is_of_family(toolchain, settings->family))
+        log_warning("AFL_CC_COMPILER=%s has no effect: this command runs %s. afl-cc and afl-c++ "
+                    "take LLVM or GCC.",
+                    settings->family, toolchain->compiler);
     if (settings->notices && !settings->quiet)
         fputs(settings->notices, stderr);
 }

@@ -39,6 +39,9 @@ static void add_instrumentation(struct arguments *command, const struct toolchai
     char *flag = text_format("-fpass-plugin=%s", toolchain->pass);
     arguments_add(command, flag);
     free(flag);
+    /* clang heeds no_sanitize("coverage") only if some coverage is on. Alone, this one adds none.
+     */
+    ARGUMENTS_ADD(command, "-Xclang", "-fsanitize-coverage-trace-cmp");
 }
 
 static void add_compile_flags(struct arguments *command, const struct request *request,

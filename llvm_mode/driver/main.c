@@ -1,5 +1,5 @@
-/* afl-clang-fast, afl-clang, afl-gcc and their C++ twins: one program that adds instrumentation to
- * a compiler's command line and then becomes that compiler. */
+/* afl-clang-fast, afl-gcc, afl-cc and all their other names: one program that adds instrumentation
+ * to a compiler's command line and then becomes that compiler. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,12 +7,29 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "llvm_mode/driver/cache.h"
 #include "llvm_mode/driver/checks.h"
 #include "llvm_mode/driver/command.h"
 
 #define OWN_FLAG_PREFIX "--mobfuzz-"
+
+/* How flags begin that are settings of ours, under our name or another compiler's. */
+static const struct own_flag {
+    const char *start;
+    const char *own_start;
+    bool is_passed_on;
+} own_flags[] = {
+    { OWN_FLAG_PREFIX, OWN_FLAG_PREFIX, false },
+    { "--afl-noopt", "--mobfuzz-noopt", false },
+    { "--afl-", "--mobfuzz-compiler=", false },
+    { "-fsanitize-coverage-allowlist=", "--mobfuzz-coverage-allowlist=", true },
+    { "-fsanitize-coverage-ignorelist=", "--mobfuzz-coverage-ignorelist=", true },
+    { "-fsanitize-coverage-whitelist=", "--mobfuzz-coverage-allowlist=", false },
+    { "-fsanitize-coverage-blacklist=", "--mobfuzz-coverage-ignorelist=", false },
+    { "-fsanitize-coverage-blocklist=", "--mobfuzz-coverage-ignorelist=", false },
+};
 
 struct invocation {
     struct arguments own_flags;
@@ -24,16 +41,28 @@ struct invocation {
 };
 
 /* Our flags are single words, so no knowledge of the compiler's is needed to pick them out. */
+static void take_argument(struct invocation *call, const char *argument)
+{
+    for (const struct own_flag *flag = own_flags; flag < own_flags + COUNT_OF(own_flags); flag++) {
+        if (starts_with(argument, flag->start)) {
+            char *own = text_format("%s%s", flag->own_start, argument + strlen(flag->start));
+            arguments_add(&call->own_flags, own);
+            free(own);
+            if (!flag->is_passed_on)
+                return;
+        }
+    }
+    arguments_add(&call->compiler_arguments, argument);
+}
+
 static void split_arguments(struct invocation *call, char **argv)
 {
     struct arguments all = { 0 };
     for (char **argument = argv + 1; *argument; argument++)
         arguments_add_expanded(&all, *argument);
     arguments_add(&call->own_flags, argv[0]);
-    for (size_t i = 0; i < all.count; i++) {
-        bool is_ours = starts_with(all.items[i], OWN_FLAG_PREFIX);
-        arguments_add(is_ours ? &call->own_flags : &call->compiler_arguments, all.items[i]);
-    }
+    for (size_t i = 0; i < all.count; i++)
+        take_argument(call, all.items[i]);
     arguments_free(&all);
 }
 

@@ -51,6 +51,12 @@ static const struct option_spec instrumentation_rows[] = {
     { .name = "mobfuzz-denylist", .env = "AFL_LLVM_DENYLIST", .arg = "file",
       SETTING(deny_list, parse_path),
       .help = "Leave out the sources and functions in this list." },
+    { .name = "mobfuzz-coverage-allowlist", .arg = "file",
+      SETTING(clang_allow_lists, parse_path_list),
+      .help = "The same as clang's -fsanitize-coverage-allowlist, whose format differs from AFL's." },
+    { .name = "mobfuzz-coverage-ignorelist", .arg = "file",
+      SETTING(clang_ignore_lists, parse_path_list),
+      .help = "The same as clang's -fsanitize-coverage-ignorelist." },
     { .name = "mobfuzz-inst-ratio", .env = "AFL_INST_RATIO", .arg = "percent", .max = 100,
       SETTING(instrument_percent, parse_u32),
       .help = "Count only this share of the edges." },
@@ -70,6 +76,9 @@ static const struct option_spec tool_rows[] = {
       .help = "The real C compiler." },
     { .name = "mobfuzz-cxx", .env = "AFL_CXX", .arg = "program", SETTING(cxx_compiler, parse_path),
       .help = "The real C++ compiler." },
+    { .name = "mobfuzz-compiler", .env = "AFL_CC_COMPILER", .arg = "name",
+      SETTING(family, parse_path),
+      .help = "For afl-cc and afl-c++: GCC or GCC_PLUGIN for GCC, and LLVM, LTO or CLANG for clang." },
     { .name = "mobfuzz-path", .env = "AFL_PATH", .arg = "dir", SETTING(helper_folder, parse_path),
       .help = "Look here first for the pass and the runtime." },
     { .name = "mobfuzz-quiet", .env = "AFL_QUIET", SWITCH(quiet),
@@ -97,9 +106,11 @@ static const struct option_spec accepted_rows[] = {
     { .env = "AFL_LLVM_SKIP_NEVERZERO", .notice = ONE_SCHEME },
     { .env = "AFL_LLVM_THREADSAFE_INST", .notice = ONE_SCHEME },
     { .env = "AFL_LLVM_DICT2FILE", .notice = "no dictionary is written" },
-    { .env = "AFL_CC_COMPILER", .notice = "the command's name chooses the compiler" },
     { .env = "AFL_GCC_ALLOWLIST", .notice = "lists need afl-clang-fast and AFL_LLVM_ALLOWLIST" },
     { .env = "AFL_GCC_DENYLIST", .notice = "lists need afl-clang-fast and AFL_LLVM_DENYLIST" },
+    { .env = "AFL_GCJ", .notice = "there is no compiler for Java" },
+    { .env = "AFL_NO_X86", .notice = "it is for building AFL itself" },
+    { .env = "AFL_TRACE_PC", .notice = ONE_SCHEME },
     { .env = "AFL_KEEP_ASSEMBLY", .notice = "assembly is never rewritten; -S shows it" },
 };
 /* clang-format on */
@@ -153,11 +164,22 @@ static void export_text(const char *name, const char *value)
         setenv(name, value, true);
 }
 
+static void export_paths(const char *name, const struct path_list *list)
+{
+    struct text_buffer lines = { 0 };
+    for (size_t i = 0; i < list->count; i++)
+        text_append(&lines, "%s\n", list->paths[i]);
+    export_text(name, lines.text);
+    free(lines.text);
+}
+
 void compiler_settings_export(const struct compiler_settings *settings)
 {
     export_text("AFL_LLVM_ALLOWLIST", settings->allow_list);
     export_text("AFL_LLVM_DENYLIST", settings->deny_list);
     export_text("MOBFUZZ_COUNTERS", settings->counters);
+    export_paths("__MOBFUZZ_CLANG_ALLOW_LISTS", &settings->clang_allow_lists);
+    export_paths("__MOBFUZZ_CLANG_IGNORE_LISTS", &settings->clang_ignore_lists);
 
     /* afl-gcc has always taken 0, for as few edges as can be. */
     char *percent = text_format("%u", MAX(settings->instrument_percent, 1u));

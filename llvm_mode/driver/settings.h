@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/options.h"
 #include "llvm_mode/driver/arguments.h"
 
 /* Text that was not given is NULL. */
@@ -15,6 +16,7 @@ struct compiler_settings {
     const char *c_compiler;
     const char *cxx_compiler;
     const char *helper_folder;
+    const char *family; /* for afl-cc, in AFL++'s words: LLVM, GCC_PLUGIN and the like */
 
     bool asan;
     bool msan;
@@ -33,6 +35,8 @@ struct compiler_settings {
     const char *counters;
     const char *allow_list;
     const char *deny_list;
+    struct path_list clang_allow_lists;
+    struct path_list clang_ignore_lists;
 
     char *notices; /* lines about variables that do nothing here; the caller frees it */
 };

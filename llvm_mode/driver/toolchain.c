@@ -17,12 +17,26 @@
 #define LLVM_MAJOR 0
 #endif
 
-static void choose_mode(struct toolchain *toolchain, const char *argv0)
+static bool is_gcc_family(const char *family)
+{
+    return family && strncasecmp(family, "gcc", strlen("gcc")) == 0;
+}
+
+bool toolchain_is_of_family(const struct toolchain *toolchain, const char *family)
+{
+    if (toolchain->is_gcc)
+        return is_gcc_family(family);
+    return !strcasecmp(family, "llvm") || !strcasecmp(family, "lto") ||
+           !strcasecmp(family, "clang");
+}
+
+static void choose_mode(struct toolchain *toolchain, const char *argv0, const char *family)
 {
     char *own_path = program_own_path(argv0);
     const char *called = path_name(argv0);
     const char *name = starts_with(called, "afl-") ? called : path_name(own_path);
-    toolchain->is_gcc = starts_with(name, "afl-gcc") || starts_with(name, "afl-g++");
+    toolchain->is_gcc = starts_with(name, "afl-gcc") || starts_with(name, "afl-g++") ||
+                        (is_one_of(name, "afl-cc afl-c++") && is_gcc_family(family));
     toolchain->is_cxx = strstr(name, "++") || strstr(called, "++");
     free(own_path);
 }
@@ -44,7 +58,7 @@ static char *find_clang(const char *name)
 bool toolchain_find_compiler(struct toolchain *toolchain, const char *argv0,
                              const struct compiler_settings *settings, struct error *err)
 {
-    choose_mode(toolchain, argv0);
+    choose_mode(toolchain, argv0, settings->family);
     const char *name = toolchain->is_cxx ? settings->cxx_compiler : settings->c_compiler;
     if (name && *name) {
         toolchain->compiler = program_find(name);

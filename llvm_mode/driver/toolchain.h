@@ -25,6 +25,9 @@ struct toolchain {
 bool toolchain_find_compiler(struct toolchain *toolchain, const char *argv0,
                              const struct compiler_settings *settings, struct error *err);
 
+/* True if AFL_CC_COMPILER with this value asks for the compiler that is in use. */
+bool toolchain_is_of_family(const struct toolchain *toolchain, const char *family);
+
 /* Looks in AFL_PATH, beside the real executable, and in ../lib/afl from there. */
 bool toolchain_find_helpers(struct toolchain *toolchain, const char *argv0,
                             const struct compiler_settings *settings, struct error *err);

@@ -24,9 +24,22 @@ void exclude_from_probes(Function &function)
     function.addFnAttr(EXCLUDED);
 }
 
+/* As in clang, a function must be allowed both by its file and by its name. */
+static bool clang_lists_permit(const Function &function, const Settings &settings)
+{
+    auto permit = [&](StringRef kind, StringRef name) {
+        const auto &allowed = settings.clang_allowed, &ignored = settings.clang_ignored;
+        return (!allowed || allowed->inSection("coverage", kind, name)) &&
+               (!ignored || !ignored->inSection("coverage", kind, name));
+    };
+    return permit("src", function.getParent()->getSourceFileName()) &&
+           permit("fun", function.getName());
+}
+
 static bool lists_permit(const Function &function, const Settings &settings)
 {
-    if (settings.denied && settings.denied->matches(function))
+    if (!clang_lists_permit(function, settings) ||
+        (settings.denied && settings.denied->matches(function)))
         return false;
     return !settings.allowed || settings.allowed->matches(function);
 }
@@ -55,8 +68,7 @@ static void apply_lists(Module &module, const Settings &settings)
 
 void prepare_module(Module &module, const Settings &settings)
 {
-    if (settings.allowed || settings.denied)
-        apply_lists(module, settings);
+    apply_lists(module, settings);
 
     /* The loader may call a resolver before it has relocated the pointers in our chunks. */
     for (GlobalIFunc &ifunc : module.ifuncs()) {

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include <llvm/Support/VirtualFileSystem.h>
+
 using namespace llvm;
 
 namespace mobfuzz
@@ -66,6 +68,19 @@ static Error read_list(const char *variable, std::optional<NameList> &list)
     return Error::success();
 }
 
+/* The variable has a path on each line. */
+static Error read_clang_lists(const char *variable, std::unique_ptr<SpecialCaseList> &list)
+{
+    SmallVector<StringRef> paths;
+    value_of(variable).split(paths, '\n', -1, /*KeepEmpty=*/false);
+    if (paths.empty())
+        return Error::success();
+    std::string problem;
+    list =
+        SpecialCaseList::create({ paths.begin(), paths.end() }, *vfs::getRealFileSystem(), problem);
+    return list ? Error::success() : bad_setting("A coverage list", problem);
+}
+
 Expected<Settings> read_settings()
 {
     Settings settings;
@@ -76,6 +91,10 @@ Expected<Settings> read_settings()
     if (Error error = read_list("AFL_LLVM_ALLOWLIST", settings.allowed))
         return error;
     if (Error error = read_list("AFL_LLVM_DENYLIST", settings.denied))
+        return error;
+    if (Error error = read_clang_lists("__MOBFUZZ_CLANG_ALLOW_LISTS", settings.clang_allowed))
+        return error;
+    if (Error error = read_clang_lists("__MOBFUZZ_CLANG_IGNORE_LISTS", settings.clang_ignored))
         return error;
     if (settings.allowed && settings.allowed->empty())
         return bad_setting("AFL_LLVM_ALLOWLIST",

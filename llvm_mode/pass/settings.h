@@ -3,7 +3,10 @@
 #ifndef MOBFUZZ_PASS_SETTINGS_H
 #define MOBFUZZ_PASS_SETTINGS_H
 
+#include <memory>
 #include <optional>
+
+#include <llvm/Support/SpecialCaseList.h>
 
 #include "llvm_mode/pass/name_list.h"
 
@@ -20,6 +23,10 @@ struct Settings {
     unsigned edge_percent = 100;     /* AFL_INST_RATIO */
     std::optional<NameList> allowed; /* AFL_LLVM_ALLOWLIST */
     std::optional<NameList> denied;  /* AFL_LLVM_DENYLIST */
+
+    /* -fsanitize-coverage-allowlist and -ignorelist; null if not given */
+    std::unique_ptr<llvm::SpecialCaseList> clang_allowed;
+    std::unique_ptr<llvm::SpecialCaseList> clang_ignored;
 };
 
 /* An empty variable counts as unset. An error names the variable, the cause and the remedy. */

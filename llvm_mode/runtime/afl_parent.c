@@ -2,8 +2,8 @@
  * no use for the objective counters, which stay idle. */
 #include <errno.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
@@ -16,7 +16,22 @@
 #include "protocol/syscall.h"
 
 static struct layout *map;
+static struct selection *selection;
 static bool is_persistent;
+
+static struct maps maps_in_use(void)
+{
+    uint32_t used = map->table->edges_used;
+    return (struct maps){ .edges = map->edges,
+                          .edge_count = MIN(used, map->edge_room),
+                          .selection = selection };
+}
+
+static void end_run(bool has_died)
+{
+    struct maps maps = maps_in_use();
+    selection_end_run(&maps, has_died);
+}
 
 static bool send_word(uint32_t word)
 {
@@ -95,6 +110,7 @@ static void serve(uintptr_t stack_top)
             sys_exit(1);
         int status = wait_for(child, is_persistent ? WUNTRACED : 0);
         is_stopped = WIFSTOPPED(status);
+        end_run(WIFSIGNALED(status));
         if (!send_word((uint32_t)status))
             sys_exit(1);
     }
@@ -106,8 +122,8 @@ static void serve(uintptr_t stack_top)
 static void enter_loop(uintptr_t stack_top)
 {
     (void)stack_top;
-    uint32_t used = map->table->edges_used;
-    memset(map->edges, 0, MIN(used, map->edge_room));
+    struct maps maps = maps_in_use();
+    maps_clear(&maps);
 }
 
 static bool continue_loop(bool wants_more, uintptr_t stack_top)
@@ -124,7 +140,7 @@ static bool continue_loop(bool wants_more, uintptr_t stack_top)
 
 const struct parent *afl_parent_attach(struct layout *layout)
 {
-    static const struct parent parent = { serve, enter_loop, continue_loop };
+    static const struct parent parent = { serve, enter_loop, continue_loop, maps_in_use };
 
     /* Only the segment knows its size: AFL 2.57b gives 64 KiB whatever AFL_MAP_SIZE says. */
     int id = sys_number_in(getenv(AFL_MAP_VARIABLE));
@@ -137,5 +153,6 @@ const struct parent *afl_parent_attach(struct layout *layout)
                                .edges = attach_segment(id),
                                .edge_room = (uint32_t)MIN(segment.shm_segsz, MAP_MAX_EDGES) };
     map = layout;
+    selection = sys_map(offsetof(struct selection, edges) + layout->edge_room, MAP_SHARED);
     return layout->table && layout->edges ? &parent : NULL;
 }

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "protocol/instrumentation.h"
+#include "protocol/selection.h"
 
 struct runtime {
     /* Points the chunk at its counters. Without a fuzzer it leaves the chunk as it is. */
@@ -23,6 +24,9 @@ struct runtime {
 
     /* MOBFUZZ_MAXIMIZE */
     void (*maximize)(const char *name, double value);
+
+    /* __AFL_COVERAGE_OFF and its kin */
+    void (*select)(enum selection_change change);
 };
 
 /* Never NULL. The first call in each copy walks the loaded objects; later ones are a load. */

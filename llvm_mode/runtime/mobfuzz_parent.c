@@ -113,6 +113,11 @@ static bool continue_loop(bool wants_more, uintptr_t stack_top)
     return false;
 }
 
+static struct maps maps_in_use(void)
+{
+    return maps_of_channel(session.channel, false);
+}
+
 static void serve_nobody(uintptr_t stack_top)
 {
     (void)stack_top;
@@ -164,9 +169,9 @@ static void say_hello(void)
 
 const struct parent *mobfuzz_parent_attach(struct layout *layout)
 {
-    static const struct parent fuzzer = { serve, enter_loop, continue_loop };
+    static const struct parent fuzzer = { serve, enter_loop, continue_loop, maps_in_use };
     static const struct parent fuzzed_program = { serve_nobody, enter_single_turn,
-                                                  leave_single_turn };
+                                                  leave_single_turn, maps_in_use };
 
     session.private_fd = sys_number_in(getenv(CHANNEL_VARIABLE));
     struct channel *channel = session.channel = map_channel(session.private_fd);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "llvm_mode/runtime/layout.h"
+#include "protocol/maps.h"
 
 struct parent {
     /* Becomes the fork server, if the parent wants one. Returns in each process that is to run
@@ -18,6 +19,9 @@ struct parent {
     /* Ends an input of the loop. Returns true with the next one, which it fetches only if
      * wants_more. After false, nothing more is counted. */
     bool (*continue_loop)(bool wants_more, uintptr_t stack_top);
+
+    /* The part of the maps that is in use. */
+    struct maps (*maps)(void);
 };
 
 /* Each maps its parent's memory and fills in the layout, or returns NULL if that kind of parent

@@ -77,12 +77,21 @@ static int next_iteration(unsigned limit, uintptr_t stack_top)
     return !process.has_left_loop;
 }
 
+static void select_coverage(enum selection_change change)
+{
+    if (!find_parent() || process.has_left_loop)
+        return;
+    struct maps maps = process.parent->maps();
+    selection_change(&maps, change);
+}
+
 __attribute__((used)) const struct runtime own_runtime = {
     .register_chunk = register_chunk,
     .visit_stack = stack_visit,
     .start_deferred = start,
     .next_iteration = next_iteration,
     .maximize = declared_maximize,
+    .select = select_coverage,
 };
 
 /* The runtime is the last input of a link, so this follows the program's own constructors. */

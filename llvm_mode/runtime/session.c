@@ -165,6 +165,7 @@ void session_record(const struct session *session, enum request_mode mode, struc
         .first_cell = first_cell,
     };
     struct maps maps = maps_of_channel(session->channel, session->use_avx2);
+    selection_end_run(&maps, ending.timed_out || progress->has_crashed);
     maps_collect(&maps, &request->seen, record, response->cells + first_cell,
                  RESPONSE_MAX_CELLS - first_cell);
 

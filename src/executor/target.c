@@ -309,8 +309,9 @@ void target_accept_maps(struct target *target, const struct maps *maps, struct r
                         struct batch *batch)
 {
     struct channel *channel = target->memory.channel;
-    record.has_trace = (batch->runs[batch->done].flags & RUN_WANT_TRACE) ||
-                       outcome_of(target, &record) != OUTCOME_OK;
+    bool has_died = outcome_of(target, &record) != OUTCOME_OK;
+    record.has_trace = (batch->runs[batch->done].flags & RUN_WANT_TRACE) || has_died;
+    selection_end_run(maps, has_died);
     maps_collect(maps, &channel->request.seen, &record, channel->response.cells,
                  RESPONSE_MAX_CELLS);
     target_accept_record(target, record, batch);
