@@ -22,7 +22,6 @@
 #include "protocol/headroom.h"
 #include "protocol/instrumentation.h"
 #include "protocol/seen.h"
-#include "protocol/selection.h"
 
 /* How often a run is looked at, for its time and its memory. A run may overstay a
  * shorter timeout by this much. */
@@ -202,6 +201,21 @@ struct operand_log {
     _Atomic uint32_t count;        /* also of those that found no room */
     uint8_t turns[LOG_SITE_SLOTS]; /* by site; sites that collide share their turns */
     struct operand_pair entries[LOG_MAX_COMPARISONS];
+};
+
+/* What protocol/selection.h holds back. Without sites, it may be cut after the edges in use. */
+struct selection {
+    uint8_t starts_off;
+    uint8_t is_off;
+    uint8_t is_skipped;
+
+    /* How much of each map is held. The rest was zero. */
+    uint32_t edge_count;
+    uint32_t site_count;
+    uint32_t headroom_count;
+    uint8_t edges[MAP_MAX_EDGES];
+    uint8_t sites[MAP_MAX_SITES];
+    uint8_t headroom[MAP_MAX_SITES];
 };
 
 /* What instrumented code writes. The maps are zero between runs. */

@@ -296,5 +296,4 @@ void maps_clear(const struct maps *maps)
             memset(maps->headroom, 0, maps->headroom_count);
         clear_gauges(maps->gauges);
     }
-    selection_begin_run(maps);
 }

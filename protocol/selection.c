@@ -3,8 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "protocol/maps.h"
-
 /* A program that is not skipped shows edge 0, which is AFL's sign of life. */
 static void hold_nothing(struct selection *held)
 {

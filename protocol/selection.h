@@ -7,29 +7,10 @@
 #define MOBFUZZ_PROTOCOL_SELECTION_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-#include "protocol/seen.h"
+#include "protocol/maps.h"
 
 enum selection_change { SELECT_ON, SELECT_OFF, SELECT_DISCARD, SELECT_SKIP, SELECT_START_OFF };
-
-/* Shared with the process that ends the run. Without sites, it may be cut after the edges in use.
- */
-struct selection {
-    uint8_t starts_off;
-    uint8_t is_off;
-    uint8_t is_skipped;
-
-    /* How much of each map is held. The rest was zero. */
-    uint32_t edge_count;
-    uint32_t site_count;
-    uint32_t headroom_count;
-    uint8_t edges[MAP_MAX_EDGES];
-    uint8_t sites[MAP_MAX_SITES];
-    uint8_t headroom[MAP_MAX_SITES];
-};
-
-struct maps;
 
 /* These do nothing for maps without a selection. */
 void selection_change(const struct maps *maps, enum selection_change change);

@@ -13,6 +13,7 @@
 #include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/parent.h"
 #include "protocol/afl.h"
+#include "protocol/selection.h"
 #include "protocol/syscall.h"
 
 static struct layout *map;
@@ -124,6 +125,7 @@ static void enter_loop(uintptr_t stack_top)
     (void)stack_top;
     struct maps maps = maps_in_use();
     maps_clear(&maps);
+    selection_begin_run(&maps);
 }
 
 static bool continue_loop(bool wants_more, uintptr_t stack_top)

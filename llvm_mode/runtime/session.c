@@ -11,6 +11,7 @@
 #include "llvm_mode/runtime/entry.h"
 #include "protocol/afl.h"
 #include "protocol/maps.h"
+#include "protocol/selection.h"
 #include "protocol/syscall.h"
 
 /* The program may have overwritten the response, so every index from there is bounded. */
@@ -205,4 +206,5 @@ void session_clear_maps(const struct session *session)
 {
     struct maps maps = maps_of_channel(session->channel, session->use_avx2);
     maps_clear(&maps);
+    selection_begin_run(&maps);
 }

@@ -13,6 +13,7 @@
 #include "base/numbers.h"
 #include "config.h"
 #include "executor/environment.h"
+#include "protocol/selection.h"
 
 /* A shorter operand may begin like the input file's name by chance. */
 #define PATH_OPERAND_MIN_BYTES 5

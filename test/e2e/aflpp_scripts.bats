@@ -4,6 +4,7 @@
 load helpers
 load fuzzing
 
+# shellcheck disable=SC2154 # setup sets bugs
 with_statsd() {
     python3 "$BATS_TEST_DIRNAME/statsd_server.py" afl-fuzz -i in -o out -s 1 -E 500 "$@" \
         -- "$bugs" branch @@ 2>log

@@ -107,9 +107,9 @@ leaves_out_noisy() {
 @test "clang's coverage lists and no_sanitize leave a function out, even one that could be inlined" {
     write_noisy ''
     echo 'fun:noi*' >ignore
-    echo 'fun:other' >more
+    echo 'fun:other' >second
     printf 'src:*noisy.c\r\nfun:main\r\n' >allow
-    leaves_out_noisy -fsanitize-coverage-ignorelist={ignore,more}
+    leaves_out_noisy -fsanitize-coverage-ignorelist={ignore,second}
     leaves_out_noisy -fsanitize=fuzzer-no-link -fsanitize-coverage-allowlist=allow -O0
     leaves_out_noisy -fsanitize-coverage-blacklist=ignore
     printf '[address]\nfun:noisy\n' >ignore
