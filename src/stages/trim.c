@@ -149,12 +149,14 @@ static void trim_with_library(struct runner *runner, struct custom_mutator *libr
     }
 }
 
-/* Most steps towards a record are overtaken after one visit, which costs less than a trim. */
-static bool wants(UNUSED const struct runner *runner, UNUSED const void *state,
-                  const struct entry *entry)
+/* Under priority, most steps towards a record are overtaken after one visit, which costs less than
+ * a trim. */
+static bool wants(const struct runner *runner, UNUSED const void *state, const struct entry *entry)
 {
-    return !entry->trimmed &&
-           (entry->fuzzed || !entry->parent || entry->novelty.reasons & KEEP_EDGE);
+    bool may_be_overtaken = runner_search(runner)->strategy.has[FEATURE_PRIORITY] &&
+                            !entry->fuzzed && entry->parent &&
+                            !(entry->novelty.reasons & KEEP_EDGE);
+    return !entry->trimmed && !may_be_overtaken;
 }
 
 static void run(struct runner *runner, UNUSED void *state, struct entry *entry,

@@ -142,6 +142,27 @@ END
     grep -F '| all | two / better aflpp | 2.00 (p 0.004, A12 1.00) |' results/report.md
 }
 
+@test "the ablation finds a planted effect and no other, from mixtures that the fuzzer accepts" {
+    local PYTHON=${BENCH_PYTHON:-/usr/bin/python3} options
+    "$PYTHON" -c 'import scipy' || skip "SciPy is not installed"
+    PYTHONPATH=$ROOT "$PYTHON" -B -c '
+from random import Random
+from bench import plans
+from bench.bugs.ablation import changes_of, fit, mixed
+names, noise = ("no-trim", "no-nic", "heap"), Random(1)
+design = [[*(name in changes_of("p", n) for name in names), True] for n in range(200)]
+effects = fit(design, [5 + 2 * row[1] + noise.gauss(0, 1) for row in design])
+assert [abs(effect) > margin for effect, margin in effects] == [False, True, False, True]
+assert abs(effects[1][0] - 2) < effects[1][1] < 0.4
+for trial in plans.deal(plans.choose("speed", ["readelf"], ["mobfuzz"]), 8, 1)[0]:
+    print(*mixed(trial).contender.options)' >mixtures
+    [ "$(sort -u mixtures | wc -l)" -eq 8 ]
+    make_seeds in hello
+    while read -ra options; do
+        afl-fuzz -i in -o out -E 10 "${options[@]}" -- "$(compile_target consumers_driver)" </dev/null
+    done <mixtures
+}
+
 @test "branches add up over a queue when each input needs a process of its own" {
     make_package
     make_binaries
