@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, sync
 from bench.bugs.contest import SANITIZED, ablate, bugs
+from bench.bugs.grouping import grouping
 from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
@@ -21,6 +22,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "report": contest.report,
     "bugs": bugs,
     "ablate": ablate,
+    "grouping": grouping,
     "objectives": objectives.objectives,
     "replay": costs.replay,
     "counters": costs.counters,
@@ -35,7 +37,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
 }
 
 
-_ON_KNOWN_BUGS = ("bugs", "ablate")
+_ON_KNOWN_BUGS = ("bugs", "ablate", "grouping")
 _FOR_BUGS = ("add", "half", "stalled", "longer", "build_only", "report_only")
 
 
@@ -55,8 +57,10 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
             if name not in known:
                 parser.error(f"{name!r} is not one of {', '.join(known)}")
     foreign = ["plan", "corpus"] if is_bugs else list(_FOR_BUGS)
-    if options.command == "ablate":
+    if options.command in ("ablate", "grouping"):
         foreign += ["contenders", "add", "longer"]
+    if options.command == "grouping":
+        foreign += ["trials", "again", "build_only", "report_only"]
     for name in foreign:
         if getattr(options, name) != parser.get_default(name):
             parser.error(f"{options.command} takes no --{name.replace('_', '-')}")
@@ -98,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--corpus", type=Path, help="replay this folder, for the one target named")
     add("--again", action="store_true", help="repeat the chosen trials, or compile-time's builds")
     add("--no-judge", action="store_true", help="leave coverage to a later `report`")
-    add = parser.add_argument_group("only for bugs and ablate").add_argument
+    add = parser.add_argument_group("only for bugs, ablate and grouping").add_argument
     add(
         "--add",
         action="append",
@@ -126,9 +130,8 @@ def _request(options: argparse.Namespace) -> Request:
     seconds = options.seconds or seconds
     folder = f"{seconds}s"
     if options.command in _ON_KNOWN_BUGS:
-        folder = f"{options.command}-{folder}" + (
-            f"-stalled-{options.stalled}s" if options.stalled else ""
-        )
+        kind = "bugs" if options.command == "grouping" else options.command
+        folder = f"{kind}-{folder}" + (f"-stalled-{options.stalled}s" if options.stalled else "")
     return Request(
         plan=options.plan,
         target_names=options.targets,

@@ -1,4 +1,4 @@
-/* afl-tmin: makes one input small and plain while it still crashes, or still takes its path. */
+/* afl-tmin: makes one input small and plain while it still crashes, hangs or takes its path. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ struct settings {
     struct target_config target;
     struct timeout_option timeout;
     const char *input, *output, *mask;
-    bool ignore_counts, failure_is_crash, exact;
+    bool ignore_counts, failure_is_crash, exact, keeps_hang;
 };
 
 /* clang-format off */
@@ -32,6 +32,8 @@ static const struct option_spec rows[] = {
       .help = "Keep the same edges, but let their hit counts change." },
     { .flag = 'x', FIELD(failure_is_crash, parse_switch),
       .help = "Count any exit status but 0 as a crash." },
+    { .flag = 'H', FIELD(keeps_hang, parse_switch),
+      .help = "Minimise a hang: keep the input running past -t." },
     { .flag = 'B', .arg = "file", FIELD(mask, parse_path),
       .help = "Ignore what this map, from afl-showmap -b, holds." },
     { .env = "AFL_TMIN_EXACT", FIELD(exact, parse_switch),
@@ -62,6 +64,8 @@ static bool original_crashes(const struct trial *trial)
 
 static bool is_still_the_same(const struct trial *trial, const struct run_result *result)
 {
+    if (trial->settings->keeps_hang)
+        return result->outcome == OUTCOME_TIMEOUT;
     bool crashes = is_crash(trial->settings, result->outcome, result->exit_code);
     if (crashes != original_crashes(trial))
         return false;
@@ -100,8 +104,22 @@ static bool read_files(struct trial *trial, struct error *err)
     return error_remedy(err, "make it with afl-showmap -b");
 }
 
-/* A crash needs no instrumentation, so a program that the executor refuses gets a second chance as
- * a plain one. The refusal is reported if that does not help. */
+static bool check_hang(struct trial *trial, struct error *err)
+{
+    struct batch batch = { 0 };
+    batch_add(&batch, trial->shrink.bytes, trial->shrink.size, 0);
+    bool ok = replay_batch(&trial->replay, &batch, err);
+    enum outcome outcome = batch.runs[0].result.outcome;
+    batch_free(&batch);
+    if (!ok || outcome == OUTCOME_TIMEOUT)
+        return ok;
+    error_set(err, "The input does not hang", "the program %s within %u ms",
+              outcome == OUTCOME_CRASH ? "crashed" : "ended", trial->replay.timeout_ms);
+    return error_remedy(err, "leave out -H, or lower the limit with -t");
+}
+
+/* A crash or a hang needs no instrumentation, so a program that the executor refuses gets a second
+ * chance as a plain one. The refusal is reported if that does not help. */
 static bool start(struct trial *trial, struct error *err)
 {
     struct target_config target = trial->settings->target;
@@ -115,6 +133,8 @@ static bool start(struct trial *trial, struct error *err)
         if (!replay_start(&trial->replay, &target, timeout_ms, false, err))
             return false;
     }
+    if (trial->settings->keeps_hang)
+        return check_hang(trial, err);
     if (!behaviour_learn(&trial->filter, &trial->replay, trial->shrink.bytes, trial->shrink.size,
                          &trial->original, err))
         return false;
@@ -129,8 +149,9 @@ static bool shrink_and_write(struct trial *trial, struct error *err)
 {
     struct shrink *shrink = &trial->shrink;
     size_t original_size = shrink->size;
-    log_step("%s", original_crashes(trial) ? "The input crashes the program: keeping a crash"
-                                           : "The program ends normally: keeping its path");
+    log_step("%s", trial->settings->keeps_hang ? "The program times out: keeping a hang"
+                   : original_crashes(trial)   ? "The input crashes the program: keeping a crash"
+                                               : "The program ends normally: keeping its path");
     bool finished = shrink_input(shrink);
     replay_stop(&trial->replay);
 
@@ -141,6 +162,18 @@ static bool shrink_and_write(struct trial *trial, struct error *err)
     return finished;
 }
 
+static bool check_settings(const struct settings *settings, struct error *err)
+{
+    if (!settings->keeps_hang)
+        return true;
+    if (settings->ignore_counts || settings->failure_is_crash || settings->mask || settings->exact)
+        log_warning("-H keeps only the hang, so -e, -x, -B and AFL_TMIN_EXACT have no effect.");
+    if (settings->timeout.ms > 0)
+        return true;
+    error_set(err, "Conflicting options", "-H needs a limit, and -t is none");
+    return error_remedy(err, "give -t a few times as long as the program takes for other inputs");
+}
+
 static bool minimise(const struct settings *settings, struct error *err)
 {
     struct trial trial = {
@@ -149,7 +182,8 @@ static bool minimise(const struct settings *settings, struct error *err)
         .filter = { .ignore_counts = settings->ignore_counts },
         .err = err,
     };
-    bool ok = read_files(&trial, err) && start(&trial, err) && shrink_and_write(&trial, err);
+    bool ok = check_settings(settings, err) && read_files(&trial, err) && start(&trial, err) &&
+              shrink_and_write(&trial, err);
     replay_stop(&trial.replay);
     free(trial.filter.ignored);
     free(trial.shrink.bytes);
@@ -163,8 +197,8 @@ int main(int argc, char **argv)
     const struct command_spec command = {
         .name = "afl-tmin",
         .usage = "-i file -o file [options] -- program [arguments]",
-        .summary = "Makes an input small and plain while it still crashes the program, or else "
-                   "while it takes the same path. If interrupted, writes the best so far.",
+        .summary = "Makes an input small and plain while it still crashes the program, hangs it "
+                   "(-H), or else takes the same path. If interrupted, writes the best so far.",
     };
     struct error err;
     parse_with_target(command, own, &settings.target, argc, argv);

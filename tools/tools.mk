@@ -15,6 +15,6 @@ $(TOOL_COMMANDS): %: $(BUILD)/tools/%.o $(TOOL_LIBRARY) $(LIBRARY)
 
 # These define libc's own functions, which the compiler must not turn into calls of each other.
 # They are loaded into other people's programs, so they never bring a sanitizer along.
-$(TOOL_LIBRARIES): %.so: tools/preload/%.c
+$(TOOL_LIBRARIES): %.so: tools/preload/%.c $(wildcard tools/preload/*.h)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -fno-builtin -fno-sanitize=all \
 	    -fPIC -shared $< -o $@

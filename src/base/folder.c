@@ -14,6 +14,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/ticket_files.h"
 
 /* Skipped files named one by one, for each reason. More would scroll the rest of start-up away. */
 #define SKIPPED_FILE_WARNINGS 5u
@@ -183,6 +184,20 @@ static bool is_crash_readme(const char *path)
     return in_crashes;
 }
 
+static bool is_part_of_ticket(const char *path)
+{
+    const char *name = path_name(path);
+    if (strcmp(name, TICKET_TEXT) != 0 && strcmp(name, TICKET_REPORT) != 0 &&
+        strcmp(name, TICKET_SCRIPT) != 0)
+        return false;
+    char *script = text_format("%.*s" TICKET_SCRIPT, (int)(name - path), path);
+    char *text = text_format("%.*s" TICKET_TEXT, (int)(name - path), path);
+    bool is_ticket = path_exists(script) && path_exists(text);
+    free(script);
+    free(text);
+    return is_ticket;
+}
+
 static void consider_file(struct search *search, const char *path, size_t size)
 {
     struct input_list *list = search->found;
@@ -208,7 +223,7 @@ static void consider(struct search *search, const char *path)
     struct stat status;
     if (stat(path, &status) != 0) {
         leave_out(&search->found->unreadable, path, strerror(errno));
-    } else if (S_ISREG(status.st_mode) && !is_crash_readme(path)) {
+    } else if (S_ISREG(status.st_mode) && !is_crash_readme(path) && !is_part_of_ticket(path)) {
         consider_file(search, path, (size_t)status.st_size);
     } else if (S_ISDIR(status.st_mode) && *path_name(path) != '.' &&
                is_first_visit(search, &status)) {

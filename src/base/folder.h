@@ -53,9 +53,9 @@ struct input_list {
 /* Appends the regular files of 1 to max_bytes bytes at or under path, which may be a single file.
  * A folder's files come before those of its sub-folders. Follows symbolic links, and enters each
  * folder once, so loops do no harm. Passes over hidden sub-folders (.state, .git), the README.txt
- * of a crashes folder, and the folder `excluded`, which may be NULL: name the output folder there,
- * in case it lies within. Warns of the first few files that are too large or unreadable. Fails only
- * if path itself cannot be read. */
+ * of a crashes folder, all but the input of a bug's folder, and the folder `excluded`, which may be
+ * NULL: name the output folder there, in case it lies within. Warns of the first few files that are
+ * too large or unreadable. Fails only if path itself cannot be read. */
 bool folder_find_inputs(const char *path, size_t max_bytes, const char *excluded,
                         struct input_list *list, struct error *err);
 void input_list_free(struct input_list *list);

@@ -22,11 +22,11 @@ char *crash_report_ending(const struct run_result *run)
     return text_format("exited with status %d", run->exit_code);
 }
 
-/* NULL if the input's name has no id. */
+/* NULL for a hang, and if the input's name has no id. */
 static char *place_of_report(const char *input_place)
 {
     uint32_t id;
-    if (!name_read_id(strrchr(input_place, '/') + 1, &id))
+    if (starts_with(input_place, "hangs/") || !name_read_id(strrchr(input_place, '/') + 1, &id))
         return NULL;
     return text_format(REPORTS_FOLDER "/" REPORT_PREFIX "%06u%s.txt", id,
                        starts_with(input_place, "unconfirmed/") ? "-unconfirmed" : "");

@@ -15,11 +15,17 @@
 bool replay_start(struct replay *replay, const struct target_config *config, uint32_t timeout_ms,
                   bool quiet, struct error *err)
 {
-    stop_catch_signals();
     struct target_config unlogged = *config;
     unlogged.discards_stderr = true;
+    return replay_start_with_stderr(replay, &unlogged, timeout_ms, quiet, err);
+}
+
+bool replay_start_with_stderr(struct replay *replay, const struct target_config *config,
+                              uint32_t timeout_ms, bool quiet, struct error *err)
+{
+    stop_catch_signals();
     *replay = (struct replay){
-        .executor = files_check_target(config, err) ? executor_start(&unlogged, err) : NULL,
+        .executor = files_check_target(config, err) ? executor_start(config, err) : NULL,
         .timeout_ms = timeout_ms,
         .has_checked_input_file = config->input_is_external,
         .progress = progress_start(quiet),
@@ -72,15 +78,19 @@ static void adopt_deaths(struct batch *batch, struct batch *deaths)
     batch_clear(deaths);
 }
 
+bool replay_check_input_file(struct replay *replay, const struct run *typical, struct error *err)
+{
+    if (replay->has_checked_input_file)
+        return true;
+    replay->has_checked_input_file = true;
+    return executor_check_input_file(replay->executor, typical->input, typical->size,
+                                     replay->timeout_ms, err);
+}
+
 bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
 {
-    if (!replay->has_checked_input_file) {
-        const struct run *typical = &batch->runs[batch->count - 1];
-        replay->has_checked_input_file = true;
-        if (!executor_check_input_file(replay->executor, typical->input, typical->size,
-                                       replay->timeout_ms, err))
-            return false;
-    }
+    if (!replay_check_input_file(replay, &batch->runs[batch->count - 1], err))
+        return false;
 
     batch->timeout_ms = replay->timeout_ms;
     batch->fresh = replay->fresh;

@@ -27,11 +27,18 @@ struct replay {
 bool replay_start(struct replay *replay, const struct target_config *config, uint32_t timeout_ms,
                   bool quiet, struct error *err);
 
+/* The same, for a caller that reads a crash's stderr_tail. */
+bool replay_start_with_stderr(struct replay *replay, const struct target_config *config,
+                              uint32_t timeout_ms, bool quiet, struct error *err);
+
 /* Also after a failed start. */
 void replay_stop(struct replay *replay);
 
 /* True once a batch should be run rather than filled further. */
 bool replay_has_enough(const struct batch *batch);
+
+/* Does executor_check_input_file, once. replay_batch calls it first. */
+bool replay_check_input_file(struct replay *replay, const struct run *typical, struct error *err);
 
 /* Gives every run of the batch, which must not be empty, a result. */
 bool replay_batch(struct replay *replay, struct batch *batch, struct error *err);

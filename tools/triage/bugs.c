@@ -1,84 +1,102 @@
 #include "tools/triage/bugs.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "tools/triage/signature.h"
 
 void bugs_add(struct bugs *bugs, struct specimen specimen)
 {
-    signature_add_recursion(&specimen.crash, &bugs->recursive);
+    grouping_learn(&bugs->grouping, &specimen.crash);
     bugs->specimens = memory_grow(bugs->specimens, &bugs->specimen_capacity,
                                   bugs->specimen_count + 1, sizeof specimen);
     bugs->specimens[bugs->specimen_count++] = specimen;
 }
 
-/* A bug with no files yet. */
-static struct bug identify(const struct bugs *bugs, const struct crash *crash)
+struct sighting {
+    uint64_t hash; /* of a signature */
+    size_t specimen;
+};
+
+static int compare_sightings(const void *a, const void *b)
 {
-    struct bug bug = { 0 };
-    if (crash_is_overflow(crash))
-        signature_add_recursion(crash, &bug.cycle);
-    if (bug.cycle.count == 0)
-        bug.signature = signature_of(crash, bugs->depth, &bugs->recursive);
-    return bug;
+    uint64_t first = ((const struct sighting *)a)->hash;
+    uint64_t second = ((const struct sighting *)b)->hash;
+    return (first > second) - (first < second);
 }
 
-static bool are_one(const struct bug *a, const struct bug *b)
+/* Sorted, so that those of one signature are neighbours. */
+static struct sighting *list_sightings(const struct bugs *bugs, size_t *count)
 {
-    if (a->signature && b->signature)
-        return strcmp(a->signature, b->signature) == 0;
-    return signature_cycles_meet(&a->cycle, &b->cycle);
+    size_t capacity = 1;
+    struct sighting *sightings = memory_alloc(capacity, sizeof *sightings);
+    *count = 0;
+    for (size_t i = 0; i < bugs->specimen_count; i++) {
+        struct signatures own = { 0 };
+        signatures_add(&own, &bugs->grouping, &bugs->specimens[i].crash);
+        sightings = memory_grow(sightings, &capacity, *count + own.count, sizeof *sightings);
+        for (size_t k = 0; k < own.count; k++)
+            sightings[(*count)++] = (struct sighting){ own.items[k].hash, i };
+        free(own.items);
+    }
+    qsort(sightings, *count, sizeof *sightings, compare_sightings);
+    return sightings;
 }
 
-static void bug_free(struct bug *bug)
+static size_t first_of_bug(size_t *links, size_t specimen)
 {
-    name_list_free(&bug->files);
-    name_list_free(&bug->cycle);
-    free(bug->signature);
-    free(bug->input_path);
-    free(bug->command);
+    while (links[specimen] != specimen)
+        specimen = links[specimen] = links[links[specimen]];
+    return specimen;
+}
+
+/* Links each specimen to an earlier one of its bug, or to itself. A new cycle may join several that
+ * had nothing in common. */
+static size_t *link_specimens(const struct bugs *bugs)
+{
+    size_t *links = memory_alloc(bugs->specimen_count, sizeof *links);
+    for (size_t i = 0; i < bugs->specimen_count; i++)
+        links[i] = i;
+    size_t count;
+    struct sighting *sightings = list_sightings(bugs, &count);
+    for (size_t i = 1; i < count; i++) {
+        size_t a = first_of_bug(links, sightings[i - 1].specimen);
+        size_t b = first_of_bug(links, sightings[i].specimen);
+        if (sightings[i - 1].hash == sightings[i].hash)
+            links[MAX(a, b)] = MIN(a, b);
+    }
+    free(sightings);
+    return links;
 }
 
 static bool is_better_example(const struct specimen *a, const struct specimen *b)
 {
+    if (a->is_cut_short != b->is_cut_short)
+        return b->is_cut_short;
+    if (crash_is(&a->crash, KIND_SLOW) != crash_is(&b->crash, KIND_SLOW))
+        return crash_is(&b->crash, KIND_SLOW);
     return a->build != b->build ? a->build < b->build : a->size < b->size;
 }
 
-static void absorb(struct bug *bug, struct bug *other)
+static void absorb(struct bug *bug, const struct grouping *grouping, struct specimen *specimen)
 {
-    for (size_t i = 0; i < other->files.count; i++)
-        name_list_add(&bug->files, other->files.names[i]);
-    for (size_t i = 0; i < other->cycle.count; i++)
-        if (!name_list_has(&bug->cycle, other->cycle.names[i]))
-            name_list_add(&bug->cycle, other->cycle.names[i]);
-    if (is_better_example(other->example, bug->example))
-        bug->example = other->example;
-    bug->first_found_unix = MIN(bug->first_found_unix, other->first_found_unix);
-    bug_free(other);
+    const struct name_list *files = &bug->files;
+    if (files->count == 0 || strcmp(files->names[files->count - 1], specimen->path) != 0)
+        name_list_add(&bug->files, specimen->path);
+    signatures_add(&bug->signatures, grouping, &specimen->crash);
+    signature_add_cycle(&specimen->crash, &bug->cycle);
+    if (!bug->example || specimen->found_unix < bug->first_found_unix)
+        bug->first_found_unix = specimen->found_unix;
+    if (!bug->example || is_better_example(specimen, bug->example))
+        bug->example = specimen;
 }
 
-/* A new cycle may join several that had nothing in common. */
-static void place(struct bugs *bugs, const struct specimen *specimen)
+static int compare_ids(const void *a, const void *b)
 {
-    struct bug bug = identify(bugs, &specimen->crash);
-    bug.example = specimen;
-    bug.first_found_unix = specimen->found_unix;
-    name_list_add(&bug.files, specimen->path);
-
-    size_t kept = 0;
-    for (size_t i = 0; i < bugs->count; i++) {
-        if (are_one(&bugs->items[i], &bug)) {
-            absorb(&bugs->items[i], &bug);
-            bug = bugs->items[i];
-        } else {
-            bugs->items[kept++] = bugs->items[i];
-        }
-    }
-    bugs->items[kept] = bug;
-    bugs->count = kept + 1;
+    return strcmp(((const struct signature *)a)->id, ((const struct signature *)b)->id);
 }
 
 static int compare_bugs(const void *a, const void *b)
@@ -87,47 +105,90 @@ static int compare_bugs(const void *a, const void *b)
     const struct bug *second = b;
     if (first->first_found_unix != second->first_found_unix)
         return first->first_found_unix < second->first_found_unix ? -1 : 1;
-    return strcmp(first->files.names[0], second->files.names[0]);
+    int order = strcmp(first->files.names[0], second->files.names[0]);
+    return order ? order : strcmp(first->id, second->id);
 }
 
 void bugs_sort_out(struct bugs *bugs)
 {
+    size_t *links = link_specimens(bugs);
+    size_t *bug_of = memory_alloc(bugs->specimen_count, sizeof *bug_of);
     bugs->items = memory_alloc(bugs->specimen_count, sizeof *bugs->items);
-    for (size_t i = 0; i < bugs->specimen_count; i++)
-        place(bugs, &bugs->specimens[i]);
-    for (size_t i = 0; i < bugs->count; i++) {
-        name_list_sort(&bugs->items[i].files);
-        name_list_sort(&bugs->items[i].cycle);
+    for (size_t i = 0; i < bugs->specimen_count; i++) {
+        size_t first = first_of_bug(links, i);
+        bug_of[i] = first == i ? bugs->count++ : bug_of[first];
+        absorb(&bugs->items[bug_of[i]], &bugs->grouping, &bugs->specimens[i]);
+    }
+    free(bug_of);
+    free(links);
+
+    for (struct bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++) {
+        name_list_sort(&bug->files);
+        name_list_sort(&bug->cycle);
+        qsort(bug->signatures.items, bug->signatures.count, sizeof(struct signature), compare_ids);
+        memcpy(bug->id, bug->signatures.items[0].id, sizeof bug->id);
     }
     qsort(bugs->items, bugs->count, sizeof *bugs->items, compare_bugs);
+    bugs_part_ids(bugs);
+}
+
+void bugs_part_ids(struct bugs *bugs)
+{
+    struct hash_set taken = { 0 };
+    for (struct bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++) {
+        size_t length = MIN(strlen(bug->id), sizeof bug->id - sizeof "-4294967295");
+        for (unsigned number = 2; hash_set_has(&taken, hash_bytes(bug->id, strlen(bug->id)));
+             number++)
+            snprintf(bug->id + length, sizeof bug->id - length, "-%u", number);
+        hash_set_add(&taken, hash_bytes(bug->id, strlen(bug->id)));
+    }
+    hash_set_free(&taken);
 }
 
 bool bugs_is_of(const struct bugs *bugs, const struct bug *bug, const struct crash *crash)
 {
-    struct bug other = identify(bugs, crash);
-    bool is_same = are_one(bug, &other);
-    bug_free(&other);
+    struct signatures own = { 0 };
+    signatures_add(&own, &bugs->grouping, crash);
+    bool is_same = signatures_meet(&own, &bug->signatures);
+    free(own.items);
     return is_same;
 }
 
 const struct frame *bug_place(const struct bug *bug)
 {
     const struct crash *crash = &bug->example->crash;
-    for (size_t i = 1; i < crash->frame_count; i++)
-        if (name_list_has(&bug->cycle, crash->frames[i].key))
-            return &crash->frames[i];
-    return crash->frame_count > 0 ? &crash->frames[0] : NULL;
+    for (size_t i = 1; i < crash->stack.count; i++)
+        if (name_list_has(&bug->cycle, crash->stack.frames[i].key))
+            return &crash->stack.frames[i];
+    return crash->stack.count > 0 ? &crash->stack.frames[crash->place] : NULL;
+}
+
+const struct frame *bug_caller(const struct bug *bug)
+{
+    const struct crash *crash = &bug->example->crash;
+    return crash->blamed != crash->place ? &crash->stack.frames[crash->blamed] : NULL;
+}
+
+bool bug_is_hang(const struct bug *bug)
+{
+    return crash_family(&bug->example->crash) == FAMILY_HANG;
 }
 
 void bugs_free(struct bugs *bugs)
 {
-    for (size_t i = 0; i < bugs->count; i++)
-        bug_free(&bugs->items[i]);
+    for (struct bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++) {
+        free(bug->signatures.items);
+        name_list_free(&bug->cycle);
+        name_list_free(&bug->files);
+        free(bug->folder);
+        free(bug->input_path);
+        free(bug->command);
+    }
     for (size_t i = 0; i < bugs->specimen_count; i++) {
         free(bugs->specimens[i].path);
         crash_free(&bugs->specimens[i].crash);
     }
     free(bugs->items);
     free(bugs->specimens);
-    name_list_free(&bugs->recursive);
+    hash_set_free(&bugs->grouping.recursive);
 }

@@ -4,21 +4,53 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/shell.h"
 #include "executor/word_list.h"
+#include "report/words.h"
 
-static void add_variables(struct text_buffer *line, const struct target_config *target,
-                          const char *program, const struct crash *crash)
+/* Every version of AFL++'s driver for libFuzzer harnesses has this name in it. */
+#define HARNESS_DRIVER_MARK "AFL_DRIVER_DONT_DEFER"
+#define PROGRAM_MAX_BYTES   (4ull << 30)
+
+static void add_option(struct word_list *variables, const char *name, const char *option)
 {
+    const char *earlier = word_list_value(variables, name);
+    word_list_assign(variables,
+                     text_format("%s=%s%s%s", name, earlier, *earlier ? ":" : "", option));
+}
+
+/* The reader's shell has neither the user's options nor those that the executor adds. */
+static void choose_variables(struct word_list *variables, const struct setup *setup,
+                             const struct crash *crash)
+{
+    static const char *const names[] = { SANITIZER_VARIABLES };
     struct error ignored;
-    struct word_list variables = { 0 };
-    if (target->environment)
-        word_list_assign_words(&variables, target->environment, &ignored);
-    if (target->preload)
-        word_list_add(&variables, text_format("LD_PRELOAD=%s", target->preload));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *inherited = getenv(names[i]);
+        if (inherited && (crash->has_sanitizer || crash->is_recoverable))
+            add_option(variables, names[i], inherited);
+    }
+    if (setup->target.environment)
+        word_list_assign_words(variables, setup->target.environment, &ignored);
+    if (setup->target.preload)
+        word_list_add(variables, text_format("LD_PRELOAD=%s", setup->target.preload));
     if (crash->is_recoverable)
-        word_list_add(&variables, text_copy("UBSAN_OPTIONS=halt_on_error=1"));
+        add_option(variables, "UBSAN_OPTIONS", "halt_on_error=1");
+    if (crash->was_denied_memory)
+        add_option(variables, "ASAN_OPTIONS", "allocator_may_return_null=1");
+    if (crash->has_sanitizer && crash_is(crash, KIND_OUT_OF_MEMORY))
+        add_option(
+            variables, "ASAN_OPTIONS",
+            words_format("hard_rss_limit_mb=%" PRIu64, setup_resident_limit(setup) >> 20).text);
+}
+
+static void add_variables(struct text_buffer *line, const struct setup *setup, const char *program,
+                          const struct crash *crash)
+{
+    struct word_list variables = { 0 };
+    choose_variables(&variables, setup, crash);
     for (size_t i = 0; i < variables.count; i++)
         shell_append(line, i == 0 ? "env " : " ", variables.items[i]);
     text_append(line, "%s", variables.count > 0 ? " " : "");
@@ -28,13 +60,34 @@ static void add_variables(struct text_buffer *line, const struct target_config *
     word_list_free(&variables);
 }
 
+/* Outside a fuzzer, that driver runs the files that it is given, and reads no standard input. */
+static bool wants_file_name(const char *program)
+{
+    struct error ignored;
+    size_t size;
+    uint8_t *bytes = file_read(program, PROGRAM_MAX_BYTES, &size, &ignored);
+    bool wants = bytes && memmem(bytes, size, HARNESS_DRIVER_MARK, sizeof HARNESS_DRIVER_MARK);
+    free(bytes);
+    return wants;
+}
+
+/* A blow-up must not take the reader's machine with it. A sanitizer has a limit of its own. */
+static uint64_t address_space_bytes(const struct setup *setup, size_t build,
+                                    const struct crash *crash)
+{
+    if (setup->target.memory_limit_bytes && build == setup->program)
+        return setup->target.memory_limit_bytes;
+    bool is_greedy = crash_is(crash, KIND_OUT_OF_MEMORY) && !crash->has_sanitizer;
+    return is_greedy ? setup_resident_limit(setup) : 0;
+}
+
 char *command_for(const struct setup *setup, size_t build, const char *file,
                   const struct crash *crash)
 {
     const struct target_config *target = &setup->target;
     char *const *argv = setup->builds[build].items;
-    bool is_limited = target->memory_limit_bytes && build == setup->program;
-    bool has_subshell = setup->working_folder || is_limited;
+    uint64_t limit_bytes = address_space_bytes(setup, build, crash);
+    bool has_subshell = setup->working_folder || limit_bytes;
     struct text_buffer line = { 0 };
     text_append(&line, "%s", has_subshell ? "(" : "");
     if (setup->working_folder) {
@@ -46,10 +99,12 @@ char *command_for(const struct setup *setup, size_t build, const char *file,
         shell_append(&line, " ", target->input_path);
         text_append(&line, " && ");
     }
-    if (is_limited)
-        text_append(&line, "ulimit -v %" PRIu64 " && ", target->memory_limit_bytes >> 10);
+    if (limit_bytes)
+        text_append(&line, "ulimit -v %" PRIu64 " && ", limit_bytes >> 10);
+    if (crash_family(crash) == FAMILY_HANG && !crash_is(crash, KIND_SLOW))
+        text_append(&line, "timeout %g ", setup_endless_ms(setup) / 1000.0);
 
-    add_variables(&line, target, argv[0], crash);
+    add_variables(&line, setup, argv[0], crash);
     shell_append(&line, "", argv[0]);
     bool names_file = target->input_path != NULL;
     while (*++argv) {
@@ -59,7 +114,7 @@ char *command_for(const struct setup *setup, size_t build, const char *file,
         free(word);
     }
     if (!names_file)
-        shell_append(&line, " < ", file);
+        shell_append(&line, wants_file_name(setup->builds[build].items[0]) ? " " : " < ", file);
     text_append(&line, "%s", has_subshell ? ")" : "");
     return line.text;
 }

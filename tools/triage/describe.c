@@ -1,62 +1,26 @@
 #include "tools/triage/describe.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "base/file.h"
-#include "base/json.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/ticket_files.h"
 #include "corpus/crash_report.h"
-#include "report/words.h"
 
-/* The frames shown for a bug, and the files named for crashes that do not repeat. */
-#define TRIAGE_SHOWN_FRAMES 12u
-#define TRIAGE_SHOWN_FILES  10u
+/* The files named for crashes that do not repeat. */
+#define TRIAGE_SHOWN_FILES 10u
 
-/* Without a C++ function's types, which can fill a page. */
-static void add_function(struct text_buffer *text, const char *function)
+/* Frees the piece. */
+static void add_piece(struct text_buffer *text, const char *before, char *piece, const char *after)
 {
-    if (!strchr(function, '(')) {
-        text_append(text, "%s", function);
-        return;
-    }
-    char *plain = text_copy(function);
-    char *end = plain;
-    unsigned depth = 0;
-    for (const char *at = function; *at && !(depth == 0 && starts_with(at, " const")); at++) {
-        if (depth == 0 && starts_with(at, "operator")) {
-            size_t length = strlen("operator") + 1 +
-                            strcspn(at + strlen("operator") + !!at[strlen("operator")], "(");
-            end = mempcpy(end, at, strnlen(at, length));
-            break;
-        }
-        depth += *at == '<' || *at == '(';
-        if (depth == 0)
-            *end++ = *at;
-        if (depth == 0 && *at == ' ')
-            end = plain;
-        depth -= depth > 0 && (*at == '>' || *at == ')');
-    }
-    *end = '\0';
-    text_append(text, "%s", plain + strspn(plain, ":"));
-    free(plain);
+    text_append(text, "%s%s%s", before, piece, after);
+    free(piece);
 }
 
-static void add_frame(struct text_buffer *text, const struct frame *frame, bool with_folder)
-{
-    add_function(text, frame->function);
-    if (frame->file)
-        text_append(text, " at %s", with_folder ? frame->file : path_name(frame->file));
-    if (frame->line)
-        text_append(text, ":%u", frame->line);
-}
-
-static struct words utc_time(uint64_t unix_seconds)
+struct words describe_time(uint64_t unix_seconds)
 {
     struct words words = { "" };
     struct tm parts = { 0 };
@@ -65,18 +29,14 @@ static struct words utc_time(uint64_t unix_seconds)
     return words;
 }
 
-static bool knows_age(const struct triage *triage, const struct bug *bug)
+bool describe_age(const struct triage *triage, const struct bug *bug, uint64_t *seconds)
 {
-    return triage->campaign_started_unix &&
-           bug->first_found_unix + 1 >= triage->campaign_started_unix;
+    uint64_t started = triage->campaign_started_unix;
+    *seconds = bug->first_found_unix - MIN(bug->first_found_unix, started);
+    return started && bug->first_found_unix + 1 >= started;
 }
 
-static uint64_t age_seconds(const struct triage *triage, const struct bug *bug)
-{
-    return bug->first_found_unix - MIN(bug->first_found_unix, triage->campaign_started_unix);
-}
-
-static struct name_list cycle_functions(const struct bug *bug)
+struct name_list describe_cycle(const struct bug *bug)
 {
     struct name_list functions = { 0 };
     for (size_t i = 0; i < bug->cycle.count; i++) {
@@ -86,30 +46,82 @@ static struct name_list cycle_functions(const struct bug *bug)
     return functions;
 }
 
+size_t describe_shown_frames(const struct stack *stack)
+{
+    for (size_t i = 0; i < MIN(stack->count, TRIAGE_SHOWN_FRAMES); i++)
+        if (strcmp(stack->frames[i].function, "main") == 0 ||
+            strcmp(stack->frames[i].function, "LLVMFuzzerTestOneInput") == 0)
+            return i + 1;
+    return MIN(stack->count, TRIAGE_SHOWN_FRAMES);
+}
+
 char *describe_totals(const struct triage *triage)
 {
     struct text_buffer text = { 0 };
-    text_append(&text, "%s: %s", words_amount(triage->file_count, "crash file", "crash files").text,
-                words_amount(triage->bugs.count, "bug", "bugs").text);
+    text_append(&text, "%s", words_amount(triage->file_count, "crash file", "crash files").text);
+    if (triage->hang_file_count > 0)
+        text_append(&text, " and %s", words_amount(triage->hang_file_count, "hang", "hangs").text);
+    text_append(&text, ": %s", words_amount(triage->bugs.count, "bug", "bugs").text);
     if (triage->not_repeated.count > 0)
-        text_append(&text, ", and %s that did not crash again",
-                    words_amount(triage->not_repeated.count, "file", "files").text);
+        text_append(&text, ", and %s that did not %s again",
+                    words_amount(triage->not_repeated.count, "file", "files").text,
+                    triage->hang_file_count > 0 ? "crash or hang" : "crash");
     text_append(&text, ".");
+
+    size_t known = 0;
+    for (size_t i = 0; i < triage->bugs.count; i++)
+        known += triage->bugs.items[i].is_known;
+    if (triage->known.was_given)
+        text_append(&text, " %zu new, %zu known, %zu fixed.", triage->bugs.count - known, known,
+                    triage->known.fixed_count);
     return text.text;
 }
 
 char *describe_bug_title(const struct bug *bug)
 {
     const struct crash *crash = &bug->example->crash;
-    const struct frame *place = bug_place(bug);
     struct text_buffer text = { 0 };
     text_append(&text, "%s", crash->kind);
     if (*crash->access)
         text_append(&text, " (%s)", crash->access);
-    if (place) {
-        text_append(&text, " in ");
-        add_frame(&text, place, false);
+    if (crash_is(crash, KIND_EXCEPTION) && crash->message) {
+        const char *type = crash->message;
+        const char *end = strstr(type, ": ");
+        text_append(&text, " (%.*s)", (int)(end ? (size_t)(end - type) : strlen(type)), type);
     }
+    if (bug_place(bug))
+        add_piece(&text, " in ", frame_in_words(bug_place(bug), false), "");
+    if (bug_caller(bug))
+        add_piece(&text, ", called from ", frame_in_words(bug_caller(bug), false), "");
+    return text.text;
+}
+
+static void add_stack(struct text_buffer *text, const char *label, const struct stack *stack)
+{
+    for (size_t i = 0; i < describe_shown_frames(stack); i++) {
+        text_append(text, "%-8s#%zu ", i == 0 ? label : "", i);
+        add_piece(text, "", frame_in_words(&stack->frames[i], true), "\n");
+    }
+}
+
+char *describe_stacks(const struct bug *bug)
+{
+    const struct crash *crash = &bug->example->crash;
+    struct text_buffer text = { 0 };
+    struct name_list cycle = describe_cycle(bug);
+    for (size_t i = 0; i < cycle.count; i++)
+        add_piece(&text, i == 0 ? "cycle   " : "        ", function_short_name(cycle.names[i]),
+                  "\n");
+    name_list_free(&cycle);
+
+    add_stack(&text, "stack", &crash->stack);
+    bool was_killed = bug_is_hang(bug) || crash_is(crash, KIND_OUT_OF_MEMORY);
+    if (crash->stack.count == 0)
+        text_append(&text, "stack   unknown: the program is static, %s\n",
+                    was_killed ? "blocks signals, or was killed before it could be sampled"
+                               : "handles the signal itself, or exits");
+    add_stack(&text, "freed", &crash->freed);
+    add_stack(&text, "alloc", &crash->allocated);
     return text.text;
 }
 
@@ -117,38 +129,22 @@ char *describe_bug_details(const struct triage *triage, const struct bug *bug)
 {
     const struct crash *crash = &bug->example->crash;
     struct text_buffer text = { 0 };
+    if (crash->message)
+        text_append(&text, "what    %s\n", crash->message);
+    const char *status = bug->is_known ? " (known)" : " (new)";
+    text_append(&text, "id      %s%s\n", bug->id, triage->known.was_given ? status : "");
     text_append(&text, "found   %s, first at %s",
                 words_amount(bug->files.count, "file", "files").text,
-                utc_time(bug->first_found_unix).text);
-    if (knows_age(triage, bug))
-        text_append(&text, ", after %s", words_duration(1000 * age_seconds(triage, bug)).text);
+                describe_time(bug->first_found_unix).text);
+    uint64_t seconds;
+    if (describe_age(triage, bug, &seconds))
+        text_append(&text, ", after %s", words_duration(1000 * seconds).text);
+    text_append(&text, "\nticket  %s/" TICKET_TEXT, bug->folder);
     text_append(&text, "\ninput   %s (%s, from %s%s)\nrepeat  %s\n", bug->input_path,
                 words_amount(bug->input_size, "byte", "bytes").text,
                 words_count(bug->example->size).text,
                 bug->has_margin ? ", with a margin of depth" : "", bug->command);
-
-    struct name_list cycle = cycle_functions(bug);
-    for (size_t i = 0; i < cycle.count; i++) {
-        text_append(&text, "%-8s", i == 0 ? "cycle" : "");
-        add_function(&text, cycle.names[i]);
-        text_append(&text, "\n");
-    }
-    name_list_free(&cycle);
-    for (size_t i = 0; i < MIN(crash->frame_count, TRIAGE_SHOWN_FRAMES); i++) {
-        text_append(&text, "%-8s#%zu ", i == 0 ? "stack" : "", i);
-        add_frame(&text, &crash->frames[i], true);
-        text_append(&text, "\n");
-        if (strcmp(crash->frames[i].function, "main") == 0 ||
-            strcmp(crash->frames[i].function, "LLVMFuzzerTestOneInput") == 0)
-            break;
-    }
-    if (strcmp(crash->kind, KIND_OUT_OF_MEMORY) == 0)
-        text_append(
-            &text,
-            "stack   none: it was ended at --resident-limit. The command has no such limit.\n");
-    else if (crash->frame_count == 0)
-        text_append(
-            &text, "stack   unknown: the program is static, handles the signal itself, or exits\n");
+    add_piece(&text, "", describe_stacks(bug), "");
     return text.text;
 }
 
@@ -164,6 +160,20 @@ static void print_lines(FILE *out, const char *indent, char *text)
     free(text);
 }
 
+static void print_fixed(const struct known *known, FILE *out)
+{
+    if (known->fixed_count > 0)
+        fputs("\nFixed:\n", out);
+    for (size_t i = 0; i < known->count; i++) {
+        const struct known_bug *old = &known->items[i];
+        if (old->is_fixed && old->successor)
+            print_lines(out, "  ",
+                        text_format("%s (its input now gives %s)", old->name, old->successor->id));
+        else if (old->is_fixed)
+            print_lines(out, "  ", text_copy(old->name));
+    }
+}
+
 void describe_as_text(const struct triage *triage, FILE *out)
 {
     for (size_t i = 0; i < triage->bugs.count; i++) {
@@ -172,7 +182,7 @@ void describe_as_text(const struct triage *triage, FILE *out)
         print_lines(out, "  ", describe_bug_details(triage, &triage->bugs.items[i]));
     }
     if (triage->not_repeated.count > 0)
-        fputs("\nDid not crash again:\n", out);
+        fprintf(out, "\nDid not crash%s again:\n", triage->hang_file_count > 0 ? " or hang" : "");
     for (size_t i = 0; i < MIN(triage->not_repeated.count, TRIAGE_SHOWN_FILES); i++) {
         const char *path = triage->not_repeated.names[i];
         char *report = crash_report_find(path);
@@ -183,74 +193,8 @@ void describe_as_text(const struct triage *triage, FILE *out)
     }
     if (triage->not_repeated.count > TRIAGE_SHOWN_FILES)
         fputs("  and others, which --json lists\n", out);
-    fputs(triage->file_count > 0 ? "\n" : "", out);
+    print_fixed(&triage->known, out);
+    if (triage->bugs.count + triage->not_repeated.count + triage->known.fixed_count > 0)
+        fputc('\n', out);
     print_lines(out, "", describe_totals(triage));
-}
-
-static void write_names(struct json *json, const char *key, const struct name_list *names)
-{
-    json_texts(json, key, names->names, names->count);
-}
-
-static void write_place(struct json *json, const struct frame *frame)
-{
-    json_text(json, "function", frame ? frame->function : NULL);
-    json_text(json, "file", frame ? frame->file : NULL);
-    json_integer(json, "line", frame ? frame->line : 0);
-}
-
-static void write_bug(struct json *json, const struct triage *triage, const struct bug *bug)
-{
-    const struct crash *crash = &bug->example->crash;
-    json_begin_object(json, NULL);
-    json_text(json, "kind", crash->kind);
-    json_text(json, "access", *crash->access ? crash->access : NULL);
-    write_place(json, bug_place(bug));
-    json_integer(json, "count", bug->files.count);
-    json_text(json, "first_found", utc_time(bug->first_found_unix).text);
-    json_real(json, "first_found_seconds",
-              knows_age(triage, bug) ? (double)age_seconds(triage, bug) : NAN);
-    json_text(json, "input", bug->input_path);
-    json_integer(json, "input_size", bug->input_size);
-    json_text(json, "command", bug->command);
-    struct name_list cycle = cycle_functions(bug);
-    write_names(json, "cycle", &cycle);
-    name_list_free(&cycle);
-
-    json_begin_list(json, "stack");
-    size_t shown =
-        bug->cycle.count > 0 ? MIN(crash->frame_count, TRIAGE_SHOWN_FRAMES) : crash->frame_count;
-    for (size_t i = 0; i < shown; i++) {
-        json_begin_object(json, NULL);
-        write_place(json, &crash->frames[i]);
-        json_text(json, "module", crash->frames[i].module);
-        json_end_object(json);
-    }
-    json_end_list(json);
-    write_names(json, "files", &bug->files);
-    json_end_object(json);
-}
-
-void describe_as_json(const struct triage *triage, FILE *out)
-{
-    struct json json = { .out = out };
-    json_begin_object(&json, NULL);
-    json_integer(&json, "version", 1);
-    json_integer(&json, "crash_files", triage->file_count);
-    json_begin_list(&json, "bugs");
-    for (size_t i = 0; i < triage->bugs.count; i++)
-        write_bug(&json, triage, &triage->bugs.items[i]);
-    json_end_list(&json);
-    json_begin_list(&json, "not_repeated");
-    for (size_t i = 0; i < triage->not_repeated.count; i++) {
-        json_begin_object(&json, NULL);
-        json_text(&json, "file", triage->not_repeated.names[i]);
-        json_text(&json, "reason", triage->reasons.names[i]);
-        char *report = crash_report_find(triage->not_repeated.names[i]);
-        json_text(&json, "report", report);
-        free(report);
-        json_end_object(&json);
-    }
-    json_end_list(&json);
-    json_end_object(&json);
 }

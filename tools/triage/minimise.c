@@ -1,6 +1,5 @@
 #include "tools/triage/minimise.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -8,11 +7,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/ticket_files.h"
 #include "tools/reduce/shrink.h"
 #include "tools/triage/command.h"
+#include "tools/triage/hangs.h"
 
 /* A minimised input must overflow a stack of this size, so that it still does under a debugger or
  * in a build with smaller frames. */
@@ -28,9 +28,12 @@
 #define PATIENCE_FACTOR 4u
 #define PATIENCE_MS     100u
 
+/* A slow input must stay this many times too slow, so that it still is on a faster machine. */
+#define SLOW_MARGIN_FACTOR 2u
+
 struct trial {
     const struct bugs *bugs;
-    const struct bug *bug;
+    struct bug *bug;
     struct bench bench;
     struct shrink shrink;
     uint64_t deadline_ms;
@@ -44,17 +47,38 @@ static bool goes_on(const struct trial *trial)
     return !trial->failed && clock_now_ms() < trial->deadline_ms;
 }
 
+/* If the run shows the bug and *shown is asked for, that takes its crash. */
+static bool run_shows_bug(struct trial *trial, const uint8_t *input, size_t size,
+                          uint32_t timeout_ms, struct crash *shown)
+{
+    struct crashes crashes;
+    trial->failed = !bench_run(&trial->bench, input, size, timeout_ms, &crashes, trial->err);
+    size_t i = 0;
+    while (i < crashes.count && !bugs_is_of(trial->bugs, trial->bug, &crashes.items[i]))
+        i++;
+    bool is_same = i < crashes.count;
+    if (is_same && shown) {
+        crash_free(shown);
+        *shown = crashes.items[i];
+        crashes.items[i] = (struct crash){ 0 };
+    }
+    crashes_free(&crashes);
+    return is_same;
+}
+
+/* A run that the deadline cut short would pass for a hang. */
 static bool gives_the_bug(struct trial *trial, const uint8_t *input, size_t size)
 {
     if (!goes_on(trial))
         return false;
-    struct crash crash;
     uint64_t left_ms = trial->deadline_ms - MIN(clock_now_ms(), trial->deadline_ms - 1);
-    trial->bench.replay.timeout_ms = (uint32_t)MIN(trial->patience_ms, left_ms);
-    trial->failed = !bench_run(&trial->bench, input, size, &crash, trial->err);
-    bool is_same = *crash.kind && bugs_is_of(trial->bugs, trial->bug, &crash);
-    crash_free(&crash);
-    return is_same;
+    uint64_t timeout_ms = MIN(trial->patience_ms, bug_is_hang(trial->bug) ? UINT32_MAX : left_ms);
+    return run_shows_bug(trial, input, size, (uint32_t)timeout_ms, NULL);
+}
+
+static bool best_gives_the_bug(struct trial *trial)
+{
+    return gives_the_bug(trial, trial->shrink.bytes, trial->shrink.size);
 }
 
 static bool oracle(void *context, struct batch *candidates, bool *same)
@@ -109,20 +133,48 @@ static uint64_t roomy_stack_bytes(void)
     return limit.rlim_cur == RLIM_INFINITY ? 0 : pages * page_bytes;
 }
 
-/* An overflow is shrunk under a larger stack, or not at all: it would be left with no margin. */
-static void shrink_under(struct trial *trial, struct lab *lab, struct bug *bug, size_t build)
+/* An overflow is shrunk under a larger stack, or not at all: it would be left with no margin. The
+ * ticket is to tell of the input that comes with it, so that has the last word. */
+static void shrink_crash(struct trial *trial)
 {
-    bool is_overflow = bug->cycle.count > 0;
-    trial->failed =
-        !bench_start(&trial->bench, lab, build, is_overflow ? roomy_stack_bytes() : 0, trial->err);
-    if (gives_the_bug(trial, trial->shrink.bytes, trial->shrink.size) ||
-        (is_overflow && deepen(trial))) {
-        bug->has_margin = is_overflow;
+    struct shrink *shrink = &trial->shrink;
+    struct crash *crash = &trial->bug->example->crash;
+    bool is_overflow = trial->bug->cycle.count > 0;
+    bool is_shrunk = best_gives_the_bug(trial) || (is_overflow && deepen(trial));
+    if (is_shrunk) {
+        trial->bug->has_margin = is_overflow;
         trial->patience_ms =
             PATIENCE_FACTOR * trial->bench.last_duration_ns / NS_PER_MS + PATIENCE_MS;
-        shrink_input(&trial->shrink);
+        shrink_input(shrink);
     }
-    bench_stop(&trial->bench);
+    bool wants_stacks = crash->allocated.count > 0;
+    if (!trial->failed && wants_stacks)
+        trial->failed = !bench_unwind_fully(&trial->bench, trial->err);
+    if (!trial->failed && (is_shrunk || wants_stacks))
+        run_shows_bug(trial, shrink->bytes, shrink->size, trial->bench.lab->setup->timeout_ms,
+                      crash);
+}
+
+/* Every candidate that is kept costs the whole timeout, so an endless run is tried with a short
+ * one. If that has let it become finite, the work is undone. */
+static void shrink_hang(struct trial *trial)
+{
+    struct shrink *shrink = &trial->shrink;
+    uint32_t first_look_ms = hangs_first_look_ms(trial->bench.lab->setup);
+    bool is_slow = crash_is(&trial->bug->example->crash, KIND_SLOW);
+    trial->patience_ms = is_slow ? SLOW_MARGIN_FACTOR * first_look_ms : PATIENCE_MS;
+    if (!is_slow && !best_gives_the_bug(trial))
+        trial->patience_ms = first_look_ms;
+
+    size_t size = shrink->size;
+    uint8_t *original = memory_copy(shrink->bytes, size);
+    shrink_input(shrink);
+    if (!trial->failed && trial->patience_ms < first_look_ms &&
+        !run_shows_bug(trial, shrink->bytes, shrink->size, first_look_ms, NULL)) {
+        memcpy(shrink->bytes, original, size);
+        shrink->size = size;
+    }
+    free(original);
 }
 
 /* A sanitizer's frames are larger, so what just overflows its stack would leave the program's
@@ -131,23 +183,27 @@ static size_t choose_build(struct trial *trial, struct lab *lab)
 {
     size_t first = trial->bug->example->build;
     size_t plain = lab->setup->program;
-    if (trial->bug->cycle.count == 0 || first >= plain)
+    if (trial->bug->cycle.count == 0 || first >= plain || !goes_on(trial))
         return first;
     struct error ignored;
-    bool overflows = bench_start(&trial->bench, lab, plain, 0, &ignored) &&
-                     gives_the_bug(trial, trial->shrink.bytes, trial->shrink.size);
+    trial->bench = (struct bench){ .lab = lab, .build = plain };
+    bool overflows = bench_start(&trial->bench, &ignored) && best_gives_the_bug(trial);
     bench_stop(&trial->bench);
     return overflows ? plain : first;
 }
 
-/* The same for a bug whenever it is triaged, so that nothing else's file is replaced. */
-static char *name_input(const struct setup *setup, const struct bug *bug)
+static void work_on(struct trial *trial, struct lab *lab)
 {
-    const char *identity = bug->signature ? bug->signature : bug->cycle.names[0];
-    const char *extension = setup->target.input_extension;
-    return text_format("%s/%s-%08" PRIx32 "%s%s", setup->bug_folder, bug->example->crash.kind,
-                       (uint32_t)hash_bytes(identity, strlen(identity)), extension ? "." : "",
-                       extension ? extension : "");
+    struct bug *bug = trial->bug;
+    bug->build = choose_build(trial, lab);
+    if (trial->failed || (!goes_on(trial) && bug->example->crash.allocated.count == 0))
+        return;
+    trial->bench = (struct bench){ .lab = lab,
+                                   .build = bug->build,
+                                   .stack_bytes = bug->cycle.count ? roomy_stack_bytes() : 0 };
+    trial->failed = !bench_start(&trial->bench, trial->err);
+    (bug_is_hang(bug) ? shrink_hang : shrink_crash)(trial);
+    bench_stop(&trial->bench);
 }
 
 bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, double seconds,
@@ -158,20 +214,21 @@ bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, dou
                            .bug = bug,
                            .shrink = { .oracle = oracle, .context = &trial, .is_hurried = true },
                            .deadline_ms = clock_now_ms() + (uint64_t)(seconds * 1000),
-                           .patience_ms = lab->timeout_ms ? lab->timeout_ms : UINT32_MAX,
+                           .patience_ms = setup->timeout_ms ? setup->timeout_ms : UINT32_MAX,
                            .err = err };
     trial.shrink.bytes =
         file_read(bug->example->path, RUN_MAX_INPUT_BYTES, &trial.shrink.size, err);
     trial.failed = !trial.shrink.bytes;
-    size_t build = goes_on(&trial) ? choose_build(&trial, lab) : bug->example->build;
-    if (goes_on(&trial))
-        shrink_under(&trial, lab, bug, build);
+    work_on(&trial, lab);
 
-    bug->input_path = name_input(setup, bug);
+    const char *extension = setup->target.input_extension;
+    bug->folder = path_join(setup->bug_folder, bug->id);
+    bug->input_path = text_format("%s/" TICKET_INPUT "%s%s", bug->folder, extension ? "." : "",
+                                  extension ? extension : "");
     bug->input_size = trial.shrink.size;
-    bug->command = command_for(setup, build, bug->input_path, &bug->example->crash);
-    bool ok =
-        !trial.failed && file_write(bug->input_path, trial.shrink.bytes, trial.shrink.size, err);
+    bug->command = command_for(setup, bug->build, bug->input_path, &bug->example->crash);
+    bool ok = !trial.failed && folder_create(bug->folder, err) &&
+              file_write(bug->input_path, trial.shrink.bytes, trial.shrink.size, err);
     free(trial.shrink.bytes);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Makes a bug's example small, in a limited time, and saves it with the command that repeats it. */
+/* Makes a bug's example small, in a limited time, and saves it in the bug's folder. */
 #ifndef MOBFUZZ_TOOLS_TRIAGE_MINIMISE_H
 #define MOBFUZZ_TOOLS_TRIAGE_MINIMISE_H
 

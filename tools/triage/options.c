@@ -12,13 +12,18 @@ static const struct option_spec rows[] = {
     { .flag = 'w', .arg = "program", FIELD(sanitizer_builds, parse_path_list), .repeatable = true,
       .help = "Try this sanitizer build first. Default: those that the campaign was given." },
     { .flag = 't', .arg = "ms", FIELD(timeout, parse_timeout), .min = 1,
-      .help = "End a run after this long. Default: 10000." },
+      .help = "End a run after this long, and take a hang for endless. Default: 10000." },
     { .name = "bugs", .arg = "dir", FIELD(bug_folder, parse_path),
-      .help = "Save each bug's minimised input here. Default: bugs/ in the output folder." },
+      .help = "Put each bug's folder here. Default: bugs/ in the output folder." },
+    { .name = "known", .arg = "dir", FIELD(known_folder, parse_path),
+      .help = "The bugs/ of an earlier triage. Say which bugs are new, and which are now fixed." },
+    { .name = "no-hangs", FIELD(skips_hangs, parse_switch),
+      .help = "Leave out the campaign's hangs, which take a second or more each." },
     { .name = "minimise", .arg = "seconds", FIELD(minimise_seconds, parse_real), .max = 86400,
       .help = "The most time to spend on minimising each bug's input. Default: 10." },
     { .name = "depth", .arg = "n", FIELD(depth, parse_u32), .min = 1,
-      .help = "How many of the innermost functions must agree within a bug. Default: 3." },
+      .help = "How many functions must agree within a bug, from the blamed one outwards. "
+              "Default: 1." },
 };
 /* clang-format on */
 

@@ -2,6 +2,7 @@
 #ifndef MOBFUZZ_TOOLS_TRIAGE_OPTIONS_H
 #define MOBFUZZ_TOOLS_TRIAGE_OPTIONS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/options.h"
@@ -13,6 +14,8 @@ struct triage_options {
     struct timeout_option timeout;
     struct path_list sanitizer_builds;
     const char *bug_folder;
+    const char *known_folder;
+    bool skips_hangs;
     uint32_t depth;
     double minimise_seconds;
 };

@@ -7,6 +7,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "config.h"
 #include "corpus/instances.h"
 #include "corpus/layout.h"
 #include "corpus/setup_file.h"
@@ -225,7 +227,7 @@ static const char *leading_instance(const struct name_list *instances)
 
 bool setup_read(struct setup *setup, const struct triage_options *options, struct error *err)
 {
-    *setup = (struct setup){ .target = options->target };
+    *setup = (struct setup){ .target = options->target, .timeout_ms = options->timeout.ms };
     char *folder = path_absolute(options->folder);
     setup->bug_folder =
         options->bug_folder ? path_absolute(options->bug_folder) : path_join(folder, "bugs");
@@ -242,6 +244,19 @@ bool setup_knows_program(const struct setup *setup, struct error *err)
         return true;
     error_set(err, "The program is unknown", "the output folder does not record its command line");
     return error_remedy(err, "add it after the folder: -- ./program @@");
+}
+
+uint32_t setup_endless_ms(const struct setup *setup)
+{
+    return setup->timeout_ms ? setup->timeout_ms : TRIAGE_TIMEOUT_MS;
+}
+
+uint64_t setup_resident_limit(const struct setup *setup)
+{
+    uint64_t given = setup->target.resident_limit_bytes;
+    if (given)
+        return given == UINT64_MAX ? 0 : given;
+    return MAX(RESIDENT_LIMIT_BYTES, setup->target.memory_limit_bytes);
 }
 
 void setup_free(struct setup *setup)

@@ -10,6 +10,9 @@
 #include "executor/word_list.h"
 #include "tools/triage/options.h"
 
+#define SANITIZER_VARIABLES                                                                        \
+    "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"
+
 struct setup {
     struct name_list instances; /* these two are absolute */
     char *bug_folder;
@@ -22,6 +25,7 @@ struct setup {
     size_t program; /* the place of the program's own */
 
     struct target_config target; /* its argv is the program's own, and empty if that is unknown */
+    uint32_t timeout_ms;         /* 0 is none */
     char *working_folder;        /* where the campaign ran, if we have moved there; or NULL */
     struct word_list recorded;   /* the strings that target has from the folder */
 };
@@ -32,5 +36,11 @@ bool setup_read(struct setup *setup, const struct triage_options *options, struc
 void setup_free(struct setup *setup);
 
 bool setup_knows_program(const struct setup *setup, struct error *err);
+
+/* A run that lasts this long is taken for endless. Never 0. */
+uint32_t setup_endless_ms(const struct setup *setup);
+
+/* In bytes; 0 is none. */
+uint64_t setup_resident_limit(const struct setup *setup);
 
 #endif

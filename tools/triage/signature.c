@@ -1,155 +1,189 @@
 #include "tools/triage/signature.h"
 
-#include <dlfcn.h>
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/numbers.h"
+#include "tools/triage/blame.h"
 
-static const char *const system_modules[] = {
-    "libc.so",  "libc-",         "libm.so",    "libpthread", "libstdc++", "libc++",
-    "libgcc_s", "ld-linux",      "libasan",    "libubsan",   "libtsan",   "libclang_rt",
-    "liblsan",  "libcrashtrace", "linux-vdso", "?"
-};
+#define ID_FUNCTION_MAX_BYTES 40u
 
-static const char *const system_functions[] = { "__asan",
-                                                "__interceptor",
-                                                "___interceptor",
-                                                "__sanitizer",
-                                                "__ubsan",
-                                                "__msan",
-                                                "__tsan",
-                                                "__lsan",
-                                                "__mobfuzz",
-                                                "__afl",
-                                                "__cmplog",
-                                                "__clang_call_terminate",
-                                                "__do_global_dtors",
-                                                "operator new",
-                                                "operator delete" };
-
-static const char *const system_sources[] = { "/compiler-rt/", "/libsanitizer/",
-                                              "/include/c++/", "llvm_mode/runtime/",
-                                              "../llvm_mode/", "/bits/string_fortified.h",
-                                              "/bits/stdio2.h" };
-
-/* An abort that passes through one of these says more than that. */
-static const struct {
-    const char *function;
-    const char *kind;
-} telling_functions[] = {
-    { "__assert_fail", "assertion-failure" },
-    { "__stack_chk_fail", "stack-smashing" },
-    { "__chk_fail", "buffer-overflow" },
-    { "__cxa_throw", "uncaught-exception" },
-    { "__clang_call_terminate", "uncaught-exception" },
-};
-
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
+static uint64_t hash_text(const char *text)
 {
-    for (size_t i = 0; i < count; i++)
-        if (starts_with(text, prefixes[i]))
+    return hash_bytes(text, strlen(text));
+}
+
+/* Lists a frame of each function that is there twice. Returns how many there are. */
+static size_t find_repeated(const struct stack *stack, size_t first, bool of_system,
+                            const struct frame **repeated)
+{
+    struct hash_set once = { 0 };
+    struct hash_set twice = { 0 };
+    for (size_t i = first; i < stack->count; i++) {
+        uint64_t hash = hash_text(stack->frames[i].key);
+        if (hash_set_has(&once, hash) && !hash_set_has(&twice, hash) &&
+            blame_is_system(&stack->frames[i]) == of_system) {
+            repeated[twice.count] = &stack->frames[i];
+            hash_set_add(&twice, hash);
+        }
+        hash_set_add(&once, hash);
+    }
+    size_t count = twice.count;
+    hash_set_free(&once);
+    hash_set_free(&twice);
+    return count;
+}
+
+/* A list of frames that ends in NULL, to be freed. The top of an overflow is whatever happened to
+ * be running when the stack ran out. Its cycle may lie wholly in a library, as in std::regex. */
+static const struct frame **recursion_of(const struct crash *crash)
+{
+    const struct frame **frames = memory_alloc(crash->stack.count + 1, sizeof(struct frame *));
+    bool overflows = crash_is(crash, KIND_STACK_OVERFLOW);
+    size_t first = overflows ? crash->stack.count / 4 : 0;
+    if (find_repeated(&crash->stack, first, false, frames) == 0 && overflows)
+        find_repeated(&crash->stack, first, true, frames);
+    return frames;
+}
+
+void grouping_learn(struct grouping *grouping, const struct crash *crash)
+{
+    const struct frame **frames = recursion_of(crash);
+    for (size_t i = 0; frames[i]; i++)
+        hash_set_add(&grouping->recursive, hash_text(frames[i]->key));
+    free(frames);
+}
+
+void signature_add_cycle(const struct crash *crash, struct name_list *keys)
+{
+    const struct frame **frames = recursion_of(crash);
+    for (size_t i = 0; crash_is(crash, KIND_STACK_OVERFLOW) && frames[i]; i++)
+        if (!name_list_has(keys, frames[i]->key))
+            name_list_add(keys, frames[i]->key);
+    free(frames);
+}
+
+/* The two forms of what tells a bug. */
+struct draft {
+    struct text_buffer exact;
+    struct text_buffer lasting;
+};
+
+static struct draft draft_of_kind(const struct crash *crash)
+{
+    struct draft draft = { 0 };
+    enum family family = crash_family(crash);
+    bool is_placed = crash->stack.count > 0;
+    const char *kind = family == FAMILY_BAD_ACCESS && is_placed ? "bad-access"
+                       : family == FAMILY_HANG                  ? KIND_HANG
+                                                                : crash->kind;
+    text_append(&draft.exact, "%s", kind);
+    text_append(&draft.lasting, "%s", kind);
+    return draft;
+}
+
+static void add_frame(struct draft *draft, const struct frame *frame, bool with_line)
+{
+    char *function = function_short_name(frame->function);
+    const char *file = frame->file ? frame->file : "";
+
+    /* Each instance of a template has a name of its own. */
+    text_append(&draft->exact, "\n%s\n%s:%u", function, file, with_line ? frame->line : 0);
+    text_append(&draft->lasting, "\n%s\n%s:%" PRIx64, function, path_name(file),
+                with_line ? frame->mark : 0);
+    free(function);
+}
+
+static bool has_hash(const struct signatures *signatures, uint64_t hash)
+{
+    for (size_t i = 0; i < signatures->count; i++)
+        if (signatures->items[i].hash == hash)
             return true;
     return false;
 }
 
-static bool is_system_frame(const struct frame *frame)
+/* Frees the draft. */
+static void finish(struct signatures *signatures, struct draft draft, const char *function)
 {
-    for (size_t i = 0; frame->file && i < COUNT_OF(system_sources); i++)
-        if (strstr(frame->file, system_sources[i]))
-            return true;
-    return starts_with_any(path_name(frame->module), system_modules, COUNT_OF(system_modules)) ||
-           starts_with_any(frame->function, system_functions, COUNT_OF(system_functions));
-}
+    char *name = function_short_name(function);
+    for (char *at = name; *at; at++)
+        *at = isalnum((unsigned char)*at) ? *at : '_';
+    struct signature signature = { .hash = hash_text(draft.exact.text) };
+    snprintf(signature.id, sizeof signature.id, "%s-%08" PRIx32,
+             name + (MAX(strlen(name), ID_FUNCTION_MAX_BYTES) - ID_FUNCTION_MAX_BYTES),
+             (uint32_t)hash_text(draft.lasting.text));
+    free(name);
+    free(draft.exact.text);
+    free(draft.lasting.text);
 
-/* A sanitizer's strlen or free is linked into the program under that very name. It has no source
- * line, and either the C library has its name, or other frames of its module have lines. */
-static bool is_interceptor(const struct crash *crash, const struct frame *frame)
-{
-    if (!crash->has_sanitizer || frame->line)
-        return false;
-    for (size_t i = 0; i < crash->frame_count; i++)
-        if (crash->frames[i].line && strcmp(crash->frames[i].module, frame->module) == 0)
-            return !frame->file || !strchr(frame->file, '/');
-    return dlsym(RTLD_NEXT, frame->function) != NULL;
-}
-
-void signature_find_blame(struct crash *crash)
-{
-    size_t first = 0;
-    for (; first < crash->frame_count; first++) {
-        const struct frame *frame = &crash->frames[first];
-        if (!is_system_frame(frame) && !is_interceptor(crash, frame))
-            break;
-        for (size_t i = 0; i < COUNT_OF(telling_functions); i++)
-            if (strstr(frame->function, telling_functions[i].function) &&
-                strcmp(crash->kind, "abort") == 0)
-                snprintf(crash->kind, sizeof crash->kind, "%s", telling_functions[i].kind);
-    }
-    if (first == 0 || first == crash->frame_count)
+    if (has_hash(signatures, signature.hash))
         return;
-
-    struct crash dropped = { .frames = memory_copy(crash->frames, first * sizeof *crash->frames),
-                             .frame_count = first };
-    crash->frame_count -= first;
-    memmove(crash->frames, crash->frames + first, crash->frame_count * sizeof *crash->frames);
-    crash_free(&dropped);
+    signatures->items = memory_grow(signatures->items, &signatures->capacity, signatures->count + 1,
+                                    sizeof signature);
+    signatures->items[signatures->count++] = signature;
 }
 
-/* Returns whether there were any. */
-static bool add_repeated(const struct crash *crash, size_t first, bool of_system,
-                         struct name_list *keys)
+static bool recurs(const struct grouping *grouping, const struct frame *frame)
 {
-    bool has_any = false;
-    for (size_t i = first; i < crash->frame_count; i++) {
-        const char *key = crash->frames[i].key;
-        size_t later = i + 1;
-        while (later < crash->frame_count && strcmp(crash->frames[later].key, key) != 0)
-            later++;
-        if (later == crash->frame_count || is_system_frame(&crash->frames[i]) != of_system)
-            continue;
-        has_any = true;
-        if (!name_list_has(keys, key))
-            name_list_add(keys, key);
+    return hash_set_has(&grouping->recursive, hash_text(frame->key));
+}
+
+static void add_by_place(struct signatures *signatures, const struct grouping *grouping,
+                         const struct crash *crash)
+{
+    struct draft draft = draft_of_kind(crash);
+    if (crash->stack.count == 0) {
+        finish(signatures, draft, crash->kind);
+        return;
     }
-    return has_any;
+    const struct frame *blamed = &crash->stack.frames[crash->blamed];
+    const struct frame *end = crash->stack.frames + crash->stack.count;
+    add_frame(&draft, blamed, true);
+
+    /* A helper may check several things. */
+    for (size_t i = 0; crash_family(crash) == FAMILY_GIVING_UP && i < crash->blamed; i++)
+        add_frame(&draft, &crash->stack.frames[i], true);
+
+    unsigned taken = recurs(grouping, blamed) ? grouping->depth : 1;
+    for (const struct frame *frame = blamed + 1;
+         frame < end && taken < grouping->depth && !recurs(grouping, frame); frame++) {
+        if (!blame_is_system(frame)) {
+            add_frame(&draft, frame, false);
+            taken++;
+        }
+    }
+    finish(signatures, draft, blamed->function);
 }
 
-void signature_add_recursion(const struct crash *crash, struct name_list *keys)
+void signatures_add(struct signatures *signatures, const struct grouping *grouping,
+                    const struct crash *crash)
 {
-    /* The top of an overflow is whatever happened to be running when the stack ran out. Its cycle
-     * may lie wholly in a library, as in std::regex. */
-    size_t first = crash_is_overflow(crash) ? crash->frame_count / 4 : 0;
-    if (!add_repeated(crash, first, false, keys) && crash_is_overflow(crash))
-        add_repeated(crash, first, true, keys);
+    const struct frame **cycle = crash_is(crash, KIND_STACK_OVERFLOW) ? recursion_of(crash) : NULL;
+    if (!cycle || !cycle[0])
+        add_by_place(signatures, grouping, crash);
+    for (size_t i = 0; cycle && cycle[i]; i++) {
+        struct draft draft = draft_of_kind(crash);
+        add_frame(&draft, cycle[i], false);
+        finish(signatures, draft, cycle[i]->function);
+    }
+    free(cycle);
 }
 
-bool signature_cycles_meet(const struct name_list *a, const struct name_list *b)
+bool signatures_meet(const struct signatures *a, const struct signatures *b)
 {
     for (size_t i = 0; i < a->count; i++)
-        if (name_list_has(b, a->names[i]))
+        if (has_hash(b, a->items[i].hash))
             return true;
     return false;
 }
 
-char *signature_of(const struct crash *crash, unsigned depth, const struct name_list *recursive)
+bool ids_share_function(const char *a, const char *b)
 {
-    struct text_buffer signature = { 0 };
-    text_append(&signature, "%s", crash->kind);
-    bool gave_up =
-        strcmp(crash->kind, "abort") == 0 || strcmp(crash->kind, "assertion-failure") == 0;
-    for (size_t i = 0, taken = 0; i < crash->frame_count && taken < depth; i++) {
-        const struct frame *frame = &crash->frames[i];
-        if (i > 0 && is_system_frame(frame))
-            continue;
-        bool has_line = taken == 0 || (taken == 1 && gave_up);
-        bool recurs = name_list_has(recursive, frame->key);
-        if (has_line || !recurs)
-            text_append(&signature, "\n%s:%u", frame->key, has_line ? frame->line : 0);
-        taken = recurs ? depth : taken + 1;
-    }
-    return signature.text;
+    return strncmp(a, b, strcspn(a, "-") + 1) == 0;
 }

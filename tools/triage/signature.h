@@ -1,29 +1,53 @@
-/* Decides which crashes are one bug. Nothing here runs a program.
+/* Decides which crashes are one bug, and what it is called. Nothing here runs a program.
  *
- * Two crashes are if they have the same kind, the same line, and the same innermost functions of
- * the program's own. A caller that recurses ends the comparison, as the way to a bug through a
- * recursion varies without end. A program often gives up through a helper, so for an abort the line
- * that calls the innermost function counts too. Two stack overflows are if their cycles of
- * functions have one in common. */
+ * Two crashes are one if their kinds are of one family and blame.h has blamed the same line. At a
+ * greater depth its callers must agree too, up to one that recurses, as the way to a bug through a
+ * recursion varies without end. Two stack overflows are one if their cycles share a function. */
 #ifndef MOBFUZZ_TOOLS_TRIAGE_SIGNATURE_H
 #define MOBFUZZ_TOOLS_TRIAGE_SIGNATURE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/folder.h"
+#include "base/hash_set.h"
 #include "tools/triage/crash.h"
 
-/* Drops the innermost frames that belong to a sanitizer or a system library, after taking from them
- * what they tell of the kind. If that would leave nothing, the stack stays. */
-void signature_find_blame(struct crash *crash);
+#define ID_MAX_BYTES 64
 
-/* Adds the keys of the functions that the crash shows to be recursive, unless the list has them.
- * For a stack overflow they are its cycle. */
-void signature_add_recursion(const struct crash *crash, struct name_list *keys);
+struct signature {
+    uint64_t hash; /* equal for crashes of one bug, in one build */
 
-bool signature_cycles_meet(const struct name_list *a, const struct name_list *b);
+    /* The blamed function and eight hexadecimal digits, such as "parse_item-3fa9c2d1". It is fit
+     * for a file's name, and no address, line number or folder goes into it. */
+    char id[ID_MAX_BYTES];
+};
 
-/* A text, to be freed, that is equal for crashes of one bug. Not for an overflow with a cycle. */
-char *signature_of(const struct crash *crash, unsigned depth, const struct name_list *recursive);
+/* Crashes that share any are one bug. All zero is none. */
+struct signatures {
+    struct signature *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* All zero, but for depth, to begin with. */
+struct grouping {
+    unsigned depth;
+    struct hash_set recursive;
+};
+
+/* Notes the functions that the crash shows to be recursive. */
+void grouping_learn(struct grouping *grouping, const struct crash *crash);
+
+/* Adds those that the list lacks: one for each function of an overflow's cycle, or else one. */
+void signatures_add(struct signatures *signatures, const struct grouping *grouping,
+                    const struct crash *crash);
+bool signatures_meet(const struct signatures *a, const struct signatures *b);
+
+/* Adds the keys of the functions of a stack overflow's cycle, unless the list has them. */
+void signature_add_cycle(const struct crash *crash, struct name_list *keys);
+
+/* True if two ids name the same function. */
+bool ids_share_function(const char *a, const char *b);
 
 #endif

@@ -11,9 +11,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "tools/running/helper.h"
 
-/* Two lines for each function at an address: its name, then FILE:LINE:COLUMN. */
+/* For each function at an address: its name, then indented lines such as "Line: 7". */
 struct answer {
     char *question;
     char *lines;
@@ -26,8 +27,8 @@ static bool start(struct symbols *symbols, char *path, struct error *err)
     if (pipe2(questions, O_CLOEXEC) != 0 || pipe2(answers, O_CLOEXEC) != 0)
         return error_from_errno(err, "Unable to start a process", "make a pipe");
     unsetenv("DEBUGINFOD_URLS"); /* or it would ask the network about every library */
-    symbols->id = helper_start((char *[]){ path, "--inlines", "--demangle", NULL }, questions[0],
-                               answers[1], err);
+    symbols->id = helper_start((char *[]){ path, "--inlines", "--demangle", "--verbose", NULL },
+                               questions[0], answers[1], err);
     close(questions[0]);
     close(answers[1]);
     symbols->questions = fdopen(questions[1], "w");
@@ -113,36 +114,91 @@ static char *name_without_symbol(const struct frame *raw)
     return text_format("%s+0x%" PRIx64, path_name(raw->module), raw->offset);
 }
 
-static struct frame named_frame(const struct frame *raw, const char *function, char *place)
+/* A compiler may split a function or make a copy of it, whose symbol then has a suffix. */
+static char *name_in_source(const char *symbol)
 {
-    struct frame frame = { .module = text_copy(raw->module), .offset = raw->offset };
-    frame.function =
-        *function && strcmp(function, "??") != 0 ? text_copy(function) : name_without_symbol(raw);
+    static const char *const suffixes[] = { " (.",    " [clone .",   ".cold",  ".part.",
+                                            ".isra.", ".constprop.", ".llvm.", ".lto_priv." };
+    char *name = text_copy(symbol);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *suffix = strstr(name, suffixes[i]);
+        if (suffix && suffix > name)
+            *suffix = '\0';
+    }
+    return name;
+}
 
-    char *column = place ? strrchr(place, ':') : NULL;
-    char *line = column ? memrchr(place, ':', (size_t)(column - place)) : NULL;
-    if (line && *place != '?') {
-        frame.line = (unsigned)strtoul(line + 1, NULL, 10);
-        frame.file = text_format("%.*s", (int)(line - place), place);
-        for (char *dot; (dot = strstr(frame.file, "/./"));)
+static void read_field(struct frame *frame, const char *line)
+{
+    const char *value = strchrnul(line, ':');
+    value += strspn(value, ": ");
+    if (starts_with(line, "  Line:")) {
+        frame->line = (unsigned)strtoul(value, NULL, 10);
+    } else if (starts_with(line, "  Function start line:")) {
+        frame->function_line = (unsigned)strtoul(value, NULL, 10);
+    } else if (starts_with(line, "  Filename:") && *value != '?' && !frame->file) {
+        frame->file = text_copy(value);
+        for (char *dot; (dot = strstr(frame->file, "/./"));)
             memmove(dot, dot + 2, strlen(dot + 2) + 1);
     }
+}
+
+static struct frame read_frame(const struct frame *raw, char **rest)
+{
+    struct frame frame = { .module = text_copy(raw->module), .offset = raw->offset };
+    const char *symbol = strsep(rest, "\n");
+    frame.function =
+        *symbol && strcmp(symbol, "??") != 0 ? name_in_source(symbol) : name_without_symbol(raw);
+    while (*rest && **rest == ' ')
+        read_field(&frame, strsep(rest, "\n"));
     return frame;
 }
 
-void symbols_resolve(struct symbols *symbols, struct crash *crash)
+void symbols_resolve(struct symbols *symbols, struct stack *stack)
 {
-    struct crash raw = *crash;
-    crash->frames = NULL;
-    crash->frame_count = crash->frame_capacity = 0;
-    for (size_t i = 0; i < raw.frame_count; i++) {
+    struct stack raw = *stack;
+    *stack = (struct stack){ 0 };
+    for (size_t i = 0; i < raw.count; i++) {
         char *lines = text_copy(look_up(symbols, &raw.frames[i]));
         char *rest = lines;
-        do {
-            const char *function = strsep(&rest, "\n");
-            crash_add_frame(crash, named_frame(&raw.frames[i], function, strsep(&rest, "\n")));
-        } while (rest && *rest);
+        do
+            stack_add(stack, read_frame(&raw.frames[i], &rest));
+        while (rest && *rest);
         free(lines);
     }
-    crash_free(&raw);
+    stack_free(&raw);
+}
+
+/* As a sanitizer prints it, for the tools that read such reports. */
+static void write_frame(FILE *out, size_t number, const char *address, const struct frame *frame)
+{
+    fprintf(out, "    #%zu %.*s in %s ", number, (int)strcspn(address, " "), address,
+            frame->function);
+    if (frame->line && frame->file)
+        fprintf(out, "%s:%u\n", frame->file, frame->line);
+    else
+        fprintf(out, "(%s+0x%" PRIx64 ")\n", frame->module, frame->offset);
+}
+
+char *symbols_name_report(struct symbols *symbols, const char *report)
+{
+    struct text_stream named;
+    text_stream_begin(&named);
+    char *copy = text_copy(report);
+    size_t number = 0;
+    for (char *rest = copy; rest && *rest;) {
+        const char *line = strsep(&rest, "\n");
+        struct stack stack = { 0 };
+        stack_read_line(&stack, line);
+        symbols_resolve(symbols, &stack);
+        for (size_t i = 0; i < stack.count; i++)
+            write_frame(named.out, number++, strstr(line, "0x"), &stack.frames[i]);
+        if (stack.count == 0) {
+            fprintf(named.out, "%s\n", line);
+            number = 0;
+        }
+        stack_free(&stack);
+    }
+    free(copy);
+    return text_stream_end(&named);
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "tools/triage/crash.h"
+#include "tools/triage/stack.h"
 
 struct symbols {
     pid_t id; /* 0 if there is no symbolizer */
@@ -20,6 +20,9 @@ void symbols_open(struct symbols *symbols);
 void symbols_close(struct symbols *symbols);
 
 /* Names the frames, and adds one for each function that was inlined. */
-void symbols_resolve(struct symbols *symbols, struct crash *crash);
+void symbols_resolve(struct symbols *symbols, struct stack *stack);
+
+/* A copy of the report, to be freed, with names for all its frames. */
+char *symbols_name_report(struct symbols *symbols, const char *report);
 
 #endif

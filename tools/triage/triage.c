@@ -11,7 +11,9 @@
 #include "corpus/instances.h"
 #include "corpus/stats_reader.h"
 #include "corpus/table.h"
+#include "tools/triage/hangs.h"
 #include "tools/triage/minimise.h"
+#include "tools/triage/ticket.h"
 
 /* The first row of plot_data outlasts a resume, where it is in Unix time. */
 static uint64_t started_unix(const char *instance)
@@ -28,80 +30,136 @@ static uint64_t started_unix(const char *instance)
     return started;
 }
 
-static void find_files(struct triage *triage, struct name_list *files)
+/* Files of one origin, on their way through the builds. */
+struct pile {
+    const char *name; /* of one such file, for the log */
+    bool may_hang;
+    struct hang_places places;
+    struct name_list files;   /* those that have failed in no build so far */
+    struct name_list reasons; /* for each, what happened instead */
+};
+
+static void pile_free(struct pile *pile)
+{
+    free(pile->places.items);
+    name_list_free(&pile->files);
+    name_list_free(&pile->reasons);
+}
+
+static void find_files(struct triage *triage, struct pile *crashes, struct pile *hangs)
 {
     const struct name_list *instances = &triage->setup.instances;
     for (size_t i = 0; i < instances->count; i++) {
-        instances_list_files(instances->names[i], "crashes", files);
-        instances_list_files(instances->names[i], "unconfirmed", files);
+        instances_list_files(instances->names[i], "crashes", &crashes->files);
+        instances_list_files(instances->names[i], "unconfirmed", &crashes->files);
+        instances_list_files(instances->names[i], "hangs", &hangs->files);
         uint64_t started = started_unix(instances->names[i]);
         if (started && (!triage->campaign_started_unix || started < triage->campaign_started_unix))
             triage->campaign_started_unix = started;
     }
-    triage->file_count = files->count;
 }
 
-/* Adds the file to the bugs, or to those that have not repeated. */
-static bool examine(struct triage *triage, struct bench *bench, size_t build, const char *path,
+/* Takes over the crashes. */
+static void add_specimens(struct bugs *bugs, struct specimen specimen, const char *path,
+                          struct crashes *crashes)
+{
+    struct stat status = { 0 };
+    stat(path, &status);
+    specimen.found_unix = (uint64_t)status.st_mtime;
+    for (size_t i = 0; i < crashes->count; i++) {
+        specimen.path = text_copy(path);
+        specimen.crash = crashes->items[i];
+        bugs_add(bugs, specimen);
+    }
+    free(crashes->items);
+}
+
+/* Adds the file to the bugs, or to the pile. A crash file that times out goes on to the next build.
+ */
+static bool examine(struct bugs *bugs, struct bench *bench, const char *path, struct pile *pile,
                     struct error *err)
 {
     struct error unreadable;
-    struct stat status = { 0 };
-    struct specimen specimen = { .build = build };
+    struct specimen specimen = { .build = bench->build };
+    struct crashes crashes = { 0 };
     uint8_t *input = file_read(path, RUN_MAX_INPUT_BYTES, &specimen.size, &unreadable);
     const char *reason = input ? "ran to its end" : unreadable.cause;
 
-    bool was_read = input != NULL;
     bool ok = true;
-    for (unsigned attempt = 0; input && ok && !*specimen.crash.kind && attempt < TRIAGE_ATTEMPTS;
-         attempt++)
-        ok = bench_run(bench, input, specimen.size, &specimen.crash, err);
-    free(input);
-    if (!*specimen.crash.kind) {
-        name_list_add(&triage->not_repeated, path);
-        name_list_add(&triage->reasons, was_read && bench->last_timed_out ? "timed out" : reason);
-        return ok;
+    for (unsigned tries = 0; input && ok && crashes.count == 0 && tries < TRIAGE_ATTEMPTS;
+         tries++) {
+        ok = pile->may_hang ? hangs_run(&pile->places, bench, input, specimen.size, &crashes,
+                                        &specimen.is_cut_short, err)
+                            : bench_run(bench, input, specimen.size, bench->lab->setup->timeout_ms,
+                                        &crashes, err);
+        if (!pile->may_hang && crashes.count > 0 && crash_family(crashes.items) == FAMILY_HANG) {
+            reason = "timed out";
+            crashes_free(&crashes);
+        }
     }
-    stat(path, &status);
-    specimen.path = text_copy(path);
-    specimen.found_unix = (uint64_t)status.st_mtime;
-    bugs_add(&triage->bugs, specimen);
+    free(input);
+    if (crashes.count == 0) {
+        name_list_add(&pile->files, path);
+        name_list_add(&pile->reasons, reason);
+    }
+    add_specimens(bugs, specimen, path, &crashes);
     return ok;
 }
 
-static bool try_build(struct triage *triage, struct lab *lab, size_t build,
-                      const struct name_list *files, struct error *err)
+static bool try_build(struct triage *triage, struct bench *bench, struct pile *pile,
+                      struct error *err)
 {
+    struct name_list files = pile->files;
+    pile->files = (struct name_list){ 0 };
+    name_list_free(&pile->reasons);
+
     struct progress progress = progress_start(false);
-    struct bench bench;
-    log_step("Running %zu file(s) through %s", files->count, triage->setup.builds[build].items[0]);
-    bool ok = bench_start(&bench, lab, build, 0, err);
-    for (size_t i = 0; ok && i < files->count; i++) {
-        progress_show(&progress, "Ran %zu of %zu", i, files->count);
-        ok = examine(triage, &bench, build, files->names[i], err);
+    log_step("Running %zu %s(s) through %s", files.count, pile->name,
+             triage->setup.builds[bench->build].items[0]);
+    bool ok = bench_start(bench, err);
+    triage->had_sanitizer |= ok && executor_status(bench->replay.executor)->has_sanitizer;
+    for (size_t i = 0; ok && i < files.count; i++) {
+        progress_show(&progress, "Ran %zu of %zu", i, files.count);
+        ok = examine(&triage->bugs, bench, files.names[i], pile, err);
     }
     progress_clear(&progress);
-    bench_stop(&bench);
+    bench_stop(bench);
+    name_list_free(&files);
     return ok;
 }
 
-/* Each build gets the files that have crashed none before it. Frees the list. */
-static bool try_builds(struct triage *triage, struct lab *lab, struct name_list pending,
-                       struct error *err)
+/* Each build gets the files that have failed in none before it. */
+static bool try_builds(struct triage *triage, struct lab *lab, struct pile *pile, struct error *err)
 {
-    bool ok = try_build(triage, lab, 0, &pending, err);
-    for (size_t i = 1; ok && i < triage->setup.build_count && triage->not_repeated.count > 0; i++) {
-        name_list_free(&pending);
-        pending = triage->not_repeated;
-        triage->not_repeated = (struct name_list){ 0 };
-        name_list_free(&triage->reasons);
-        ok = try_build(triage, lab, i, &pending, err);
-    }
-    name_list_free(&pending);
+    bool ok = true;
+    for (size_t i = 0; ok && i < triage->setup.build_count && pile->files.count > 0; i++)
+        ok = try_build(triage, &(struct bench){ .lab = lab, .build = i }, pile, err);
     return ok;
 }
 
-static bool minimise_all(struct triage *triage, struct lab *lab, double seconds, struct error *err)
+static bool try_campaigns_files(struct triage *triage, struct lab *lab, struct pile *pile,
+                                struct error *err)
+{
+    bool ok = try_builds(triage, lab, pile, err);
+    for (size_t i = 0; i < pile->reasons.count; i++) {
+        name_list_add(&triage->not_repeated, pile->files.names[i]);
+        name_list_add(&triage->reasons, pile->reasons.names[i]);
+    }
+    return ok;
+}
+
+static bool try_known_inputs(struct triage *triage, struct lab *lab, struct error *err)
+{
+    struct pile pile = { .name = "known input", .may_hang = true };
+    for (size_t i = 0; i < triage->known.count; i++)
+        name_list_add(&pile.files, triage->known.items[i].input);
+    bool ok = try_builds(triage, lab, &pile, err);
+    pile_free(&pile);
+    return ok;
+}
+
+/* A known bug has brought a minimised input with it. */
+static bool write_tickets(struct triage *triage, struct lab *lab, double seconds, struct error *err)
 {
     struct bugs *bugs = &triage->bugs;
     if (!folder_create(triage->setup.bug_folder, err) && bugs->count > 0)
@@ -109,33 +167,48 @@ static bool minimise_all(struct triage *triage, struct lab *lab, double seconds,
     struct progress progress = progress_start(false);
     bool ok = true;
     for (size_t i = 0; ok && i < bugs->count; i++) {
+        struct bug *bug = &bugs->items[i];
         progress_show(&progress, "Minimising bug %zu of %zu", i + 1, bugs->count);
-        ok = minimise_bug(lab, bugs, &bugs->items[i], seconds, err);
+        ok = minimise_bug(lab, bugs, bug, bug->is_known ? 0 : seconds, err) &&
+             ticket_write(bug, lab, &triage->identities, err);
     }
     progress_clear(&progress);
     return ok;
 }
 
+static bool sort_into_bugs(struct triage *triage, struct lab *lab, bool skips_hangs,
+                           struct error *err)
+{
+    struct pile crashes = { .name = "file" };
+    struct pile hangs = { .name = "hang", .may_hang = true };
+    find_files(triage, &crashes, &hangs);
+    if (skips_hangs)
+        name_list_free(&hangs.files);
+    triage->file_count = crashes.files.count;
+    triage->hang_file_count = hangs.files.count;
+
+    bool ok = crashes.files.count + hangs.files.count + triage->known.count == 0 ||
+              (setup_knows_program(&triage->setup, err) && lab_open(lab, &triage->setup, err) &&
+               try_campaigns_files(triage, lab, &crashes, err) &&
+               try_campaigns_files(triage, lab, &hangs, err) && try_known_inputs(triage, lab, err));
+    pile_free(&crashes);
+    pile_free(&hangs);
+    if (ok) {
+        bugs_sort_out(&triage->bugs);
+        known_match(&triage->known, &triage->bugs, triage->had_sanitizer);
+    }
+    return ok;
+}
+
 bool triage_run(struct triage *triage, const struct triage_options *options, struct error *err)
 {
-    *triage = (struct triage){ .bugs.depth = options->depth };
+    *triage = (struct triage){ .bugs.grouping.depth = options->depth };
     stop_catch_signals();
-    if (!setup_read(&triage->setup, options, err))
-        return false;
-    struct name_list files = { 0 };
-    find_files(triage, &files);
-    if (files.count == 0)
-        return minimise_all(triage, NULL, 0, err);
-
     struct lab lab = { 0 };
-    bool ok = setup_knows_program(&triage->setup, err) &&
-              lab_open(&lab, &triage->setup, options->timeout.ms, err);
-    if (ok)
-        ok = try_builds(triage, &lab, files, err);
-    else
-        name_list_free(&files);
-    bugs_sort_out(&triage->bugs);
-    ok = ok && minimise_all(triage, &lab, options->minimise_seconds, err);
+    bool ok = (!options->known_folder || known_read(&triage->known, options->known_folder, err)) &&
+              setup_read(&triage->setup, options, err) &&
+              sort_into_bugs(triage, &lab, options->skips_hangs, err) &&
+              write_tickets(triage, &lab, options->minimise_seconds, err);
     lab_close(&lab);
     return ok;
 }
@@ -143,6 +216,8 @@ bool triage_run(struct triage *triage, const struct triage_options *options, str
 void triage_free(struct triage *triage)
 {
     bugs_free(&triage->bugs);
+    known_free(&triage->known);
+    identities_free(&triage->identities);
     name_list_free(&triage->not_repeated);
     name_list_free(&triage->reasons);
     setup_free(&triage->setup);

@@ -1,4 +1,4 @@
-/* From a campaign's crash files to its bugs. */
+/* From a campaign's crash and hang files to its bugs. */
 #ifndef MOBFUZZ_TOOLS_TRIAGE_TRIAGE_H
 #define MOBFUZZ_TOOLS_TRIAGE_TRIAGE_H
 
@@ -6,19 +6,26 @@
 #include <stdint.h>
 
 #include "tools/triage/bugs.h"
+#include "tools/triage/identity.h"
+#include "tools/triage/known.h"
 #include "tools/triage/setup.h"
 
 struct triage {
     struct setup setup;
     struct bugs bugs;
-    size_t file_count;
+    struct known known;
+    struct identities identities;
+    size_t file_count; /* of crashes */
+    size_t hang_file_count;
+    bool had_sanitizer;
     struct name_list not_repeated;
     struct name_list reasons;       /* for each of those, a few words on what happened instead */
     uint64_t campaign_started_unix; /* 0 if unknown */
 };
 
-/* Runs every file in the instances' crashes/ and unconfirmed/, sorts those that crash into bugs,
- * and saves a small input for each. May change the current folder. Free the triage in any case. */
+/* Runs every file in the instances' crashes/, unconfirmed/ and hangs/, sorts those that fail into
+ * bugs, and writes a folder for each. May change the current folder. Free the triage in any case.
+ */
 bool triage_run(struct triage *triage, const struct triage_options *options, struct error *err);
 void triage_free(struct triage *triage);
 
