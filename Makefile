@@ -18,7 +18,8 @@ LIBRARY := $(BUILD)/libmobfuzz.a
 # What llvm_mode/Makefile makes.
 include llvm_mode/names.mk
 COMPILER_COMMANDS := afl-clang-fast $(COMPILER_ALIASES) afl-as
-COMPILER_LIBRARIES := afl-llvm-pass.so afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a
+COMPILER_LIBRARIES := afl-llvm-pass.so afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a \
+                      libFuzzingEngine.a
 
 # For a recipe's own make: all cores, unless the user has chosen a number.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -36,7 +37,10 @@ $(BUILD)/%.o: %.c
 $(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 	@$(AR) rcs $@.$$$$ $^ && mv $@.$$$$ $@
 
-afl-fuzz: $(BUILD)/afl-fuzz.o $(LIBRARY)
+-include tools/tools.mk
+all: $(TOOL_COMMANDS) $(TOOL_LIBRARIES)
+
+afl-fuzz: $(BUILD)/afl-fuzz.o $(TOOL_LIBRARY) $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 afl-mobfuzz: afl-fuzz
@@ -44,9 +48,6 @@ afl-mobfuzz: afl-fuzz
 
 llvm_mode:
 	$(MAKE) -C llvm_mode
-
--include tools/tools.mk
-all: $(TOOL_COMMANDS) $(TOOL_LIBRARIES)
 
 demo:
 	@echo 'Building MobFuzz...'

@@ -2,6 +2,7 @@
  * bytes. Read fuzz() first: it is Algorithm 1 of the paper (Zhang et al., NDSS 2022). The rest of
  * this file opens what it needs and closes it again. docs/algorithm.md explains the search. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/stop.h"
 #include "campaign/monitor.h"
@@ -11,6 +12,7 @@
 #include "report/summary.h"
 #include "settings/command_line.h"
 #include "stages/stages.h"
+#include "tools/libfuzzer/command.h"
 
 static void fuzz(struct campaign *campaign, struct stages *stages, struct monitor *monitor)
 {
@@ -19,7 +21,8 @@ static void fuzz(struct campaign *campaign, struct stages *stages, struct monito
         /* Once a round, the bandit is rewarded and chooses the next combination of objectives. */
         if (search_round_is_over(search, campaign->clock.now_ns)) {
             struct mpmab_round round = search_end_round(search, campaign->clock.now_ns);
-            monitor_round(monitor, &round);
+            if (monitor)
+                monitor_round(monitor, &round);
             search_begin_round(search, campaign->clock.now_ns);
         }
 
@@ -76,6 +79,9 @@ static int run(const struct settings *settings, struct report *report, struct er
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], LIBFUZZER_OPTION) == 0)
+        return libfuzzer_main(argv + 2, fuzz);
+
     struct error err;
     struct settings settings;
     struct report *report = report_create(NULL);

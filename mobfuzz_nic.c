@@ -55,6 +55,8 @@ struct pool {
 struct nic {
     combination chosen;
     struct mutator mutator;
+    nic_breeder *breeder; /* or NULL */
+    void *breeder_context;
     struct nic_counts *counts;
     struct lottery operators;
     struct lottery positions;
@@ -173,6 +175,12 @@ struct nic *nic_create(combination chosen, const struct mutator *mutator,
     return nic;
 }
 
+void nic_use_breeder(struct nic *nic, nic_breeder *breeder, void *context)
+{
+    nic->breeder = breeder;
+    nic->breeder_context = context;
+}
+
 static void release(const struct nic_individual *individual)
 {
     free((void *)individual->bytes);
@@ -270,11 +278,15 @@ static void add_child(struct nic *nic, size_t parent_place, size_t other_place, 
     nic->mutator.source = other->bytes;
     nic->mutator.source_size = other->size;
     nic->mutator.source_diff = other->diff;
-    if (cut > 0 && parent->diff.is_known)
-        havoc_splice_diff(&nic->mutator, &nic->child, parent->diff);
-    else if (cut > 0)
-        cross(nic, other, cut);
-    mutate(nic, parent->diff, &pedigree);
+    if (nic->breeder) {
+        nic->breeder(nic->breeder_context, &nic->child, &nic->mutator);
+    } else {
+        if (cut > 0 && parent->diff.is_known)
+            havoc_splice_diff(&nic->mutator, &nic->child, parent->diff);
+        else if (cut > 0)
+            cross(nic, other, cut);
+        mutate(nic, parent->diff, &pedigree);
+    }
 
     struct nic_individual child = { .bytes = memory_copy(nic->child.bytes, nic->child.size),
                                     .size = nic->child.size,

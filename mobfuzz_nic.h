@@ -57,6 +57,13 @@ struct nic *nic_create(combination chosen, const struct mutator *mutator,
                        struct nic_learning *learning);
 void nic_destroy(struct nic *nic);
 
+/* Changes a child, whose other parent is the mutator's splice source, or else leaves it alone. */
+typedef void nic_breeder(void *context, struct input *child, const struct mutator *mutator);
+
+/* Has that make the children instead of crossover and the operators, which would break a format
+ * that only it knows. */
+void nic_use_breeder(struct nic *nic, nic_breeder *breeder, void *context);
+
 /* Copies the parent, which need not be marked viable. Returns false, without it, if the population
  * has no room for it. */
 bool nic_add_parent(struct nic *nic, const struct nic_individual *parent);

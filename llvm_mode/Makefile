@@ -34,15 +34,18 @@ BASE := $(call objects_of,host,src/base/*.c)
 ASSEMBLER := $(call objects_of,host,llvm_mode/driver/assembler.c)
 DRIVER := $(filter-out $(ASSEMBLER),$(call objects_of,host,llvm_mode/driver/*.c))
 PASS := $(call objects_of,pass,llvm_mode/pass/*.cpp)
-RUNTIME := $(call objects_of,runtime,llvm_mode/runtime/*.c protocol/*.c)
+RUNTIME := $(filter-out %/libfuzzer.o,$(call objects_of,runtime,llvm_mode/runtime/*.c protocol/*.c))
 HOOKS := $(call objects_of,runtime,llvm_mode/runtime/sancov*.c)
 HIDDEN_HOOKS := $(call objects_of,library,llvm_mode/runtime/sancov*.c)
-HARNESS := $(call objects_of,harness,llvm_mode/harness/*.c)
+MAIN := $(call objects_of,harness,llvm_mode/harness/main.c)
+LIBFUZZER_MAIN := $(MAIN:%.o=%_libfuzzer.o)
+HARNESS := $(filter-out $(MAIN),$(call objects_of,harness,llvm_mode/harness/*.c \
+    protocol/libfuzzer.c protocol/resident.c protocol/syscall.c))
 
 include names.mk
 ALIASES := $(addprefix $(PRODUCTS)/,$(COMPILER_ALIASES))
 EVERYTHING := $(ALIASES) $(addprefix $(PRODUCTS)/,afl-clang-fast afl-as afl-llvm-pass.so \
-    afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a)
+    afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a libFuzzingEngine.a)
 
 .PHONY: all clean FORCE
 .DELETE_ON_ERROR:
@@ -79,6 +82,10 @@ $(OBJECTS)/harness/%.o: $(TOP)/%.c $(STAMP)
 	@mkdir -p $(@D)
 	$(COMPILE_FOR_TARGET) -c $< -o $@
 
+$(LIBFUZZER_MAIN): $(TOP)/llvm_mode/harness/main.c $(STAMP)
+	@mkdir -p $(@D)
+	$(COMPILE_FOR_TARGET) -DALWAYS_LIBFUZZER=true -c $< -o $@
+
 $(OBJECTS)/libbase.a: $(BASE)
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -103,9 +110,15 @@ $(PRODUCTS)/afl-llvm-rt.o $(PRODUCTS)/afl-llvm-rt-shared.o:
 	$(LD) -r $^ -o $(OBJECTS)/$(@F)
 	$(OBJCOPY) --wildcard --keep-global-symbol='__*' $(OBJECTS)/$(@F) $@
 
-$(PRODUCTS)/libAFLDriver.a: $(HARNESS)
+$(OBJECTS)/harness_driver.o: $(HARNESS)
+	$(LD) -r $^ -o $@
+	$(OBJCOPY) --wildcard --keep-global-symbol='__*' --keep-global-symbol='LLVMFuzzer*' $@
+
+$(PRODUCTS)/libAFLDriver.a: $(MAIN)
+$(PRODUCTS)/libFuzzingEngine.a: $(LIBFUZZER_MAIN)
+$(PRODUCTS)/libAFLDriver.a $(PRODUCTS)/libFuzzingEngine.a: $(OBJECTS)/harness_driver.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 -include $(patsubst %.o,%.d,$(BASE) $(ASSEMBLER) $(DRIVER) $(PASS) $(RUNTIME) $(HIDDEN_HOOKS) \
-    $(HARNESS))
+    $(HARNESS) $(MAIN) $(LIBFUZZER_MAIN))

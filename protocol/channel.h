@@ -193,6 +193,7 @@ struct response {
     uint64_t chunks_guard;
     struct chunk_table chunks;
     uint32_t cells[RESPONSE_MAX_CELLS];
+    uint32_t harness_mutators; /* in the bits of protocol/harness_mutator.h */
 };
 
 /* An input whose comparisons are wanted goes alone in its request. Before it, the fuzzer zeroes

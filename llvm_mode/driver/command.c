@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "llvm_mode/driver/harness.h"
 #include "llvm_mode/driver/macros.h"
 
 static void add_sanitizers(struct arguments *command, const struct compiler_settings *settings)
@@ -75,10 +76,7 @@ static void add_link_inputs(struct arguments *command, const struct request *req
                             const struct compiler_settings *settings,
                             const struct toolchain *toolchain)
 {
-    /* With -u the harness is found in an archive that came before main. libFuzzer brings libm. */
-    if (request->wants_harness && !request->shared)
-        ARGUMENTS_ADD(command, "-Wl,-u,LLVMFuzzerTestOneInput", "-Xlinker", toolchain->harness,
-                      "-lm");
+    harness_add_link_inputs(command, request, settings, toolchain);
     /* Beside ASan, -fsanitize=leak leaves no trace of its own in the program. */
     if (settings->lsan || request->wants_leaks)
         arguments_add(command, "-Wl,--defsym=__mobfuzz_linked_for_leaks=__mobfuzz_scratch");

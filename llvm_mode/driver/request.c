@@ -63,6 +63,16 @@ static bool is_runtime(const char *path)
     return is_one_of(path_name(path), "afl-llvm-rt.o afl-llvm-rt-shared.o");
 }
 
+/* It could not read our probes. */
+static bool is_libfuzzer(const char *argument)
+{
+    const char *name = path_name(argument);
+    if (argument[0] == '-')
+        return is_one_of(argument, "-lFuzzer -lFuzzingEngine") ||
+               starts_with(argument, "-lclang_rt.fuzzer");
+    return strcmp(name, "libFuzzer.a") == 0 || starts_with(name, "libclang_rt.fuzzer");
+}
+
 static void note_input(struct scan *scan, const char *path)
 {
     bool by_name = strcmp(scan->language, "none") == 0;
@@ -70,6 +80,7 @@ static void note_input(struct scan *scan, const char *path)
     scan->request.reads_source |= kind != INPUT_OTHER;
     scan->request.compiles |= kind == INPUT_SOURCE || kind == INPUT_HEADER;
     scan->request.names_runtime |= is_runtime(path);
+    scan->request.names_harness |= is_one_of(path_name(path), "libAFLDriver.a libFuzzingEngine.a");
     scan->has_link_input |= kind != INPUT_HEADER;
 }
 
@@ -106,6 +117,7 @@ static void note_option(struct scan *scan, const char *option)
     request->shared |= is_one_of(option, shared_link_options);
     request->without_libc |= is_one_of(option, "-nostdlib -nodefaultlibs -nolibc");
     request->sets_optimization |= starts_with(option, "-O") || starts_with(option, "--optimize");
+    request->uses_libcxx |= strcmp(option, "-stdlib=libc++") == 0;
     scan->stops_before_link |= is_one_of(option, no_link_options);
     scan->has_link_input |= starts_with(option, "-l");
 
@@ -181,6 +193,10 @@ static bool scan_arguments(struct scan *scan, const struct arguments *command_li
         }
         if (starts_with(argument, "-fsanitize=") || starts_with(argument, "-fno-sanitize=")) {
             keep_other_sanitizers(&scan->request, argument);
+            continue;
+        }
+        if (is_libfuzzer(argument)) {
+            scan->request.wants_libfuzzer = scan->has_link_input = true;
             continue;
         }
         keep(&scan->request, argument);

@@ -8,7 +8,7 @@
 #include "llvm_mode/driver/arguments.h"
 
 struct request {
-    /* The user's arguments, less the libFuzzer sanitizers, whose work we take over. */
+    /* The user's arguments, less libFuzzer's sanitizers and archive, whose work we take over. */
     struct arguments arguments;
 
     bool reads_source;    /* C, C++ or a relative, or assembly that needs the preprocessor */
@@ -17,10 +17,13 @@ struct request {
     bool links;           /* the result is an executable or a shared library */
 
     bool shared;
-    bool without_libc;  /* -nostdlib and the like */
-    bool names_runtime; /* afl-llvm-rt.o is already among the inputs */
-    bool wants_harness; /* -fsanitize=fuzzer */
-    bool wants_leaks;   /* -fsanitize=leak */
+    bool without_libc;    /* -nostdlib and the like */
+    bool names_runtime;   /* afl-llvm-rt.o is already among the inputs */
+    bool wants_harness;   /* -fsanitize=fuzzer */
+    bool wants_libfuzzer; /* its archive was named, and is to be replaced by ours */
+    bool names_harness;   /* one of our two archives is among the inputs */
+    bool uses_libcxx;     /* -stdlib=libc++ */
+    bool wants_leaks;     /* -fsanitize=leak */
     bool sets_optimization;
     bool sets_fortify;
     bool is_probe;           /* its files are named as configure, CMake and Meson name theirs */

@@ -67,6 +67,8 @@ static const struct option_spec instrumentation_rows[] = {
       .help = "Make GCC keep calls to strcmp and its kin, for libtokencap. clang always does." },
     { .name = "mobfuzz-dont-optimize", .env = "AFL_DONT_OPTIMIZE", SWITCH(dont_optimize),
       .help = "Do not add -g, nor -O3 to a command that has no -O." },
+    { .name = "mobfuzz-libfuzzer", .env = "MOBFUZZ_LIBFUZZER", SWITCH(always_libfuzzer),
+      .help = "With -fsanitize=fuzzer: behave as libFuzzer does even without one of its flags." },
     { .name = "mobfuzz-noopt", .env = "AFL_NOOPT", SWITCH(plain),
       .help = "Add nothing: be the plain compiler." },
 };

@@ -28,6 +28,7 @@ struct compiler_settings {
     bool no_builtin;
     bool dont_optimize;
     bool plain;
+    bool always_libfuzzer;
     bool quiet;
     bool help;
 

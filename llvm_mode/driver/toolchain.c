@@ -88,6 +88,7 @@ static bool take_helpers_from(struct toolchain *toolchain, const char *folder)
     toolchain->runtime = path_join(folder, "afl-llvm-rt.o");
     toolchain->pass = path_join(folder, "afl-llvm-pass.so");
     toolchain->harness = path_join(folder, "libAFLDriver.a");
+    toolchain->libfuzzer_harness = path_join(folder, "libFuzzingEngine.a");
     toolchain->headers = path_join(folder, "include");
     return true;
 }
@@ -95,11 +96,12 @@ static bool take_helpers_from(struct toolchain *toolchain, const char *folder)
 bool toolchain_find_helpers(struct toolchain *toolchain, const char *argv0,
                             const struct compiler_settings *settings, struct error *err)
 {
+    char *own_path = program_own_path(argv0);
+    const char *beside = toolchain->commands = path_parent(own_path);
+    free(own_path);
     if (settings->helper_folder && take_helpers_from(toolchain, settings->helper_folder))
         return true;
 
-    char *own_path = program_own_path(argv0);
-    char *beside = path_parent(own_path);
     char *installed = path_join(beside, "../lib/afl");
     bool found = take_helpers_from(toolchain, beside) || take_helpers_from(toolchain, installed);
     if (!found) {
@@ -109,8 +111,6 @@ bool toolchain_find_helpers(struct toolchain *toolchain, const char *argv0,
                      "run make in MobFuzz's folder, or set AFL_PATH to the folder with that file");
     }
     free(installed);
-    free(beside);
-    free(own_path);
     return found;
 }
 
@@ -162,6 +162,8 @@ void toolchain_free(struct toolchain *toolchain)
     free(toolchain->runtime);
     free(toolchain->library_runtime);
     free(toolchain->harness);
+    free(toolchain->libfuzzer_harness);
+    free(toolchain->commands);
     free(toolchain->headers);
     *toolchain = (struct toolchain){ 0 };
 }

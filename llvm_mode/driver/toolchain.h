@@ -17,7 +17,9 @@ struct toolchain {
     char *runtime;
     char *library_runtime; /* for shared libraries: it exports nothing at all */
     char *harness;
-    char *headers; /* the folder with mobfuzz.h */
+    char *libfuzzer_harness; /* the same, but needs no flag to behave as libFuzzer */
+    char *commands;          /* our own folder, where a harness looks for the fuzzer */
+    char *headers;           /* the folder with mobfuzz.h */
 };
 
 /* The mode comes from the command's name or, under a name such as cc, from the file behind it.

@@ -12,8 +12,9 @@
 #include "llvm_mode/runtime/leaks.h"
 
 void __asan_init(void) __attribute__((weak));
-int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
 void __msan_unpoison_param(size_t count) __attribute__((weak));
+
+test_function *feed_test;
 
 static void *resize(void *block, size_t size)
 {
@@ -25,6 +26,17 @@ static void *resize(void *block, size_t size)
     return block;
 }
 
+void *allocate(size_t count, size_t item_size)
+{
+    return memset(resize(NULL, count * item_size + 1), 0, count * item_size);
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 void feed_copy(const uint8_t *data, size_t size)
 {
     /* ASan lets a program read one byte of an empty block, so an empty input is a block's end. */
@@ -34,14 +46,20 @@ void feed_copy(const uint8_t *data, size_t size)
     /* MSan would judge our arguments by those of the last instrumented call. */
     if (__msan_unpoison_param)
         __msan_unpoison_param(2);
-    LLVMFuzzerTestOneInput(block + padding, size);
+    feed_in_place(block + padding, size);
     free(block);
 
     /* Under a fuzzer the loop checks. By itself a build for leaks alone names the input here, and
      * an ASan build, whose checks are on unless refused, reports at its exit. */
-    if (!__mobfuzz_watches_leaks && __lsan_do_recoverable_leak_check && !__asan_init &&
-        __lsan_do_recoverable_leak_check())
+    if (!__mobfuzz_watches_leaks && !__mobfuzz_harness_watches_leaks && !__asan_init &&
+        __mobfuzz_has_leaked())
         abort();
+}
+
+void feed_named(const char *path, const uint8_t *data, size_t size)
+{
+    fprintf(stderr, "Running: %s\n", path);
+    feed_bytes(data, size);
 }
 
 static bool report_unreadable(const char *path)
@@ -50,7 +68,7 @@ static bool report_unreadable(const char *path)
     return false;
 }
 
-static bool feed_file(const char *path)
+static bool feed_file(const char *path, file_consumer *consume)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -71,10 +89,8 @@ static bool feed_file(const char *path)
 
     bool is_whole = count == 0 || report_unreadable(path);
     close(descriptor);
-    if (is_whole) {
-        fprintf(stderr, "Running: %s\n", path);
-        feed_bytes(data, size);
-    }
+    if (is_whole)
+        consume(path, data, size);
     free(data);
     return is_whole;
 }
@@ -85,7 +101,7 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static bool feed_folder(const char *folder)
+static bool feed_folder(const char *folder, file_consumer *consume)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_visible, alphasort);
@@ -97,7 +113,7 @@ static bool feed_folder(const char *folder)
         size_t size = strlen(folder) + strlen(entries[i]->d_name) + sizeof "/";
         char *path = resize(NULL, size);
         snprintf(path, size, "%s/%s", folder, entries[i]->d_name);
-        all_read &= feed_path(path);
+        all_read &= feed_path(path, consume);
         free(path);
         free(entries[i]);
     }
@@ -105,9 +121,7 @@ static bool feed_folder(const char *folder)
     return all_read;
 }
 
-bool feed_path(const char *path)
+bool feed_path(const char *path, file_consumer *consume)
 {
-    struct stat status;
-    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    return is_folder ? feed_folder(path) : feed_file(path);
+    return is_folder(path) ? feed_folder(path, consume) : feed_file(path, consume);
 }

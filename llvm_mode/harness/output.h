@@ -7,7 +7,15 @@
 #ifndef MOBFUZZ_HARNESS_OUTPUT_H
 #define MOBFUZZ_HARNESS_OUTPUT_H
 
+#include <stdint.h>
+
+/* Standard error, or what it was before it was dropped. */
+extern int output_report_fd;
+
 /* Exits with a message if the file cannot be opened. */
-void output_redirect(void) __asm__("__mobfuzz_output_redirect");
+void output_redirect(void);
+
+/* The mask is as for AFL_DRIVER_CLOSE_FD_MASK. */
+void output_drop(uint64_t mask);
 
 #endif

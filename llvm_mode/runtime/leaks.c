@@ -17,6 +17,7 @@ extern int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const vol
     __attribute__((weak));
 
 bool __mobfuzz_watches_leaks;
+bool __mobfuzz_harness_watches_leaks;
 
 static bool counts_blocks;
 static int64_t live_blocks;
@@ -38,6 +39,8 @@ static void on_free(const volatile void *block)
 
 void leaks_start_watching(void)
 {
+    if (__mobfuzz_harness_watches_leaks)
+        return;
     __mobfuzz_watches_leaks = __lsan_do_recoverable_leak_check != NULL;
     /* Without ASan the heap cannot be counted: realloc calls no hook, and the statistics pass over
      * small blocks. */
@@ -53,6 +56,14 @@ __attribute__((noinline)) static void wipe_dead_frames(void)
         words[i] = 0;
 }
 
+bool __mobfuzz_has_leaked(void)
+{
+    if (!__lsan_do_recoverable_leak_check)
+        return false;
+    wipe_dead_frames();
+    return __lsan_do_recoverable_leak_check();
+}
+
 void leaks_end_input(void)
 {
     if (!__mobfuzz_watches_leaks)
@@ -60,9 +71,6 @@ void leaks_end_input(void)
     int64_t level = __atomic_load_n(&live_blocks, __ATOMIC_RELAXED);
     bool has_grown = level > last_level;
     last_level = level;
-    if (counts_blocks && !has_grown)
-        return;
-    wipe_dead_frames();
-    if (__lsan_do_recoverable_leak_check())
+    if ((has_grown || !counts_blocks) && __mobfuzz_has_leaked())
         abort();
 }

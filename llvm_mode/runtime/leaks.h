@@ -10,6 +10,12 @@
 /* True once watching has begun. The harness's main reads it. */
 extern bool __mobfuzz_watches_leaks;
 
+/* The harness's main sets this if it makes the checks itself. */
+extern bool __mobfuzz_harness_watches_leaks;
+
+/* A full check. True after the sanitizer's report. */
+bool __mobfuzz_has_leaked(void);
+
 /* Call it once, before the first input. */
 void leaks_start_watching(void);
 

@@ -10,6 +10,7 @@
 #include "config.h"
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/harness.h"
 #include "llvm_mode/runtime/heap.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/server.h"
@@ -75,6 +76,13 @@ static void serve(uintptr_t stack_top)
 
     mode = server_run(&session, &input_file, stack_top);
     stack_begin_run(stack_top);
+}
+
+void __mobfuzz_stop_clock(void)
+{
+    uint64_t deadline_ns = session.progress ? session.progress->deadline_ns : 0;
+    if (deadline_ns && deadline_ns != DEADLINE_CONDEMNED)
+        atomic_compare_exchange_strong(&session.progress->deadline_ns, &deadline_ns, 0);
 }
 
 static void enter_loop(uintptr_t stack_top)
@@ -183,6 +191,8 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
     if (atomic_exchange(&channel->response.attached, true))
         return &fuzzed_program;
 
+    channel->response.harness_mutators =
+        __mobfuzz_harness_mutators ? __mobfuzz_harness_mutators() : 0;
     layout->sites = channel->live.sites;
     layout->headroom = channel->live.headroom;
     layout->gauges = &channel->live.gauges;

@@ -36,6 +36,18 @@ struct ending {
     uint64_t last_find_ns;
 };
 
+/* For a front end that hands on the results itself. All zero is none. */
+struct observer {
+    void *context;
+
+    /* After a run's input has joined the queue. */
+    void (*on_find)(void *context, struct entry *entry, const struct run *run,
+                    const struct origin *origin);
+
+    /* Takes every crash, in place of its confirming and saving, and every new hang. */
+    void (*on_fault)(void *context, const struct run *run);
+};
+
 struct campaign {
     const struct settings *settings;
     struct error *err;
@@ -51,6 +63,7 @@ struct campaign {
     struct totals totals;
     struct current_stage stage;
     struct ending ending;
+    struct observer observer;
     int core; /* as host_prepare returned it */
     bool seeds_have_run;
 };

@@ -63,6 +63,8 @@ static void reject_seed(struct campaign *campaign, struct survey *survey, struct
                         enum outcome outcome)
 {
     queue_disable(&campaign->store.queue, seed);
+    if (campaign->observer.on_fault && campaign_is_finished(campaign))
+        return;
     survey->crashed += outcome == OUTCOME_CRASH;
     if (++survey->bad <= BAD_SEED_WARNINGS)
         log_warning("Test case '%s' %s (skipping)", seed->name, complaint_about(outcome));
@@ -165,10 +167,10 @@ static void make_up_seed(struct runner *runner, struct survey *survey)
     size_t first = queue->count;
     struct entry *added = NULL;
     log_warning("There is no usable seed, so one is made up. A small valid input would do better.");
-    if (!campaign_check(campaign,
-                        queue_add_find(queue, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED),
-                                       &(struct origin){ .seed = "made-up" }, (struct novelty){ 0 },
-                                       &added, campaign->err)))
+    size_t size = MIN(strlen(MADE_UP_SEED), campaign->settings->mutation.max_bytes);
+    if (!campaign_check(campaign, queue_add_find(queue, (const uint8_t *)MADE_UP_SEED, size,
+                                                 &(struct origin){ .seed = "made-up" },
+                                                 (struct novelty){ 0 }, &added, campaign->err)))
         return;
     run_seeds(runner, survey, first);
     calibrate_first_seeds(runner, survey);
@@ -195,6 +197,17 @@ static void fail_for_lack_of_seeds(struct campaign *campaign, const struct surve
     campaign_check(campaign, false);
 }
 
+/* A harness that returns -1 leaves no trace, and may well do so for every seed. */
+static bool may_reject_seeds(const struct campaign *campaign)
+{
+    const struct executor_status *status = executor_status(campaign->executor);
+    bool may = status->is_persistent && status->has_counters && status->map_edges > 0;
+    if (may)
+        log_warning("No seed has left any coverage. Unless the harness rejects them all, the code "
+                    "that it runs is not instrumented.");
+    return may;
+}
+
 static void fail_for_lack_of_coverage(struct campaign *campaign)
 {
     error_set(campaign->err, "No instrumentation detected", "%s recorded no coverage for any seed",
@@ -206,14 +219,15 @@ static void fail_for_lack_of_coverage(struct campaign *campaign)
 }
 
 /* AFL's rule: slower programs get less room, since each of their timeouts costs more. */
-static uint32_t automatic_timeout_ms(uint64_t mean_ns, uint64_t slowest_ns)
+static uint32_t automatic_timeout_ms(const struct campaign *campaign, uint64_t mean_ns,
+                                     uint64_t slowest_ns)
 {
     uint64_t factor = 5;
     if (mean_ns > 10 * NS_PER_MS)
         factor = mean_ns > 50 * NS_PER_MS ? 2 : 3;
     uint64_t limit_ms = MAX(mean_ns * factor, slowest_ns) / NS_PER_MS;
     limit_ms = (limit_ms / TIMEOUT_STEP_MS + 1) * TIMEOUT_STEP_MS;
-    return (uint32_t)MIN(limit_ms, SEED_TIMEOUT_MS);
+    return (uint32_t)MIN(limit_ms, target_seed_timeout_ms(campaign->settings));
 }
 
 /* Any input may be the first of a process. If that run timed out, so would the next process's. */
@@ -223,9 +237,9 @@ static uint32_t choose_timeout_ms(const struct campaign *campaign, const struct 
         return campaign->settings->timeout.ms;
     uint32_t warm_ms = campaign->store.output.resumed_timeout_ms;
     if (!warm_ms)
-        warm_ms =
-            automatic_timeout_ms(survey->total_ns / MAX(survey->timed, 1), survey->slowest_ns);
-    uint32_t cold_ms = survey->cold_ns > 0 ? automatic_timeout_ms(survey->cold_ns, 0) : 0;
+        warm_ms = automatic_timeout_ms(campaign, survey->total_ns / MAX(survey->timed, 1),
+                                       survey->slowest_ns);
+    uint32_t cold_ms = survey->cold_ns > 0 ? automatic_timeout_ms(campaign, survey->cold_ns, 0) : 0;
     return MAX(MAX(warm_ms, cold_ms), campaign->clock.is_virtual ? VIRTUAL_MIN_TIMEOUT_MS : 0);
 }
 
@@ -271,7 +285,8 @@ void dry_run(struct runner *runner)
         return;
     if (queue->usable == 0)
         fail_for_lack_of_seeds(campaign, &survey);
-    else if (queue->total_edges == 0 && !settings->target.uninstrumented)
+    else if (queue->total_edges == 0 && !settings->target.uninstrumented &&
+             !may_reject_seeds(campaign))
         fail_for_lack_of_coverage(campaign);
     else
         get_ready(campaign, &survey);

@@ -63,11 +63,18 @@ void evaluate_keep(struct campaign *campaign, const struct trials *trials, size_
     campaign->stage.runs_at_last_find = campaign->stage.runs;
     campaign->totals.last_find_unix = clock_unix_seconds();
     campaign->ending.last_find_ns = clock_now_ns() - campaign->clock.started_ns;
+    if (campaign->observer.on_find)
+        campaign->observer.on_find(campaign->observer.context, entry, kept,
+                                   &trials->origins[index]);
 }
 
 static void examine_crash(struct campaign *campaign, const struct run *run,
                           const struct origin *origin)
 {
+    if (campaign->observer.on_fault) {
+        campaign->observer.on_fault(campaign->observer.context, run);
+        return;
+    }
     struct totals *totals = &campaign->totals;
     const struct finding_folder *crashes = &campaign->store.findings.of[FINDING_CRASH];
     size_t saved_before = crashes->saved;
@@ -102,6 +109,8 @@ static void evaluate_timeout(struct campaign *campaign, struct batch *batch, str
         return;
     campaign->stage.totals->finds++;
     totals->last_hang_unix = clock_unix_seconds();
+    if (campaign->observer.on_fault)
+        campaign->observer.on_fault(campaign->observer.context, run);
 }
 
 /* A timeout may turn out to be a crash. */

@@ -29,8 +29,22 @@ bool mutators_open(struct mutators *mutators, const struct mutation_settings *se
                                 (uint32_t)rng_next(rng), err);
 }
 
+void mutators_add_harness(struct mutators *mutators, const struct settings *settings,
+                          uint32_t kinds)
+{
+    enum harness_mutator_use use = settings->mutation.harness_mutator;
+    if (!kinds || use == HARNESS_MUTATOR_OFF)
+        return;
+    mutators->harness = harness_mutator_open(&settings->target, kinds, &mutators->havoc);
+    bool mutates = harness_mutator_mutates(mutators->harness);
+    mutators->has_only_harness = mutates && use == HARNESS_MUTATOR_ONLY;
+    log_success("Using the harness's %s.",
+                mutates ? "LLVMFuzzerCustomMutator" : "LLVMFuzzerCustomCrossOver");
+}
+
 void mutators_close(struct mutators *mutators)
 {
+    harness_mutator_close(mutators->harness);
     custom_mutators_close(&mutators->custom);
     post_library_close(&mutators->post_library);
     dictionary_free(&mutators->dictionary);

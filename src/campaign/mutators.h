@@ -1,4 +1,5 @@
-/* All that the stages make mutants with: tokens, the operators, and the user's libraries. */
+/* All that the stages make mutants with: tokens, the operators, the user's libraries and the
+ * harness's own mutator. */
 #ifndef MOBFUZZ_CAMPAIGN_MUTATORS_H
 #define MOBFUZZ_CAMPAIGN_MUTATORS_H
 
@@ -9,6 +10,7 @@
 #include "corpus/queue.h"
 #include "mutate/custom_mutator.h"
 #include "mutate/dictionary.h"
+#include "mutate/harness_mutator.h"
 #include "mutate/havoc.h"
 #include "mutate/post_library.h"
 #include "settings/settings.h"
@@ -18,6 +20,8 @@ struct mutators {
     struct havoc havoc;
     struct post_library post_library;
     struct custom_mutators custom;
+    struct harness_mutator *harness; /* NULL if there is none in use */
+    bool has_only_harness;           /* our operators work only through LLVMFuzzerMutate */
 
     /* Each has room for INPUT_MAX_BYTES. */
     struct input original; /* the entry being fuzzed */
@@ -29,6 +33,10 @@ struct mutators {
 bool mutators_open(struct mutators *mutators, const struct mutation_settings *settings,
                    struct rng *rng, struct error *err);
 void mutators_close(struct mutators *mutators);
+
+/* Once the program has said which kinds it has, if any. */
+void mutators_add_harness(struct mutators *mutators, const struct settings *settings,
+                          uint32_t kinds);
 
 /* Tells the custom mutators of a new entry, whose file they may rewrite. Parent may be NULL. */
 void mutators_announce(const struct mutators *mutators, struct queue *queue, struct entry *entry,

@@ -1,6 +1,7 @@
 #include "campaign/runner.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,7 @@ struct runner {
     struct campaign *campaign;
     struct trials trials;
     size_t batch_limit;
+    uint8_t *ascii; /* room for an input, if mutants must be ASCII */
     void (*heartbeat)(void *context);
     void *heartbeat_context;
 };
@@ -29,6 +31,8 @@ struct runner *runner_create(struct campaign *campaign)
     runner->campaign = campaign;
     runner->trials.keeps_unprocessed =
         custom_mutators_have_post_process(&campaign->mutators.custom);
+    if (campaign->settings->mutation.only_ascii)
+        runner->ascii = memory_alloc(INPUT_MAX_BYTES, 1);
     return runner;
 }
 
@@ -36,6 +40,7 @@ void runner_destroy(struct runner *runner)
 {
     batch_free(&runner->trials.batch);
     batch_free(&runner->trials.unprocessed);
+    free(runner->ascii);
     free(runner);
 }
 
@@ -194,6 +199,18 @@ bool runner_load(struct runner *runner, struct entry *entry)
     return true;
 }
 
+const struct entry *runner_lend_source(struct runner *runner)
+{
+    struct mutator *mutator = &runner_mutators(runner)->havoc.mutator;
+    struct entry *source = search_splice_source(runner_search(runner));
+    struct error unreadable;
+    mutator->source =
+        source->disabled ? NULL : queue_input(runner_queue(runner), source, &unreadable);
+    mutator->source_size = mutator->source ? source->size : 0;
+    mutator->source_diff = source->diff;
+    return source;
+}
+
 /* ---- A batch ---- */
 
 void runner_begin_batch(struct runner *runner)
@@ -247,10 +264,21 @@ bool runner_add(struct runner *runner, const uint8_t *input, size_t size,
     return true;
 }
 
+static const uint8_t *make_ascii(uint8_t *room, const uint8_t *input, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        int letter = input[i] & 0x7f;
+        room[i] = (uint8_t)(isprint(letter) || isspace(letter) ? letter : ' ');
+    }
+    return room;
+}
+
 bool runner_add_mutant(struct runner *runner, const uint8_t *input, size_t size,
                        const struct origin *origin, unsigned flags)
 {
     count_operators(runner->campaign->totals.operator_runs, origin->operators);
+    if (runner->ascii)
+        input = make_ascii(runner->ascii, input, size);
     return post_library_apply(&runner_mutators(runner)->post_library, &input, &size) &&
            runner_add(runner, input, size, origin, flags);
 }

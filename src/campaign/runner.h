@@ -82,6 +82,9 @@ bool runner_has_time(const struct runner *runner);
 /* Copies the entry's bytes to the mutators' original. An entry whose file is gone is disabled. */
 bool runner_load(struct runner *runner, struct entry *entry);
 
+/* Lends havoc's mutator another entry to take blocks from, until the queue is next used. */
+const struct entry *runner_lend_source(struct runner *runner);
+
 /* ---- A batch ---- */
 
 /* Empties the batch, and suits its size and timeout to the stage's entry. */
@@ -91,7 +94,7 @@ size_t runner_batch_count(const struct runner *runner);
 bool runner_batch_is_full(const struct runner *runner);
 
 /* Copies the input into the batch, which takes up to BATCH_RUNS whether full or not. False if a
- * user's library dropped it. Only a mutant goes through AFL_POST_LIBRARY. */
+ * user's library dropped it. Only a mutant goes through AFL_POST_LIBRARY, and is made ASCII. */
 bool runner_add(struct runner *runner, const uint8_t *input, size_t size,
                 const struct origin *origin, unsigned flags);
 bool runner_add_mutant(struct runner *runner, const uint8_t *input, size_t size,

@@ -53,6 +53,9 @@ struct campaign *campaign_open(const struct settings *settings, struct name_list
         campaign->executor = target_start(settings, &campaign->store, &campaign->mutators, err);
         if (campaign->executor &&
             target_choose_objectives(settings, campaign->executor, &strategy.bandit, err)) {
+            if (campaign->mutators.has_only_harness)
+                strategy.has[FEATURE_TRIM] = strategy.has[FEATURE_INPUT_TO_STATE] =
+                    strategy.has[FEATURE_DETERMINISTIC] = false;
             connect_parts(campaign, &strategy);
             return campaign;
         }

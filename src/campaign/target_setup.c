@@ -15,7 +15,9 @@
 
 uint32_t target_seed_timeout_ms(const struct settings *settings)
 {
-    return settings->timeout.given ? settings->timeout.ms : SEED_TIMEOUT_MS;
+    if (settings->timeout.given)
+        return settings->timeout.ms;
+    return settings->seed_timeout_ms ? settings->seed_timeout_ms : SEED_TIMEOUT_MS;
 }
 
 static void add_processed(struct batch *batch, const struct mutators *mutators,
@@ -63,7 +65,8 @@ struct executor *target_start_build(const struct target_config *config,
                                     const struct mutators *mutators, struct error *err)
 {
     struct executor *executor = executor_start(config, err);
-    if (!executor || check_input_file(executor, settings, queue, mutators, err))
+    if (!executor || config->reports_faults ||
+        check_input_file(executor, settings, queue, mutators, err))
         return executor;
     executor_stop(executor);
     return NULL;
@@ -83,6 +86,7 @@ struct executor *target_start(const struct settings *settings, struct store *sto
         dictionary_add_constants(&mutators->dictionary, status->tokens, status->tokens_size);
     }
     tokens_load(&store->output, &mutators->dictionary);
+    mutators_add_harness(mutators, settings, executor_status(executor)->harness_mutators);
     return executor;
 }
 

@@ -37,7 +37,8 @@ bool early_start_choose(struct server *server, struct error *err)
         return true;
 
     bool can_move = server->has_our_runtime && !target->config.force_deferred;
-    target->is_on_trial = can_move && server->set_up_ns > QUICK_SET_UP_MS * NS_PER_MS;
+    target->is_on_trial = can_move && !target->config.reports_faults &&
+                          server->set_up_ns > QUICK_SET_UP_MS * NS_PER_MS;
     if (can_move && !target->is_on_trial) {
         set_early(server, true);
         if (!server_start(server, err))

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "protocol/afl.h"
+#include "protocol/libfuzzer.h"
 
 /* A later option overrides an earlier one. So the user's own override our defaults, but not the
  * ones without which a finding would go unnoticed. A sanitizer would also lower our core limit
@@ -88,7 +89,10 @@ bool environment_build(struct word_list *variables, const struct target_config *
 {
     if (!word_list_inherit(variables, config->environment, err))
         return false;
-    set_sanitizer_options(variables, program, config->show_output);
+    if (config->reports_faults)
+        word_list_assign(variables, text_copy(LIBFUZZER_VARIABLE "=1"));
+    else
+        set_sanitizer_options(variables, program, config->show_output);
 
     if (!config->uninstrumented || has_server)
         offer_shared_memory(variables, memory, has_server);

@@ -175,6 +175,9 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
             return false;
         if (batch->done > first)
             give_up_log_if_deadly(executor, batch);
+        if (batch->done > first && executor->target.config.reports_faults &&
+            batch->runs[batch->done - 1].result.outcome == OUTCOME_CRASH)
+            break;
     }
     stderr_log_trim(&executor->target.stderr_log);
     tell_of_idle_death(executor);

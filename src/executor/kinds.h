@@ -30,7 +30,8 @@ struct executor_status {
     bool is_persistent;
     bool is_deferred;
     bool has_sanitizer;
-    uint32_t map_edges; /* every edge index is below this; dlopen may raise it */
+    uint32_t harness_mutators; /* as in the channel; under exec, known after the first run */
+    uint32_t map_edges;        /* every edge index is below this; dlopen may raise it */
     uint32_t map_sites;
     uint64_t restarts; /* of the fork server, or of a program that died while starting */
 

@@ -12,6 +12,9 @@
 /* A sleeper on a futex does not learn of the waker's death, so it looks this often. */
 #define NAP_MS 20
 
+/* For a harness to look up the symbols of its report. */
+#define REPORT_PATIENCE_MS 300000u
+
 static void post(struct channel *channel, enum request_mode mode, uint32_t count)
 {
     channel->response.done = 0;
@@ -71,6 +74,8 @@ static bool await_request(const struct server *server, uint32_t timeout_ms)
     const struct channel *channel = server->target->memory.channel;
     uint64_t patience_ms =
         (uint64_t)timeout_ms * 2 + channel->request.set_up_ms + SERVER_PATIENCE_MS;
+    if (server->target->config.reports_faults)
+        patience_ms += REPORT_PATIENCE_MS;
     for (uint64_t waited_ms = 0; !nap_until_idle(channel); waited_ms += NAP_MS) {
         stderr_log_trim(&server->target->stderr_log);
         if (stop_requested() || process_await_end(&server->process, 0) ||

@@ -127,6 +127,8 @@ bool target_open(struct target *target, const struct target_config *config, stru
     request->counts_heap = config->counts_heap;
     request->resident_limit_bytes = resident_limit_bytes(config);
     program_mark_crash_statuses(program, request->exit_code_is_crash);
+    if (config->reports_faults)
+        memset(request->exit_code_is_crash + 1, true, sizeof request->exit_code_is_crash - 1);
     if (config->has_crash_exit_code)
         request->exit_code_is_crash[config->crash_exit_code & 0xff] = true;
 
@@ -160,6 +162,7 @@ void target_update_status(struct target *target)
     struct executor_status *status = &target->status;
     struct channel *channel = target->memory.channel;
     status->has_counters |= channel->response.attached && !target->config.uninstrumented;
+    status->harness_mutators = channel->response.harness_mutators;
 
     struct maps maps = status->has_counters ? maps_of_channel(channel, false) : target->afl_map;
     uint32_t edges = (maps.edge_count + MAP_BLOCK_BYTES - 1) / MAP_BLOCK_BYTES * MAP_BLOCK_BYTES;

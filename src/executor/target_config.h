@@ -52,6 +52,12 @@ struct target_config {
     bool force_deferred;    /* AFL_DEFER_FORKSRV */
     bool show_output;       /* AFL_DEBUG_CHILD: the target writes to our stdout and stderr */
     bool discards_stderr;   /* nobody will read a crash's stderr_tail */
+
+    /* It is a harness on libFuzzer's command line, which prints each fault for the user and exits
+     * with a status other than 0. So the sanitizers' options stay the user's, and no further input
+     * runs before the caller has seen the fault. */
+    bool reports_faults;
+
     bool allow_core_dumps;
     bool may_be_plain; /* a program that shows no instrumentation is run under exec */
     bool counts_heap;  /* for the heap objective */

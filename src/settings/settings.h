@@ -54,17 +54,27 @@ struct sync_settings {
     bool last;                        /* AFL_FINAL_SYNC */
 };
 
+/* Beside our own operators by default, but instead of them on libFuzzer's command line. */
+enum harness_mutator_use {
+    HARNESS_MUTATOR_AUTO,
+    HARNESS_MUTATOR_MIXED,
+    HARNESS_MUTATOR_ONLY,
+    HARNESS_MUTATOR_OFF
+};
+
 struct mutation_settings {
-    enum deterministic_effort deterministic; /* -d, -z, -D; none under -S unless -D */
-    struct path_list dictionaries;           /* -x, with any @level still attached */
-    uint32_t min_bytes;                      /* -g; at least 1 */
-    uint32_t max_bytes;                      /* -G; at most INPUT_MAX_BYTES, the default */
-    bool no_arithmetic;                      /* AFL_NO_ARITH */
-    bool no_trim;                            /* AFL_DISABLE_TRIM */
-    bool no_auto_dictionary;                 /* AFL_NO_AUTODICT */
-    const char *post_library;                /* AFL_POST_LIBRARY */
-    const char *custom_libraries;            /* AFL_CUSTOM_MUTATOR_LIBRARY */
-    bool custom_only;                        /* AFL_CUSTOM_MUTATOR_ONLY */
+    enum deterministic_effort deterministic;  /* -d, -z, -D; none under -S unless -D */
+    struct path_list dictionaries;            /* -x, with any @level still attached */
+    uint32_t min_bytes;                       /* -g; at least 1 */
+    uint32_t max_bytes;                       /* -G; at most INPUT_MAX_BYTES, the default */
+    bool no_arithmetic;                       /* AFL_NO_ARITH */
+    bool no_trim;                             /* AFL_DISABLE_TRIM */
+    bool no_auto_dictionary;                  /* AFL_NO_AUTODICT */
+    const char *post_library;                 /* AFL_POST_LIBRARY */
+    const char *custom_libraries;             /* AFL_CUSTOM_MUTATOR_LIBRARY */
+    bool custom_only;                         /* AFL_CUSTOM_MUTATOR_ONLY */
+    enum harness_mutator_use harness_mutator; /* --harness-mutator */
+    bool only_ascii;                          /* libFuzzer's -only_ascii */
 };
 
 /* Texts, since a wrong one must cost only the metrics. */
@@ -96,6 +106,7 @@ struct settings {
     struct timeout_option timeout;     /* -t; if given, ms is not 0 */
     struct path_list sanitizer_builds; /* -w */
     uint32_t hang_timeout_ms;          /* AFL_HANG_TMOUT; 0 is the default */
+    uint32_t seed_timeout_ms; /* without -t, and the most that is chosen; 0 is the default */
 
     bool auto_resume;         /* AFL_AUTORESUME */
     bool aflpp_layout;        /* --aflpp-layout */

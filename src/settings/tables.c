@@ -118,6 +118,8 @@ static const struct option_spec algorithm_rows[] = {
       .help = "Never start NIC." },
 };
 
+static const char *const harness_mutator_names[] = { "auto", "mixed", "only", "off", NULL };
+
 #define MUTATION(field) .offset = offsetof(struct mutation_settings, field)
 static const struct option_spec mutation_rows[] = {
     { .flag = 'x', .arg = "path[@level]", .parse = parse_path_list, MUTATION(dictionaries),
@@ -135,6 +137,10 @@ static const struct option_spec mutation_rows[] = {
     { .flag = 'G', .env = "AFL_INPUT_LEN_MAX", .arg = "bytes", .parse = parse_input_size,
       MUTATION(max_bytes), .min = 1,
       .help = "Make no input longer than this. Default and limit: 1 MiB." },
+    { .name = "harness-mutator", .env = "MOBFUZZ_HARNESS_MUTATOR", .arg = "use",
+      .parse = parse_choice, MUTATION(harness_mutator), .choices = harness_mutator_names,
+      .help = "How a harness's LLVMFuzzerCustomMutator goes with our mutations: mixed, only or "
+              "off. The default, auto, is mixed here and only on libFuzzer's command line." },
 
     { .env = "AFL_NO_ARITH", .parse = parse_switch, MUTATION(no_arithmetic),
       .help = "Leave arithmetic out of the deterministic stage." },

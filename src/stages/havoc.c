@@ -19,18 +19,6 @@ struct description {
     char text[64];
 };
 
-/* Lends the mutator another entry to take blocks from, until the queue is next used. */
-static const struct entry *lend_source(struct runner *runner, struct mutator *mutator)
-{
-    struct entry *source = search_splice_source(runner_search(runner));
-    struct error unreadable;
-    mutator->source =
-        source->disabled ? NULL : queue_input(runner_queue(runner), source, &unreadable);
-    mutator->source_size = mutator->source ? source->size : 0;
-    mutator->source_diff = source->diff;
-    return source;
-}
-
 static bool happens(struct rng *rng, unsigned percent)
 {
     return percent > 0 && rng_chance(rng, percent);
@@ -95,7 +83,7 @@ static void run_mutants(struct runner *runner, struct entry *entry, struct budge
         runner_begin_batch(runner);
         for (unsigned i = 0; made < budget.runs && !runner_batch_is_full(runner); i++, made++) {
             if (i % MUTANTS_PER_SOURCE == 0)
-                recipe.source = lend_source(runner, mutator);
+                recipe.source = runner_lend_source(runner);
             add_mutant(runner, &recipe, library, &descriptions[runner_batch_count(runner)]);
         }
         runner_run(runner);
@@ -118,7 +106,8 @@ static void run_custom(struct runner *runner, UNUSED void *state, struct entry *
 static void run_havoc(struct runner *runner, UNUSED void *state, struct entry *entry,
                       struct budget budget)
 {
-    if (!runner_settings(runner)->mutation.custom_only && runner_load(runner, entry))
+    if (!runner_settings(runner)->mutation.custom_only &&
+        !runner_mutators(runner)->has_only_harness && runner_load(runner, entry))
         run_mutants(runner, entry, budget, NULL);
 }
 

@@ -113,6 +113,11 @@ static void queue_front(struct runner *runner, const struct nic *nic)
             runner_keep(runner, i);
 }
 
+static void breed_by_harness(void *harness, struct input *child, const struct mutator *mutator)
+{
+    harness_mutator_apply(harness, child, mutator);
+}
+
 static void run(struct runner *runner, UNUSED void *state, UNUSED struct entry *entry,
                 struct budget budget)
 {
@@ -121,6 +126,9 @@ static void run(struct runner *runner, UNUSED void *state, UNUSED struct entry *
     runner_begin(runner, "nic", NULL, budget);
     struct nic *nic = nic_create(evolution.chosen, &runner_mutators(runner)->havoc.mutator,
                                  &search->nic_learning);
+    struct harness_mutator *harness = runner_mutators(runner)->harness;
+    if (harness && harness_mutator_mutates(harness))
+        nic_use_breeder(nic, breed_by_harness, harness);
     struct entry *parents[NIC_POPULATION_MAX];
     size_t count = search_nic_parents(search, parents);
     for (size_t i = 0; i < count; i++)

@@ -6,8 +6,8 @@
 #include "stages/stage.h"
 
 extern const struct stage stage_calibration, stage_trim, stage_input_to_state,
-    stage_short_deterministic, stage_full_deterministic, stage_custom, stage_havoc, stage_nic,
-    stage_sanitizer, stage_sync;
+    stage_short_deterministic, stage_full_deterministic, stage_custom, stage_harness_mutator,
+    stage_havoc, stage_nic, stage_sanitizer, stage_sync;
 
 static const struct stage *const table[] = {
     &stage_calibration,
@@ -16,6 +16,7 @@ static const struct stage *const table[] = {
     &stage_short_deterministic,
     &stage_full_deterministic,
     &stage_custom,
+    &stage_harness_mutator,
     &stage_havoc,
     &stage_sanitizer, /* takes its sample from the batch before it */
     &stage_sync,

@@ -2,6 +2,7 @@
  * the end of the round is due again at once. */
 #include "corpus/sync.h"
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "stages/stage.h"
 
 struct importer {
@@ -18,7 +19,8 @@ static bool fill_batch(struct runner *runner, struct sync *sync)
     while (!runner_batch_is_full(runner)) {
         if (!sync_next(sync, &import))
             return false;
-        runner_add(runner, import.input, import.size, &import.origin, 0);
+        size_t size = MIN(import.size, runner_settings(runner)->mutation.max_bytes);
+        runner_add(runner, import.input, size, &import.origin, 0);
     }
     return true;
 }

@@ -60,10 +60,10 @@ SOURCE
     done
 }
 
-@test "a harness by itself runs standard input, whatever its flags" {
+@test "a harness by itself runs standard input, unless a flag is libFuzzer's" {
     harness=$(compile_target compiler_harness -fsanitize=fuzzer)
     [[ $(printf abc | "$harness") == $'initialised 1\nsize 3' ]]
-    for argument in - 2147483647 -1000 -max_len=5; do
+    for argument in - 2147483647 -1000 -own=5; do
         [[ $(printf abc | "$harness" "$argument") == $'initialised 2\nsize 3' ]]
     done
 }

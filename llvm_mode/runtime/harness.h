@@ -1,0 +1,13 @@
+/* What the runtime and our harness driver ask of each other. Both are in the executable. */
+#ifndef MOBFUZZ_RUNTIME_HARNESS_H
+#define MOBFUZZ_RUNTIME_HARNESS_H
+
+#include <stdint.h>
+
+/* The driver's: which mutators the harness has, in the bits of protocol/harness_mutator.h. */
+uint32_t __mobfuzz_harness_mutators(void) __attribute__((weak, visibility("hidden")));
+
+/* The runtime's: lifts the fuzzer's time limit from this run, so that a report is not cut short. */
+void __mobfuzz_stop_clock(void);
+
+#endif

@@ -1,0 +1,77 @@
+/* Mutation of an entry by the harness's own LLVMFuzzerCustomMutator and LLVMFuzzerCustomCrossOver.
+ */
+#include "mutate/operand_tokens.h"
+#include "stages/stage.h"
+
+/* A crossover alone gets this part of the runs that havoc does. */
+#define CROSS_OVER_DIVISOR 4u
+
+/* What the entry is compared with serves the harness's calls of LLVMFuzzerMutate. */
+static void learn_comparisons(struct runner *runner, struct hash_set *known_tokens,
+                              const struct origin *origin)
+{
+    struct mutators *mutators = runner_mutators(runner);
+    const struct input *original = &mutators->original;
+    runner_begin_batch(runner);
+    runner_add(runner, original->bytes, original->size, origin, RUN_WANT_OPERANDS);
+    if (runner_run_all(runner) == 0)
+        return;
+    struct comparisons comparisons = runner_trial(runner, 0).run->result.comparisons;
+    harness_mutator_aim(mutators->harness, comparisons);
+    dictionary_learn_operands(&mutators->dictionary, known_tokens, comparisons, original);
+}
+
+static void add_mutant(struct runner *runner, const struct origin *origin)
+{
+    struct mutators *mutators = runner_mutators(runner);
+    struct mutator *mutator = &mutators->havoc.mutator;
+    struct input *mutant = &mutators->mutant;
+    input_load(mutant, mutators->original.bytes, mutators->original.size, mutator);
+    runner_lend_source(runner);
+    if (harness_mutator_apply(mutators->harness, mutant, mutator))
+        runner_add_mutant(runner, mutant->bytes, mutant->size, origin, 0);
+    mutator->source_size = 0;
+}
+
+static bool wants(const struct runner *runner, UNUSED const void *state,
+                  UNUSED const struct entry *entry)
+{
+    return runner_mutators(runner)->harness != NULL;
+}
+
+static void run(struct runner *runner, void *known_tokens, struct entry *entry,
+                struct budget budget)
+{
+    const struct harness_mutator *harness = runner_mutators(runner)->harness;
+    const struct origin origin = { .op = "harness", .source = entry->id };
+    if (!runner_load(runner, entry))
+        return;
+    if (!harness_mutator_mutates(harness))
+        budget.runs = budget.runs / CROSS_OVER_DIVISOR + 1;
+    runner_begin(runner, "custom", entry, budget);
+    learn_comparisons(runner, known_tokens, &origin);
+
+    uint64_t made = 0;
+    do {
+        runner_begin_batch(runner);
+        for (; made < budget.runs && !runner_batch_is_full(runner); made++)
+            add_mutant(runner, &origin);
+        runner_run(runner);
+    } while (made < budget.runs && runner_has_time(runner));
+    if (!runner_is_finished(runner))
+        runner_check(runner, harness_mutator_check(harness, runner_error(runner)));
+}
+
+static void forget_tokens(UNUSED struct runner *runner, void *known_tokens)
+{
+    hash_set_free(known_tokens);
+}
+
+const struct stage stage_harness_mutator = {
+    .name = "custom",
+    .terms.length = LENGTH_ENERGY,
+    .state_bytes = sizeof(struct hash_set),
+    .close = forget_tokens,
+    .wants = wants,
+    .run = run,
+};
