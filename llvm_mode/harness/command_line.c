@@ -67,7 +67,7 @@ static const char **engine_arguments(char *const *arguments, const char *own_pat
 
 static void try_engine_in(const char *folder, int length, const char **list)
 {
-    static char path[PATH_MAX];
+    static char path[PATH_MAX + sizeof "/" ENGINE_NAME];
     snprintf(path, sizeof path, "%.*s/" ENGINE_NAME, length, folder);
     execv(path, (char **)list);
 }

@@ -102,7 +102,7 @@ same() {
 
 @test "a merge" {
     make_seeds start/first xx
-    make_seeds start/more abx abxx xx ABRTxx
+    make_seeds start/more xx yy ABRTxx
     make_seeds start/more/below ab
     ONLY_LINES='MERGE-OUTER: [0-9]+ (new )?files|artifact_prefix=.*' FAULTS=ABRT same 0 -merge=1 first more
     [[ $(cat ours/first/*) == @(abxx|xxab) ]]

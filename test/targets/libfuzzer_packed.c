@@ -33,7 +33,8 @@ static size_t pack(uint8_t *data, size_t max_size, const uint8_t *plain, size_t 
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    if (getenv("FRAIL") && seed % 100 < strtoul(getenv("FRAIL"), NULL, 10))
+    const char *frailty = getenv("FRAIL");
+    if (frailty && seed % 100 < strtoul(frailty, NULL, 10))
         abort();
     uint8_t plain[PLAIN_MAX];
     size_t plain_size = LLVMFuzzerMutate(plain, unpack(plain, data, size), PLAIN_MAX);
