@@ -21,6 +21,7 @@
 
 #include "protocol/headroom.h"
 #include "protocol/instrumentation.h"
+#include "protocol/reset_report.h"
 #include "protocol/seen.h"
 
 /* How often a run is looked at, for its time and its memory. A run may overstay a
@@ -38,7 +39,7 @@
 /* Names this layout, and is the first word of the channel. A runtime that finds another there
  * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
  * the hello that the runtime writes to AFL's status descriptor. */
-#define CHANNEL_VERSION 0x4d4f4203u
+#define CHANNEL_VERSION 0x4d4f4204u
 
 /* Descriptors from the channel's upward, this many, belong to the runtime. They end no later than
  * the usual limit does, since higher ones would make every fork copy a larger table. */
@@ -157,7 +158,6 @@ enum obstacle {
     OBSTACLE_NONE,
     OBSTACLE_PLATFORM,
     OBSTACLE_SANITIZER,
-    OBSTACLE_THREADS,
     OBSTACLE_DESCRIPTORS,
     OBSTACLE_MEMORY,
     OBSTACLE_PROC,
@@ -183,11 +183,11 @@ struct response {
 
     int32_t input_error; /* the error number, if the input file could not be written */
     uint32_t obstacle;
-    uint32_t refused_call; /* the last system call that reset could not undo */
-    uint32_t has_threads;  /* the program had started some before the server, so runs lack them */
-    int32_t idle_signal;   /* the last one that killed a worker between runs */
-    uint32_t is_log_full;  /* for the last process that ended: see has_reached_file_limit */
+    uint32_t has_threads; /* the program had started some before the server, so runs lack them */
+    int32_t idle_signal;  /* the last one that killed a worker between runs */
+    uint32_t is_log_full; /* for the last process that ended: see has_reached_file_limit */
 
+    struct reset_report reset;
     struct record records[REQUEST_MAX_INPUTS];
     struct objective_names declared;
     uint64_t chunks_guard;

@@ -12,6 +12,7 @@
 #include "config.h"
 #include "llvm_mode/runtime/reset_calls.h"
 #include "llvm_mode/runtime/reset_filter.h"
+#include "llvm_mode/runtime/reset_frames.h"
 #include "llvm_mode/runtime/reset_pages.h"
 #include "llvm_mode/runtime/reset_standby.h"
 #include "llvm_mode/runtime/reset_streams.h"
@@ -26,10 +27,12 @@
 #define RESET_SETTLING_RUNS  256
 #define RESET_MAX_KEPT_PAGES 65536
 
+/* A worker that has had threads traps more calls, so it is replaced after this many runs without.
+ */
+#define RESET_THREADLESS_RUNS 64
+
 /* The si_code of a SIGSYS that the filter raised. */
 #define RAISED_BY_FILTER 1
-
-#define SYSCALL_INSTRUCTION_BYTES 2
 
 /* Mapped after the snapshot, so a reset leaves it alone. */
 struct worker {
@@ -59,6 +62,8 @@ struct worker {
 /* For the signal handler, which has no other way to it. */
 static struct worker *this_worker;
 
+static bool unwinder_is_loaded;
+
 extern void __msan_init(void) __attribute__((weak));
 extern void __tsan_init(void) __attribute__((weak));
 
@@ -80,6 +85,7 @@ static _Noreturn void start_run(struct worker *worker)
     session_note_time(&worker->session);
     session_start_clock(&worker->session, worker->session.channel->request.set_up_ms * NS_PER_MS);
     worker->is_running = true;
+    worker->session.channel->response.reset.had_threads = false;
     _mm_setcsr(worker->sse_control);
     __asm__ volatile("fldcw %0" : : "m"(worker->x87_control));
     signals_block(0);
@@ -130,8 +136,9 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
     /* The run may have wrecked libc, which waiting for a request uses. So restore first. */
     bool distrusts_file = worker->changes.has_changed_files;
     if (!calls_undo(&worker->changes) || !pages_restore(&worker->pages) || has_grown_fat(worker) ||
-        has_grown_old(worker))
+        has_grown_old(worker) || worker->changes.threads.threadless_runs > RESET_THREADLESS_RUNS)
         retire();
+    session_note_upkeep(session);
     for (; !session_await_input(session, MODE_RESET); distrusts_file = true)
         park(worker);
     worker->runs++;
@@ -147,19 +154,36 @@ static _Noreturn void begin(struct worker *worker)
         give_up(&worker->session, OBSTACLE_PROC);
     mappings_begin(&worker->changes.mappings, &worker->pages);
     worker->runs = 1;
+    session_note_upkeep(&worker->session);
     start_run(worker);
 }
 
-/* On the standby thread. */
-static ucontext_t *take_over(void)
+/* On the first standby. */
+static void take_over(void)
 {
     struct worker *worker = this_worker;
-    calls_release(&worker->changes, worker->context);
-    if (worker->signal)
-        signals_repeat(worker->signal, worker->context);
-    else
+    if (!worker->signal)
         worker->context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
-    return worker->context;
+    calls_release(&worker->changes, worker->context);
+}
+
+/* On each standby. */
+static ucontext_t *become(unsigned index)
+{
+    struct worker *worker = this_worker;
+    ucontext_t *context = threads_become(&worker->changes.threads, index);
+    if (worker->signal && index == worker->changes.threads.current)
+        signals_repeat(worker->signal, context);
+    return context;
+}
+
+static void report_release(const struct worker *worker, long call, int signal)
+{
+    struct reset_report *report = &worker->session.channel->response.reset;
+    report->call = (uint32_t)call;
+    report->signal = (uint32_t)signal;
+    if (unwinder_is_loaded)
+        frames_note(report, (uintptr_t)worker->context->uc_mcontext.gregs[REG_RIP]);
 }
 
 static _Noreturn void release(struct worker *worker)
@@ -173,19 +197,28 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
     greg_t *registers = context->uc_mcontext.gregs;
     struct call call = { .number = info->si_arch == AUDIT_ARCH_X86_64 ? info->si_syscall : -1,
                          .args = { registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
-                                   registers[REG_R10], registers[REG_R8], registers[REG_R9] } };
+                                   registers[REG_R10], registers[REG_R8], registers[REG_R9] },
+                         .context = context };
+    struct threads *threads = &worker->changes.threads;
     if (worker->runs == 0)
         begin(worker);
-    if (call.number == SYS_exit_group || call.number == SYS_exit)
+    if (call.number == SYS_exit_group || (call.number == SYS_exit && threads->live_count == 1))
         end_run(worker, (int)call.args[0]);
 
+    /* Serving a call may flush stderr, which is another. */
+    ucontext_t *outer_context = worker->context;
     worker->context = context;
     if (!calls_serve(&worker->changes, &call, worker->session.progress)) {
-        worker->session.channel->response.refused_call = (uint32_t)call.number;
+        report_release(worker, call.number, 0);
         release(worker);
     }
-    worker->context = NULL;
-    registers[REG_RAX] = call.result;
+    worker->context = outer_context;
+    worker->session.channel->response.reset.had_threads = threads->used_count > 1;
+    if (call.must_wait)
+        registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
+    else
+        registers[REG_RAX] = call.result;
+    threads_end_call(threads, &call);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -193,12 +226,15 @@ static void on_signal(int number, siginfo_t *info, void *context)
     struct worker *worker = this_worker;
     if (number == SIGSYS && info->si_code == RAISED_BY_FILTER) {
         on_call(worker, info, context);
+    } else if (threads_is_tick(&worker->changes.threads, info)) {
+        threads_tick(&worker->changes.threads, context);
     } else if (!worker->is_running) {
         signals_stop_catching(number);
     } else if (worker->context) {
         release(worker); /* the call that was being served has a bad pointer */
     } else {
         worker->context = context;
+        report_release(worker, 0, number);
         worker->signal = info;
         release(worker);
     }
@@ -206,10 +242,12 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 struct snapshot *reset_prepare(const struct session *session, const struct descriptors *descriptors)
 {
-    enum obstacle obstacle = __msan_init || __tsan_init               ? OBSTACLE_SANITIZER
-                             : session->channel->response.has_threads ? OBSTACLE_THREADS
-                             : !descriptors->is_complete              ? OBSTACLE_DESCRIPTORS
-                                                                      : OBSTACLE_NONE;
+    enum obstacle obstacle = __msan_init || __tsan_init  ? OBSTACLE_SANITIZER
+                             : !descriptors->is_complete ? OBSTACLE_DESCRIPTORS
+                                                         : OBSTACLE_NONE;
+    unwinder_is_loaded = session->channel->response.reset.wants_frames;
+    if (unwinder_is_loaded)
+        frames_prepare();
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);
     session->channel->response.obstacle = obstacle;
     return snapshot;
@@ -236,6 +274,7 @@ static void set_up(struct worker *worker)
         give_up(&worker->session, OBSTACLE_DESCRIPTORS);
     streams_buffer(&worker->session);
     signals_begin(&worker->changes.signals);
+    threads_begin(&worker->changes.threads, &worker->standby, &worker->changes.signals);
     if (!standby_begin(&worker->standby) || !signals_catch(on_signal) ||
         !filter_install(descriptors))
         give_up(&worker->session, OBSTACLE_SECCOMP);
@@ -245,6 +284,11 @@ void reset_run(const struct session *session, const struct snapshot *snapshot,
                const struct descriptors *descriptors, const struct input_file *file,
                uintptr_t stack_top)
 {
+    /* The server's other threads have gone on writing since its snapshot. */
+    enum obstacle obstacle = OBSTACLE_NONE;
+    if (session->channel->response.has_threads && !(snapshot = snapshot_take(&obstacle)))
+        give_up(session, obstacle);
+
     struct worker *worker = this_worker = sys_map(sizeof *worker, MAP_PRIVATE);
     if (!worker)
         give_up(session, OBSTACLE_MEMORY);
@@ -254,6 +298,7 @@ void reset_run(const struct session *session, const struct snapshot *snapshot,
     worker->changes.descriptors = *descriptors;
     worker->changes.process_id = sys_call(SYS_getpid);
     worker->standby.take_over = take_over;
+    worker->standby.become = become;
     claim_frames(stack_top);
     set_up(worker);
 

@@ -12,7 +12,10 @@
  *   reset_signals.c   signal state, which the kernel never sees
  *   reset_settings.c  the umask, the working folder and limits
  *   reset_timers.c    timers and the processor clock
+ *   reset_threads.c   a run's threads, which take turns
+ *   reset_waits.c     the calls in which they wait
  *   reset_standby.c   how a run gets out of the filter
+ *   reset_frames.c    and where in the program it did
  *   reset_streams.c   buffers for output that nobody reads
  *   reset_mappings.c  mappings and the heap's end
  *   reset_snapshot.c  the server's memory, and what it held

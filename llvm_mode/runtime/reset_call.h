@@ -3,13 +3,18 @@
 #define MOBFUZZ_RUNTIME_RESET_CALL_H
 
 #include <stdbool.h>
+#include <ucontext.h>
 
 #include "protocol/syscall.h"
+
+#define SYSCALL_INSTRUCTION_BYTES 2
 
 struct call {
     long number;
     long args[6];
     long result; /* as the kernel gives it: minus the error number on failure */
+    const ucontext_t *context;
+    bool must_wait; /* it has no result yet, and is to be made again when other threads have run */
 };
 
 /* Makes the call for real. Returns true, as a served call does. */

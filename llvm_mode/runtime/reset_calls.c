@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "llvm_mode/runtime/reset_streams.h"
+#include "llvm_mode/runtime/reset_waits.h"
 
 static bool is_private(const struct descriptors *descriptors, int fd)
 {
@@ -118,9 +119,12 @@ static bool keep_ids(struct call *call, long query, unsigned count)
     return real == effective && real == saved && call_perform(call);
 }
 
-static bool serve_prctl(struct call *call)
+static bool serve_prctl(struct changes *changes, struct call *call)
 {
     switch ((int)call->args[0]) {
+    case PR_SET_NAME:
+    case PR_GET_NAME:
+        return threads_serve(&changes->threads, call);
     case PR_CAPBSET_READ:
     case PR_GET_DUMPABLE:
     case PR_GET_KEEPCAPS:
@@ -297,17 +301,23 @@ bool calls_serve(struct changes *changes, struct call *call, const struct progre
     case SYS_setresgid:
         return keep_ids(call, SYS_getresgid, 3);
     case SYS_prctl:
-        return serve_prctl(call);
+        return serve_prctl(changes, call);
+
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_exit:
     case SYS_gettid:
-        call->result = changes->process_id; /* that of the thread which a release moves to */
-        return true;
+    case SYS_set_robust_list:
+        return threads_serve(&changes->threads, call);
     default:
-        return serve_file_call(changes, call);
+        return serve_file_call(changes, call) ||
+               waits_serve(&changes->threads, call, changes->descriptors.private_fd);
     }
 }
 
 bool calls_undo(struct changes *changes)
 {
+    threads_undo(&changes->threads);
     signals_undo(&changes->signals);
     changes->has_changed_files = false;
     timers_undo(&changes->timers);
@@ -315,11 +325,12 @@ bool calls_undo(struct changes *changes)
            mappings_undo(&changes->mappings) && descriptors_restore(&changes->descriptors);
 }
 
-void calls_release(struct changes *changes, ucontext_t *context)
+void calls_release(struct changes *changes, const ucontext_t *context)
 {
+    threads_release(&changes->threads, context);
     mappings_release(&changes->mappings);
     descriptors_release(&changes->descriptors);
-    signals_release(&changes->signals, context);
+    signals_release(&changes->signals);
     streams_unbuffer_stderr();
     settings_release(&changes->settings);
     timers_release(&changes->timers);

@@ -10,6 +10,7 @@
 #include "llvm_mode/runtime/reset_mappings.h"
 #include "llvm_mode/runtime/reset_settings.h"
 #include "llvm_mode/runtime/reset_signals.h"
+#include "llvm_mode/runtime/reset_threads.h"
 #include "llvm_mode/runtime/reset_timers.h"
 #include "llvm_mode/runtime/session.h"
 
@@ -20,6 +21,7 @@ struct changes {
     struct mappings mappings;
     struct settings settings;
     struct timers timers;
+    struct threads threads;
 
     /* Files outlast a run under fork too, so they are not undone. But the input may be one. */
     bool has_changed_files;
@@ -36,6 +38,6 @@ bool calls_serve(struct changes *changes, struct call *call, const struct progre
 bool calls_undo(struct changes *changes);
 
 /* Makes real all that was only pretended, for a run that will go on from the context by itself. */
-void calls_release(struct changes *changes, ucontext_t *context);
+void calls_release(struct changes *changes, const ucontext_t *context);
 
 #endif

@@ -51,6 +51,17 @@ static const uint16_t always_allowed[] = {
     SYS_rt_sigreturn
 };
 
+/* Those of the allowed calls in which one thread may wait for another. */
+static const uint16_t may_block[] = {
+    SYS_futex, SYS_sched_yield, SYS_nanosleep, SYS_clock_nanosleep, SYS_pause, SYS_flock,
+    /* Asking about descriptors */
+    SYS_poll, SYS_ppoll, SYS_select, SYS_pselect6, SYS_epoll_wait, SYS_epoll_pwait,
+    /* Taking from them */
+    SYS_read, SYS_readv, SYS_recvfrom, SYS_recvmsg, SYS_accept, SYS_accept4,
+    /* Giving to them */
+    SYS_write, SYS_writev, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_sendfile
+};
+
 /* Allows a call if low <= (argument & mask) <= high, in the argument's low 32 bits. */
 struct rule {
     uint32_t number;
@@ -117,6 +128,15 @@ static void allow_by_rule(struct program *program, struct rule rule)
     decide(program, SECCOMP_RET_ALLOW);
 }
 
+/* The filter guards nobody, so the slow speculation defences that come with one can stay off. */
+static bool install(struct program *program)
+{
+    struct sock_fprog filter = { program->length, program->steps };
+    return sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
+           sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                    &filter) == 0;
+}
+
 bool filter_install(const struct descriptors *descriptors)
 {
     const uint32_t last_fd = (uint32_t)descriptors->private_fd - 1;
@@ -152,13 +172,21 @@ bool filter_install(const struct descriptors *descriptors)
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         allow_by_rule(&program, rules[i]);
     decide(&program, SECCOMP_RET_TRAP);
+    return install(&program);
+}
 
-    /* The filter guards nobody, so the slow speculation defences that come with one can stay off.
-     */
-    struct sock_fprog filter = { program.length, program.steps };
-    return sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
-           sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-                    &filter) == 0;
+/* The kernel remembers a verdict only if it depends on nothing but the call's number. */
+bool filter_trap_waits(void)
+{
+    struct program program;
+    program.length = 0;
+    load(&program, offsetof(struct seccomp_data, nr));
+    for (size_t left = COUNT_OF(may_block); left-- > 0;)
+        branch(&program, BPF_JEQ, may_block[left], left + 1, 0);
+    decide(&program, SECCOMP_RET_ALLOW);
+    allow_own_calls(&program);
+    decide(&program, SECCOMP_RET_TRAP);
+    return install(&program);
 }
 
 #endif

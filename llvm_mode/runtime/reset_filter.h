@@ -10,4 +10,7 @@
 
 bool filter_install(const struct descriptors *descriptors);
 
+/* From now on, also traps the calls in which one thread may wait for another. */
+bool filter_trap_waits(void);
+
 #endif

@@ -118,6 +118,39 @@ static bool serve_madvise(struct mappings *mappings, struct call *call, struct r
     }
 }
 
+/* For munmap and mprotect, on memory from before the run. */
+static bool cover(struct mappings *mappings, struct call *call, struct range range)
+{
+    const struct snapshot *snapshot = mappings->pages->snapshot;
+    bool unmaps = call->number == SYS_munmap;
+    if (!unmaps && regions_contain(&snapshot->reserved, range) &&
+        mappings->count < RESET_MAX_MAPPINGS) {
+        mappings->list[mappings->count++] = (struct own_mapping){ range, .was_reserved = true };
+        return call_perform(call);
+    }
+    if (!regions_contain(&snapshot->writable, range) ||
+        regions_overlap(&snapshot->of_code, range) ||
+        mappings->covered_count == RESET_MAX_COVERED ||
+        call->args[2] & (unmaps ? 0 : PROT_GROWSDOWN))
+        return false;
+    mappings->covered[mappings->covered_count++] = (struct covered){ range, unmaps };
+    call->result = sys_call(SYS_mprotect, range.start, range.end - range.start,
+                            unmaps ? PROT_NONE : call->args[2]);
+    return true;
+}
+
+/* Only protecting or unmapping what is merely protected does what it would in a fork. */
+static bool meets_covered(const struct mappings *mappings, const struct call *call,
+                          struct range range)
+{
+    bool covers = call->number == SYS_munmap || call->number == SYS_mprotect;
+    for (size_t i = 0; i < mappings->covered_count; i++)
+        if (ranges_overlap(mappings->covered[i].range, range) &&
+            (mappings->covered[i].is_unmapped || !covers))
+            return true;
+    return false;
+}
+
 static bool grow_heap(struct mappings *mappings, uintptr_t from, uintptr_t to)
 {
     if (to > mappings->kernels_break) {
@@ -164,6 +197,8 @@ void mappings_begin(struct mappings *mappings, struct pages *pages)
 bool mappings_serve(struct mappings *mappings, struct call *call)
 {
     struct range range = range_at(call->args[0], call->args[1]);
+    if (call->number != SYS_brk && call->args[0] && meets_covered(mappings, call, range))
+        return false;
     switch (call->number) {
     case SYS_brk:
         if (call->args[0] && !set_break(mappings, (uintptr_t)call->args[0]))
@@ -180,12 +215,13 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
         break;
     }
 
-    if (range.start == range.end)
+    if (range.start == range.end || range.start != page_floor(range.start) ||
+        call->number == SYS_msync)
         return call_perform(call);
     struct own_mapping *own = find_own(mappings, range);
     if (!own)
-        return false;
-    if (call->number != SYS_munmap || range.start != page_floor(range.start))
+        return cover(mappings, call, range);
+    if (call->number != SYS_munmap)
         return call_perform(call);
     if (own->was_reserved)
         return false;
@@ -197,6 +233,11 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
 void mappings_release(const struct mappings *mappings)
 {
     sys_call(SYS_brk, mappings->runs_break);
+    for (size_t i = 0; i < mappings->covered_count; i++) {
+        struct covered covered = mappings->covered[i];
+        if (covered.is_unmapped)
+            sys_call(SYS_munmap, covered.range.start, covered.range.end - covered.range.start);
+    }
 }
 
 bool mappings_undo(struct mappings *mappings)
@@ -207,6 +248,12 @@ bool mappings_undo(struct mappings *mappings)
             return false;
     }
     mappings->count = 0;
+    while (mappings->covered_count > 0) {
+        struct range range = mappings->covered[--mappings->covered_count].range;
+        if (sys_call(SYS_mprotect, range.start, range.end - range.start, PROT_READ | PROT_WRITE) <
+            0)
+            return false;
+    }
     return set_break(mappings, mappings->first_break);
 }
 

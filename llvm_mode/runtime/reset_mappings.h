@@ -1,5 +1,5 @@
 /* The mappings that a run makes, and the end of its heap. A run may do as it likes with its own
- * mappings, which are removed afterwards, but must leave the snapshot's as they are. */
+ * mappings, which are removed afterwards. The snapshot's data it may protect, discard or unmap. */
 #ifndef MOBFUZZ_RUNTIME_RESET_MAPPINGS_H
 #define MOBFUZZ_RUNTIME_RESET_MAPPINGS_H
 
@@ -11,6 +11,8 @@
 #include "llvm_mode/runtime/reset_call.h"
 #include "llvm_mode/runtime/reset_pages.h"
 
+#define RESET_MAX_COVERED 64
+
 struct mappings {
     struct pages *pages;
     size_t count;
@@ -18,6 +20,13 @@ struct mappings {
         struct range range;
         bool was_reserved;
     } list[RESET_MAX_MAPPINGS];
+
+    /* Data of the snapshot that the run has protected. That stands in for unmapping it too. */
+    size_t covered_count;
+    struct covered {
+        struct range range;
+        bool is_unmapped;
+    } covered[RESET_MAX_COVERED];
 
     /* The kernel's break stays up to RESET_ZEROED_BYTES above the run's, so that those pages need
      * not be faulted in again. They are zeroed and inaccessible. More would count against -m. */
@@ -33,7 +42,7 @@ bool mappings_serve(struct mappings *mappings, struct call *call);
 
 bool mappings_undo(struct mappings *mappings);
 
-/* Tells the kernel where the run's heap ends. */
+/* Tells the kernel where the run's heap ends, and what it has unmapped. */
 void mappings_release(const struct mappings *mappings);
 
 #endif

@@ -28,6 +28,11 @@ static inline bool range_contains(struct range outer, struct range inner)
     return outer.start <= inner.start && inner.start <= inner.end && inner.end <= outer.end;
 }
 
+static inline bool ranges_overlap(struct range a, struct range b)
+{
+    return a.start < b.end && b.start < a.end;
+}
+
 enum page_kind {
     PAGES_IN_USE, /* in memory or in swap */
     PAGES_OWN,    /* no longer shared with the parent: all that a forked child has ever written */

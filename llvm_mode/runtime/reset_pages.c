@@ -5,10 +5,11 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "base/numbers.h"
 #include "protocol/syscall.h"
 
 /* Not memcpy, which a sanitizer would check against the very shadow that is being restored. */
-static void copy_bytes(uintptr_t start, const uint8_t *source, size_t size)
+void copy_bytes(uintptr_t start, const void *source, size_t size)
 {
     __asm__ volatile("rep movsb" : "+D"(start), "+S"(source), "+c"(size) : : "memory");
 }
@@ -124,25 +125,33 @@ void pages_fault_in(struct pages *pages, struct range range, bool for_writing)
     pages->explained_faults += count_faults() - before;
 }
 
-static bool has_page_in(const struct image *image, struct range range)
+static uintptr_t next_page_in(const struct image *image, struct range range)
 {
-    return image_search(image, range.start) != image_search(image, range.end);
+    size_t index = image_search(image, range.start);
+    return index < image->count ? MIN(image->addresses[index], range.end) : range.end;
 }
 
 bool pages_discard(const struct pages *pages, struct range range)
 {
     const struct snapshot *snapshot = pages->snapshot;
-    if (!regions_contain(&snapshot->writable, range) || regions_overlap(&snapshot->of_files, range))
+    if (range.start != page_floor(range.start) || !regions_contain(&snapshot->writable, range) ||
+        regions_overlap(&snapshot->of_files, range))
         return false;
+    if (range.end - range.start <= RESET_ZEROED_BYTES) {
+        zero_bytes(range.start, range.end - range.start);
+        return true;
+    }
 
     /* A page that is given back is no longer the worker's own, and would stay zero. */
-    size_t size = range.end - range.start;
-    if (size <= RESET_ZEROED_BYTES)
-        zero_bytes(range.start, size);
-    else if (!has_page_in(&snapshot->image, range) && !has_page_in(&pages->at_start, range))
-        give_back(range);
-    else
-        return false;
+    while (range.start < range.end) {
+        uintptr_t kept =
+            MIN(next_page_in(&snapshot->image, range), next_page_in(&pages->at_start, range));
+        if (kept > range.start)
+            give_back((struct range){ range.start, kept });
+        if (kept < range.end)
+            zero_bytes(kept, PAGE_BYTES);
+        range.start = kept + PAGE_BYTES;
+    }
     return true;
 }
 

@@ -53,7 +53,8 @@ void pages_fault_in(struct pages *pages, struct range range, bool for_writing);
  * pages_restore can undo. False if the range is anything else. */
 bool pages_discard(const struct pages *pages, struct range range);
 
-/* memset to zero, unseen by sanitizers. */
+/* memcpy, and memset to zero, unseen by sanitizers. */
+void copy_bytes(uintptr_t start, const void *source, size_t size);
 void zero_bytes(uintptr_t start, size_t size);
 
 #endif

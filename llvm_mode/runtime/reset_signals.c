@@ -10,11 +10,13 @@
 
 #define BREAKPOINT_OPCODE 0xcc
 
-/* Where a handler returns to. The filter lets rt_sigreturn through. */
+/* Where a handler returns to. The filter lets rt_sigreturn through. An unwinder knows a signal's
+ * frame by these very bytes. */
 void return_from_trap(void);
 __asm__(".pushsection .text\n"
+        "    nop\n"
         "return_from_trap:\n"
-        "    mov $15, %eax\n"
+        "    mov $15, %rax\n"
         "    syscall\n"
         ".popsection\n");
 
@@ -52,8 +54,8 @@ static const struct kernel_action *runs_action(const struct signals *signals, lo
 void signals_begin(struct signals *signals)
 {
     const uint64_t all = UINT64_MAX;
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &signals->first_mask, sizeof all);
-    sys_call(SYS_sigaltstack, NULL, &signals->first_stack);
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &all, &signals->first.mask, sizeof all);
+    sys_call(SYS_sigaltstack, NULL, &signals->first.stack);
     for (int number = 1; number <= SIGNAL_COUNT; number++)
         sys_call(SYS_rt_sigaction, number, NULL, &signals->first_actions[number - 1], sizeof all);
     signals_undo(signals);
@@ -105,7 +107,8 @@ static bool serve_action(struct signals *signals, long number, const struct kern
     return true;
 }
 
-static bool serve_mask(struct signals *signals, long how, const uint64_t *wanted, uint64_t *old)
+static bool serve_mask(struct thread_signals *signals, long how, const uint64_t *wanted,
+                       uint64_t *old)
 {
     uint64_t current = signals->mask;
     if (wanted && how == SIG_BLOCK)
@@ -122,7 +125,7 @@ static bool serve_mask(struct signals *signals, long how, const uint64_t *wanted
     return true;
 }
 
-static bool serve_stack(struct signals *signals, const stack_t *wanted, stack_t *old)
+static bool serve_stack(struct thread_signals *signals, const stack_t *wanted, stack_t *old)
 {
     stack_t current = signals->stack;
     if (wanted && wanted->ss_flags == SS_DISABLE)
@@ -141,11 +144,12 @@ bool signals_serve(struct signals *signals, struct call *call)
     const long *args = call->args;
     call->result = 0;
     if (call->number == SYS_sigaltstack)
-        return serve_stack(signals, (const stack_t *)args[0], (stack_t *)args[1]);
+        return serve_stack(&signals->current, (const stack_t *)args[0], (stack_t *)args[1]);
     if (args[3] != sizeof(uint64_t))
         return false;
     if (call->number == SYS_rt_sigprocmask)
-        return serve_mask(signals, (int)args[0], (const uint64_t *)args[1], (uint64_t *)args[2]);
+        return serve_mask(&signals->current, (int)args[0], (const uint64_t *)args[1],
+                          (uint64_t *)args[2]);
     return serve_action(signals, (int)args[0], (const struct kernel_action *)args[1],
                         (struct kernel_action *)args[2]);
 }
@@ -153,15 +157,18 @@ bool signals_serve(struct signals *signals, struct call *call)
 void signals_undo(struct signals *signals)
 {
     signals->has_action = 0;
-    signals->mask = signals->first_mask;
-    signals->stack = signals->first_stack;
+    signals->current = signals->first;
 }
 
-void signals_release(const struct signals *signals, ucontext_t *context)
+void signals_release(const struct signals *signals)
 {
     for (int number = 1; number <= SIGNAL_COUNT; number++)
         if (can_be_caught(number))
             set_action(number, runs_action(signals, number));
+}
+
+void signals_release_thread(const struct thread_signals *signals, ucontext_t *context)
+{
     /* The kernel's mask is only the first word of libc's. */
     *(uint64_t *)&context->uc_sigmask = signals->mask;
     context->uc_stack = signals->stack;
@@ -173,12 +180,12 @@ void signals_repeat(const siginfo_t *info, ucontext_t *context)
 {
     const uint64_t faults = bit_of(SIGSEGV) | bit_of(SIGBUS) | bit_of(SIGFPE) | bit_of(SIGILL);
     greg_t *instruction = &context->uc_mcontext.gregs[REG_RIP];
-    long self = sys_call(SYS_getpid);
     if (info->si_signo == SIGTRAP && info->si_code == SI_KERNEL &&
         *(const uint8_t *)(*instruction - 1) == BREAKPOINT_OPCODE)
         --*instruction;
     else if (info->si_code <= 0 || !(faults & bit_of(info->si_signo)))
-        sys_call(SYS_rt_tgsigqueueinfo, self, self, info->si_signo, info);
+        sys_call(SYS_rt_tgsigqueueinfo, sys_call(SYS_getpid), sys_call(SYS_gettid), info->si_signo,
+                 info);
 }
 
 #endif

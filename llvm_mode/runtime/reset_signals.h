@@ -23,16 +23,20 @@ struct kernel_action {
     uint64_t mask;
 };
 
+/* The part that each thread has for itself. */
+struct thread_signals {
+    uint64_t mask;
+    stack_t stack;
+};
+
 struct signals {
     /* As the program had them at the start. */
     struct kernel_action first_actions[SIGNAL_COUNT];
-    uint64_t first_mask;
-    stack_t first_stack;
+    struct thread_signals first;
 
     struct kernel_action actions[SIGNAL_COUNT];
     uint64_t has_action; /* a bit for each of actions that this run has set */
-    uint64_t mask;
-    stack_t stack;
+    struct thread_signals current;
 };
 
 /* Notes the program's signal state, and blocks every signal in the calling thread. */
@@ -50,8 +54,11 @@ bool signals_serve(struct signals *signals, struct call *call);
 
 void signals_undo(struct signals *signals);
 
-/* Gives the kernel the run's handlers. Its mask and stack take effect with the context. */
-void signals_release(const struct signals *signals, ucontext_t *context);
+/* Gives the kernel the run's handlers. */
+void signals_release(const struct signals *signals);
+
+/* Lets a thread's mask and stack take effect with its context. */
+void signals_release_thread(const struct thread_signals *signals, ucontext_t *context);
 
 /* Arranges that a signal which was caught arrives once more when the calling thread resumes the
  * context. */

@@ -93,6 +93,7 @@ static bool add_mapping(struct snapshot *snapshot, struct mapping mapping, uintp
     if (mapping.is_stack)
         mapping.range = split_stack(snapshot, mapping.range, previous_end);
     return add_region(&snapshot->writable, mapping.range) &&
+           (mapping.access[2] != 'x' || add_region(&snapshot->of_code, mapping.range)) &&
            (!mapping.is_of_file || add_region(&snapshot->of_files, mapping.range));
 }
 
@@ -235,7 +236,7 @@ bool regions_contain(const struct regions *regions, struct range range)
 bool regions_overlap(const struct regions *regions, struct range range)
 {
     for (size_t i = 0; i < regions->count; i++)
-        if (regions->list[i].start < range.end && range.start < regions->list[i].end)
+        if (ranges_overlap(regions->list[i], range))
             return true;
     return false;
 }

@@ -26,6 +26,7 @@ struct image {
 struct snapshot {
     struct regions writable; /* private ones only: a fork shares the others too */
     struct regions of_files; /* those of them that are not anonymous */
+    struct regions of_code;  /* those of them that can be executed */
     struct regions reserved; /* anonymous and inaccessible: room that an allocator maps later */
     struct range deep_stack; /* the stack below its part in writable */
     struct image image;      /* a writable page that is not here held zeroes */

@@ -1,30 +1,49 @@
 /* The way out of a seccomp filter, which can never be removed but binds only one thread.
  *
- * A worker makes its runs on a second thread, while its first one stands by, asleep and unfiltered.
- * To be released, a run hands its registers to the first thread, and the second ends. What is left
- * is an ordinary process with one thread, in the middle of the same run. */
+ * A worker makes its runs on a second thread, the runner, while its first one stands by, asleep and
+ * unfiltered. So does one more for each thread that a run starts. To be released, a run hands each
+ * of its threads' registers to a standby, and the runner ends. What is left is an ordinary process,
+ * in the middle of the same run. */
 #ifndef MOBFUZZ_RUNTIME_RESET_STANDBY_H
 #define MOBFUZZ_RUNTIME_RESET_STANDBY_H
 
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
-struct standby {
-    /* The first thread calls this, with every signal blocked, once it is alone again. It then
-     * resumes the context that is returned, which a signal handler of the second thread was given.
-     */
-    ucontext_t *(*take_over)(void);
+/* That a run can have at once, with its main thread. */
+#define RESET_MAX_THREADS 128
 
-    _Atomic uint32_t runner; /* the second thread's id, which the kernel zeroes when that ends */
+struct standby {
+    /* The first thread calls take_over, with every signal blocked, once the runner is gone. That
+     * fills in is_needed. Each standby that is needed then resumes the context that become returns
+     * on its thread, and the others end. */
+    void (*take_over)(void);
+    ucontext_t *(*become)(unsigned index);
+    bool is_needed[RESET_MAX_THREADS];
+
+    _Atomic uint32_t runner; /* its id, which the kernel zeroes when it ends */
+    _Atomic uint32_t is_released;
+    _Atomic unsigned count;
+    _Atomic unsigned wanted_count;
+    long ids[RESET_MAX_THREADS]; /* negative for one that could not be started */
+    alignas(16) char first_stack[64u << 10];
+    char stacks[RESET_MAX_THREADS][4096];
 };
 
-/* Call it with every signal blocked. Returns true on the second thread, which has the caller's
- * stack and thread-local storage. */
+/* Call it with every signal blocked. Returns true on the runner, which has the caller's stack and
+ * thread-local storage. */
 bool standby_begin(struct standby *standby);
 
-/* Ends the second thread. */
+/* The thread id of a standby, which is started if need be. Negative if that fails. */
+long standby_id(struct standby *standby, unsigned index);
+
+/* Ends the runner. */
 _Noreturn void standby_hand_over(void);
+
+/* Loads the registers, mask and signal stack that a signal handler was given, on any thread. */
+_Noreturn void resume_context(const ucontext_t *context);
 
 #endif

@@ -184,8 +184,10 @@ static void supervise(struct server *server, int child, enum request_mode mode)
         session_clear_maps(session);
     if (!was_running && end == CHILD_ENDED && WIFSIGNALED(status))
         session->channel->response.idle_signal = WTERMSIG(status);
-    if (mode == MODE_RESET)
+    if (mode == MODE_RESET) {
         rest_after_worker(server, earlier_runs);
+        session_note_upkeep(session);
+    }
     session_note_time(session);
 }
 

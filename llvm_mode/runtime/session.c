@@ -38,6 +38,13 @@ void session_note_time(const struct session *session)
     session->progress->now_ns = session_clock_ns(session);
 }
 
+void session_note_upkeep(const struct session *session)
+{
+    uint64_t earlier_ns = session->progress->now_ns;
+    session_note_time(session);
+    session->channel->response.reset.upkeep_ns += session->progress->now_ns - earlier_ns;
+}
+
 struct input_file session_input_file(const struct session *session)
 {
     const struct request *request = &session->channel->request;

@@ -44,6 +44,9 @@ uint64_t session_clock_ns(const struct session *session);
 /* Reads the clock into progress->now_ns. */
 void session_note_time(const struct session *session);
 
+/* The same, and reports the time since the last reading as spent on a reset worker. */
+void session_note_upkeep(const struct session *session);
+
 /* The input file as this process sees it. */
 struct input_file session_input_file(const struct session *session);
 

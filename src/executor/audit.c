@@ -1,16 +1,14 @@
 #include "executor/audit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "config.h"
 #include "executor/probe.h"
-
-/* Once this many runs are done and most of them needed a fork, reset only adds cost. */
-#define RESET_TRIAL_RUNS 100
+#include "executor/release_cause.h"
 
 /* For finding two inputs that a harness tells apart, on top of the audit's share of the time. */
 #define LOOP_SEARCH_MS 1000
@@ -18,49 +16,16 @@
 static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_PLATFORM] = "reset needs x86-64",
     [OBSTACLE_SANITIZER] = "reset cannot restore this sanitizer",
-    [OBSTACLE_THREADS] = "the program starts threads before its fork server",
     [OBSTACLE_DESCRIPTORS] = "its descriptors cannot be restored (needs /proc and Linux 5.9)",
     [OBSTACLE_MEMORY] = "its memory is too large to restore (ASan needs Linux 6.7)",
     [OBSTACLE_PROC] = "/proc/self/pagemap cannot be used",
     [OBSTACLE_SECCOMP] = "the kernel refused a seccomp filter, or a thread",
 };
 
-static const struct {
-    uint32_t number;
-    const char *deed;
-} refused_calls[] = {
-    { SYS_clone, "start a thread or a process" },
-    { SYS_clone3, "start a thread or a process" },
-    { SYS_execve, "execute another program" },
-    { SYS_chdir, "change folder" },
-    { SYS_umask, "change the umask" },
-    { SYS_prlimit64, "change a limit" },
-    { SYS_setitimer, "set a timer" },
-    { SYS_timer_create, "set a timer" },
-    { SYS_getrusage, "ask for their resource usage" },
-    { SYS_tgkill, "raise a signal" },
-    { SYS_munmap, "unmap memory from before main" },
-    { SYS_mprotect, "protect memory from before main" },
-#ifdef SYS_alarm
-    { SYS_alarm, "set a timer" },
-    { SYS_vfork, "start a process" },
-#endif
-};
-
-static void object_to_forks(struct audit *audit, uint32_t number)
+static void object_for_good(struct audit *audit, const char *reason)
 {
-    for (size_t i = 0; i < COUNT_OF(refused_calls); i++) {
-        if (refused_calls[i].number == number) {
-            snprintf(audit->objection, sizeof audit->objection,
-                     "most runs %s, which reset cannot undo", refused_calls[i].deed);
-            return;
-        }
-    }
-    if (number)
-        snprintf(audit->objection, sizeof audit->objection,
-                 "most runs make system call %u, which reset cannot undo", number);
-    else
-        snprintf(audit->objection, sizeof audit->objection, "most runs needed a fresh fork");
+    snprintf(audit->objection, sizeof audit->objection, "%s", reason);
+    audit->is_about_speed = false;
 }
 
 static bool agree(struct run_result a, struct run_result b)
@@ -75,10 +40,17 @@ static bool differ(struct run_result a, struct run_result b)
 
 /* A program may read the clock or draw random numbers, so reset is blamed only for a trace that
  * lies between two forks which agree. */
-static bool is_reset_to_blame(struct probe *probe, const struct run *sample)
+static bool is_reset_to_blame(struct pace *pace, struct probe *probe, const struct run *sample)
 {
     struct run_result reset = probe_run(probe, sample, MODE_RESET);
+    bool had_threads = probe->server->target->memory.channel->response.reset.had_threads;
     struct run_result fork = probe_run(probe, sample, MODE_FORK);
+    if (fork.outcome == OUTCOME_OK)
+        pace_note_pair(pace, sample->result.duration_ns, fork.duration_ns);
+
+    /* The order of threads' turns is the kernel's choice, so it may differ every time. */
+    if (had_threads && reset.outcome == fork.outcome && reset.exit_code == fork.exit_code)
+        return false;
     for (unsigned repeats = 0; differ(reset, fork); repeats++) {
         if (repeats == AUDIT_REPEATS)
             return true;
@@ -94,9 +66,9 @@ static bool is_reset_to_blame(struct probe *probe, const struct run *sample)
 static void compare_with_fork(struct audit *audit, struct probe *probe, const struct run *sample)
 {
     uint64_t started_ns = clock_now_ns();
-    audit->doubts_results = is_reset_to_blame(probe, sample);
+    audit->doubts_results = is_reset_to_blame(&audit->pace, probe, sample);
     if (audit->doubts_results)
-        snprintf(audit->objection, sizeof audit->objection, "reset gave other traces than fork");
+        object_for_good(audit, "reset gave other traces than fork");
 
     audit->compared_ns = clock_now_ns();
     if (++audit->comparisons >= AUDIT_FIRST_BATCHES)
@@ -104,30 +76,49 @@ static void compare_with_fork(struct audit *audit, struct probe *probe, const st
                                             .spent_ns = audit->compared_ns - started_ns };
 }
 
+static void audit_speed(struct audit *audit, struct probe *probe, const struct batch *batch,
+                        uint64_t upkeep_ns)
+{
+    uint64_t now_ns = clock_now_ns();
+    enum pace_verdict verdict = pace_judge(&audit->pace, upkeep_ns, now_ns);
+    if (*audit->objection) {
+        if (pace_has_recovered(&audit->pace, now_ns))
+            *audit->objection = '\0';
+    } else if (verdict == PACE_SLOWER) {
+        snprintf(audit->objection, sizeof audit->objection,
+                 "restoring its memory takes longer than a fork");
+    } else if (verdict == PACE_MOSTLY_FORKS) {
+        char *cause = release_cause(probe, batch);
+        snprintf(audit->objection, sizeof audit->objection, "most runs %s, which reset cannot undo",
+                 cause);
+        free(cause);
+    }
+    audit->is_about_speed = *audit->objection;
+}
+
 static void audit_reset(struct audit *audit, struct probe *probe, const struct batch *batch,
                         size_t first)
 {
     const struct target *target = probe->server->target;
-    uint32_t obstacle = target->memory.channel->response.obstacle;
+    struct response *response = &target->memory.channel->response;
+    uint32_t obstacle = response->obstacle;
     if (obstacle != OBSTACLE_NONE && obstacle < OBSTACLE_COUNT) {
-        snprintf(audit->objection, sizeof audit->objection, "%s", obstacles[obstacle]);
+        object_for_good(audit, obstacles[obstacle]);
         return;
     }
 
+    uint64_t upkeep_ns = response->reset.upkeep_ns;
     const struct run *sample = NULL;
     for (const struct run *run = batch->runs + first; run < batch->runs + batch->done; run++) {
-        if (run->result.outcome != OUTCOME_OK)
-            continue;
-        audit->runs++;
-        audit->forked_runs += run->result.fresh;
-        sample = run->result.fresh ? sample : run;
+        pace_note_run(&audit->pace, &run->result);
+        if (run->result.outcome == OUTCOME_OK && !run->result.fresh)
+            sample = run;
     }
-
-    if (target->config.executor != EXECUTOR_RESET && audit->runs >= RESET_TRIAL_RUNS &&
-        audit->forked_runs > audit->runs / 2)
-        object_to_forks(audit, target->memory.channel->response.refused_call);
-    else if (sample && time_share_allows(&audit->share, clock_now_ns() - audit->compared_ns))
+    if (sample && time_share_allows(&audit->share, clock_now_ns() - audit->compared_ns))
         compare_with_fork(audit, probe, sample);
+    if (!audit->doubts_results && target->config.executor != EXECUTOR_RESET)
+        audit_speed(audit, probe, batch, upkeep_ns);
+    response->reset.upkeep_ns = 0;
 }
 
 /* The two runs have differed as forks. A loop is deaf if, after two turns of one input, a turn of

@@ -5,6 +5,7 @@
  *   fork        a new child of the server for every run
  *
  * They share their state, so the first two can hand over to fork when the audit objects. */
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "executor/audit.h"
@@ -91,11 +92,19 @@ static void move_to_fork(struct target *target, const struct audit *audit, struc
             target_keep_death(target, &batch->runs[batch->done]);
 }
 
+static void move_back_to_reset(struct target *target)
+{
+    target->status.kind = EXECUTOR_RESET;
+    log_step("Moving back to the reset executor, which is now the faster.");
+}
+
 static enum request_mode mode_for(const struct target *target, const struct batch *batch)
 {
     if (batch->fresh || target->config.executor == EXECUTOR_FORK)
         return MODE_FORK;
-    if (target->status.kind == EXECUTOR_RESET)
+    const struct audit *audit = &((struct state *)target->backend_state)->audit;
+    if (target->status.kind == EXECUTOR_RESET ||
+        (audit->is_about_speed && !pace_is_resting(&audit->pace, clock_now_ns())))
         return MODE_RESET;
 
     /* Another compiler's server may persist with no signature, as python-afl's does. */
@@ -117,7 +126,10 @@ static bool run_some(struct target *target, struct batch *batch, uint64_t slice_
         return true;
     if (!audit_runs(&state->audit, &state->server, mode, batch, first, err))
         return false;
-    if (*state->audit.objection)
+    bool was_trial = mode == MODE_RESET && target->status.kind == EXECUTOR_FORK;
+    if (was_trial && !*state->audit.objection)
+        move_back_to_reset(target);
+    else if (*state->audit.objection && !(was_trial && state->audit.is_about_speed))
         move_to_fork(target, &state->audit, batch, first);
     return true;
 }

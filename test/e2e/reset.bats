@@ -6,8 +6,9 @@ load helpers
 
 UNDONE=(globals stack heap large-block block-and-global mapping map-input empty-ranges discard
     arguments libc library open close redirect offset remove-input
-    rewrite-input replace-input signals quick-exit close-all timer folder limit umask lock)
-FORKED=(unmap protect raise near-timer thread child exec)
+    rewrite-input replace-input signals quick-exit close-all timer folder limit umask lock
+    discard-much unmap protect thread many-threads exit-in-thread)
+FORKED=(move raise near-timer child exec)
 
 # replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.
 replay() {
@@ -107,11 +108,32 @@ leaky() {
     [[ $(cksum maps/* | cut -d' ' -f1 | sort -u | wc -l) -eq 1 ]]
 }
 
-@test "a program whose every run starts a thread moves to fork, with the reason" {
+@test "threads that never wait still take turns, and may outlive main" {
+    replay "$(leaky)" reset spinning-threads spinning-threads spinning-threads spinning-threads
+    [[ $(states_seen) -eq 1 && $(most_runs_in_one_process) -ge 4 ]]
+    [[ $(grep -c '^[0-9]* ok' said) -eq 4 ]]
+    replay "$(leaky)" reset outlive-main outlive-main
+    [[ $(states_seen) -eq 1 && $(grep -c '^[0-9]* ok' said) -eq 2 ]]
+}
+
+@test "threads from before main cost no executor, whether runs need them or lack them" {
+    make_seeds in a b X c d
+    run afl-showmap -i in -o maps -- "$(compile_target early_thread -pthread)"
+    [[ $output == *"Executor: reset"* && $output == *"Crashes: 1"* ]]
+    AFL_DEFER_FORKSRV=1 run -0 afl-showmap -i in -o maps \
+        -- "$(compile_target early_thread -pthread -DDEFERRED -DIDLE)"
+    [[ $output == *"runs lack them"*"Executor: reset"* ]]
+}
+
+@test "a program whose every run is released moves to fork, with the call and its line" {
     mkdir in
-    for number in {1..150}; do printf thread >"in/$number"; done
-    run -0 afl-showmap -i in -o maps -- "$(leaky)" @@ "$PWD/log"
-    [[ $output == *"most runs start a thread"*"Executor: fork"* ]]
+    for cause in "child clone fork()" "near-timer alarm alarm(15)" "move mremap mremap("; do
+        read -r deed call code <<<"$cause"
+        for number in {1..150}; do printf '%s' "$deed" >"in/$number"; done
+        line=$(grep -nF "$code" "$TARGETS/leaky.c" | cut -d: -f1)
+        run -0 afl-showmap -i in -o maps -t 20000 -- "$(leaky -g -O0)" @@ "$PWD/log"
+        [[ $output == *"most runs "*"($call, at leaky.c:$line)"*"Executor: fork"* ]]
+    done
 }
 
 @test "reset's buffers do not kill a program that replaces its streams" {

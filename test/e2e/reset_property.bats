@@ -41,13 +41,13 @@ agree_with_exec() {
 }
 
 @test "generated programs end under reset as under exec, and leave the same files" {
-    agree_with_exec reset "$(compile_target scripted -lpthread -lrt)"
+    agree_with_exec reset "$(compile_target scripted -lpthread -lrt -lm)"
 }
 
 @test "and so do static ones" {
-    agree_with_exec reset "$(compile_target scripted -static -lpthread -lrt)"
+    agree_with_exec reset "$(compile_target scripted -static -lpthread -lrt -lm)"
 }
 
 @test "and so they do under fork" {
-    PROPERTY_SEEDS=3 agree_with_exec fork "$(compile_target scripted -lpthread -lrt)"
+    PROPERTY_SEEDS=3 agree_with_exec fork "$(compile_target scripted -lpthread -lrt -lm)"
 }

@@ -39,7 +39,7 @@ static int early_fd;
 __attribute__((constructor)) static void before_main(void)
 {
     early_mapping = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    early_mapping[0] = 'e';
+    early_mapping[0] = huge[HUGE_BYTES / 2] = 'e';
     early_fd = open("/proc/self/exe", O_RDONLY);
 }
 
@@ -140,6 +140,10 @@ static void change_memory(const char *deed)
         overflow_large_block();
     if (!strcmp(deed, "discard"))
         madvise((void *)early_mapping, PAGE, MADV_DONTNEED);
+    if (!strcmp(deed, "discard-much"))
+        madvise((void *)((uintptr_t)&huge[PAGE] & -PAGE), HUGE_BYTES - PAGE, MADV_DONTNEED);
+    if (!strcmp(deed, "move"))
+        kept = mremap((void *)early_mapping, PAGE, HUGE_BYTES, MREMAP_MAYMOVE);
     if (!strcmp(deed, "unmap"))
         munmap((void *)early_mapping, PAGE);
     if (!strcmp(deed, "protect"))
@@ -174,12 +178,40 @@ static void change_files(const char *deed)
         abort();
 }
 
+static void *spin_in_thread(void *argument)
+{
+    for (initialised = 1;;)
+        continue;
+    return argument;
+}
+
+static void *exit_in_thread(void *argument)
+{
+    thread_local_value = 1;
+    exit(0);
+    return argument;
+}
+
+static void start_threads(const char *deed)
+{
+    pthread_t thread;
+    int count = !strcmp(deed, "thread") + 300 * !strcmp(deed, "many-threads");
+    while (count-- > 0)
+        pthread_create(&thread, NULL, in_thread, NULL), pthread_join(thread, NULL);
+    if (!strcmp(deed, "exit-in-thread"))
+        pthread_create(&thread, NULL, exit_in_thread, NULL), pause();
+    if (!strcmp(deed, "spinning-threads"))
+        for (pthread_create(&thread, NULL, spin_in_thread, NULL); initialised != 1;)
+            continue;
+    if (!strcmp(deed, "outlive-main"))
+        pthread_create(&thread, NULL, in_thread, NULL), pthread_exit(NULL);
+}
+
 static void change_process(const char *deed)
 {
     static char signal_stack[1 << 16];
     sigset_t all;
     sigfillset(&all);
-    pthread_t thread;
     if (!strcmp(deed, "signals")) {
         signal(SIGUSR1, on_signal), signal(SIGSYS, SIG_IGN), sigprocmask(SIG_BLOCK, &all, NULL);
         sigaltstack(&(stack_t){ .ss_sp = signal_stack, .ss_size = sizeof signal_stack }, NULL);
@@ -194,8 +226,6 @@ static void change_process(const char *deed)
         umask(0777);
     if (!strcmp(deed, "lock"))
         fcntl(early_fd, F_SETLK, &(struct flock){ .l_type = F_RDLCK });
-    if (!strcmp(deed, "thread"))
-        pthread_create(&thread, NULL, in_thread, NULL), pthread_join(thread, NULL);
     if (!strcmp(deed, "child") && (fork() == 0 || wait(NULL) < 0))
         _exit(0);
     if (!strcmp(deed, "exec"))
@@ -228,5 +258,6 @@ int main(int argc, char **argv)
     change_memory(deed);
     change_files(deed);
     change_process(deed);
+    start_threads(deed);
     return 0;
 }

@@ -1,4 +1,5 @@
-/* Usage: scripted SCRIPT. Takes any bytes for a program of file, process, signal and timer calls.
+/* Usage: scripted SCRIPT. Takes any bytes for a program of file, process, thread, signal and timer
+ * calls.
  *
  * It works in a folder of its own, named as the script is, and writes what each step returned to a
  * transcript beside that. A program that ends well removes its folder. So two executors must leave
@@ -8,7 +9,10 @@
 #endif
 #include <errno.h>
 #include <fcntl.h>
+#include <fenv.h>
+#include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,7 +23,9 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -31,6 +37,8 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PAGE            4096
 #define TRANSCRIPT_FD   40
+#define HELPER_FD       44
+#define HELPER_COUNT    7
 
 static const char *const names[] = { "a", "b", "c" };
 static const int signals[] = { SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGCHLD, SIGSYS, SIGTERM };
@@ -39,7 +47,7 @@ static const char *own_name;
 static int top, folder;
 static volatile sig_atomic_t signals_handled;
 static sigjmp_buf recovery;
-static _Alignas(PAGE) char pages[4][PAGE];
+static _Alignas(PAGE) char pages[4][PAGE], spare_pages[4][PAGE];
 
 #define PICK(array, n) ((array)[(n) % COUNT_OF(array)])
 #define NAME(n)        PICK(names, n)
@@ -61,6 +69,15 @@ static void mask(int how, int number)
 {
     sigset_t set = only(number);
     sigprocmask(how, &set, NULL);
+}
+
+/* Out of the way of the descriptors that the steps shuffle. */
+static int keep(int fd, int number)
+{
+    if (dup2(fd, number) < 0)
+        abort();
+    close(fd);
+    return number;
 }
 
 static void tidy_up(void)
@@ -260,13 +277,164 @@ static long use_descriptor(unsigned n)
     case 2:
         return syscall(436, fd + 2, TRANSCRIPT_FD - 1, 0); /* close_range */
     case 3:
-        return syscall(436, TRANSCRIPT_FD + 4, ~0u, 0);
+        return syscall(436, HELPER_FD + 2 * HELPER_COUNT, ~0u, 0);
     default:
         return fileno(tmpfile() ?: stdin);
     }
 }
 
-/* ---- Steps that it cannot ---- */
+static long cover_memory(unsigned n)
+{
+    static int is_gone[COUNT_OF(spare_pages)];
+    char *page = PICK(spare_pages, n);
+    if (n & 8 && !PICK(is_gone, n)++)
+        return munmap(page, PAGE);
+    long result = mprotect(page, PAGE, n & 16 ? PROT_READ : PROT_READ | PROT_WRITE);
+    return result + 2L * (getcwd(page, PAGE) != NULL);
+}
+
+/* ---- Threads, whose results do not depend on their order ---- */
+
+static void *append_in_thread(void *n)
+{
+    return append(*(unsigned *)n) < 0 ? NULL : n;
+}
+
+static long start_thread(unsigned n)
+{
+    pthread_t thread;
+    void *result = NULL;
+    pthread_create(&thread, NULL, append_in_thread, &n);
+    pthread_join(thread, &result);
+    return result != NULL;
+}
+
+/* For loops whose turns do depend on it. */
+#define UNCOUNTED __attribute__((no_sanitize("coverage")))
+
+/* Each helper outlives its step, and has its own way to wait for the next job. */
+static struct helper {
+    pthread_t thread;
+    int has_started;
+    pthread_mutex_t lock;
+    pthread_cond_t has_job;
+    sem_t is_done;
+    long (*_Atomic job)(unsigned n);
+    unsigned n;
+    long result;
+    int error;
+} helpers[HELPER_COUNT];
+
+UNCOUNTED static void await_job(struct helper *helper, int way)
+{
+    int fd = HELPER_FD + 2 * way;
+    char byte;
+    fd_set set = { 0 };
+    FD_SET(fd, &set);
+    if (way == 0) {
+        pthread_mutex_lock(&helper->lock);
+        if (!helper->job)
+            pthread_cond_wait(&helper->has_job, &helper->lock);
+        pthread_mutex_unlock(&helper->lock);
+    } else if (way == 1) {
+        sched_yield();
+    } else if (way == 2) {
+        usleep(200);
+    } else if (way == 3 || (way == 4 && poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, -1) > 0) ||
+               (way == 5 && select(fd + 1, &set, NULL, NULL, NULL) > 0 && FD_ISSET(fd, &set)) ||
+               (way == 6 && ppoll(&(struct pollfd){ fd, POLLIN, 0 }, 1,
+                                  &(struct timespec){ .tv_nsec = 500000 }, NULL) > 0)) {
+        if (read(fd, &byte, 1) == 0)
+            abort();
+    }
+}
+
+UNCOUNTED static void *help(void *argument)
+{
+    for (struct helper *helper = argument;;) {
+        while (!helper->job)
+            await_job(helper, (int)(helper - helpers));
+        errno = 0;
+        helper->result = helper->job(helper->n);
+        helper->error = errno;
+        helper->job = NULL;
+        sem_post(&helper->is_done);
+    }
+    return NULL;
+}
+
+/* A signal for the whole process must go to the main thread. */
+static void start_helper(struct helper *helper, int fd)
+{
+    int ends[2];
+    sigset_t blocked, old;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaddset(&blocked, signals[i]);
+    if (pipe(ends) != 0)
+        abort();
+    keep(ends[0], fd);
+    keep(ends[1], fd + 1);
+    sem_init(&helper->is_done, 0, 0);
+    pthread_sigmask(SIG_BLOCK, &blocked, &old);
+    pthread_create(&helper->thread, NULL, help, helper);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+UNCOUNTED static long delegate(long (*job)(unsigned n), unsigned n)
+{
+    struct helper *helper = &PICK(helpers, n);
+    int fd = HELPER_FD + 2 * (int)(helper - helpers);
+    if (!helper->has_started++)
+        start_helper(helper, fd);
+    pthread_mutex_lock(&helper->lock);
+    helper->n = n;
+    helper->job = job;
+    pthread_cond_signal(&helper->has_job);
+    pthread_mutex_unlock(&helper->lock);
+    if (write(fd + 1, "!", 1) != 1)
+        abort();
+    while (sem_wait(&helper->is_done) != 0)
+        continue;
+    errno = helper->error;
+    return helper->result;
+}
+
+/* All that is a thread's own. */
+static long describe_thread(unsigned n)
+{
+    static _Thread_local long calls, id;
+    char name[16] = "";
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    prctl(PR_GET_NAME, name);
+    prctl(PR_SET_NAME, NAME(n));
+    id = id ? id : syscall(SYS_gettid);
+    long rounding = fegetround();
+    fesetround(n & 1 ? FE_UPWARD : FE_TONEAREST);
+    return (id == syscall(SYS_gettid)) + 2 * (id == getpid()) + 4 * sigismember(&blocked, SIGUSR1) +
+           10 * ++calls + 1000L * name[0] + 1000000 * rounding;
+}
+
+static long time_out(unsigned n)
+{
+    sem_t never;
+    struct timespec end;
+    sem_init(&never, 0, 0);
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_nsec = end.tv_nsec < 999000000 ? end.tv_nsec + 1000L * n : end.tv_nsec;
+    return sem_timedwait(&never, &end);
+}
+
+static long use_helper(unsigned n)
+{
+    static long (*const jobs[])(unsigned) = { describe_thread, describe_thread, append,
+                                              allocate,        time_out,        set_watchdog,
+                                              start_thread,    set_signal_stack };
+    return delegate(PICK(jobs, n / 32), n);
+}
+
+/* ---- Steps that release a run ---- */
 
 static long send_signal(unsigned n)
 {
@@ -305,20 +473,6 @@ static long start_child(unsigned n)
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     return status;
-}
-
-static void *append_in_thread(void *n)
-{
-    return append(*(unsigned *)n) < 0 ? NULL : n;
-}
-
-static long start_thread(unsigned n)
-{
-    pthread_t thread;
-    void *result = NULL;
-    pthread_create(&thread, NULL, append_in_thread, &n);
-    pthread_join(thread, &result);
-    return result != NULL;
 }
 
 static void recover(int number)
@@ -379,6 +533,12 @@ static long leave(unsigned n)
     exit((int)(n % 16));
 }
 
+static long release_helper(unsigned n)
+{
+    static long (*const jobs[])(unsigned) = { start_child, survive_fault, pass_bad_pointer, leave };
+    return n % 8 == 0 ? delegate(die, n / 8 % 5) : delegate(PICK(jobs, n / 8), n);
+}
+
 #define STEP(function)                                                                             \
     {                                                                                              \
 #function, function                                                                        \
@@ -408,19 +568,15 @@ static const struct step {
               STEP(set_watchdog),
               STEP(lock_file),
               STEP(await_event),
-              STEP(use_descriptor) },
-  rare[] = { STEP(send_signal), STEP(send_signal),  STEP(break_pipe),    STEP(await_timer),
-             STEP(start_child), STEP(start_thread), STEP(survive_fault), STEP(pass_bad_pointer),
+              STEP(use_descriptor),
+              STEP(cover_memory),
+              STEP(describe_thread),
+              STEP(use_helper),
+              STEP(use_helper),
+              STEP(start_thread) },
+  rare[] = { STEP(send_signal), STEP(send_signal),    STEP(break_pipe),    STEP(await_timer),
+             STEP(start_child), STEP(release_helper), STEP(survive_fault), STEP(pass_bad_pointer),
              STEP(die),         STEP(leave) };
-
-/* Out of the way of the descriptors that the steps shuffle. */
-static int keep(int fd, int number)
-{
-    if (dup2(fd, number) < 0)
-        abort();
-    close(fd);
-    return number;
-}
 
 int main(int argc, char **argv)
 {
