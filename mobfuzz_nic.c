@@ -336,14 +336,13 @@ static void reject_withered(struct pool *pool, size_t first_child)
 static void keep_if_room(struct nic *nic, size_t candidate)
 {
     struct nic_individual individual = nic->candidates.individuals[candidate];
-    individual.is_new = false;
     if (has_room(&nic->pool, generation_size(nic), individual.size))
         pool_add(&nic->pool, &individual, &nic->candidates.pedigrees[candidate]);
     else
         release(&individual);
 }
 
-/* Leaves the best of the viable individuals in the pool, in order, after any that are new. */
+/* Leaves the best of the viable individuals in the pool, in order. */
 static void select_survivors(struct nic *nic)
 {
     struct pool *pool = &nic->pool;
@@ -361,11 +360,7 @@ static void select_survivors(struct nic *nic)
 
     pool->count = pool->bytes = 0;
     for (size_t i = 0; i < viable->count; i++)
-        if (viable->individuals[nic->places[i].index].is_new)
-            keep_if_room(nic, nic->places[i].index);
-    for (size_t i = 0; i < viable->count; i++)
-        if (!viable->individuals[nic->places[i].index].is_new)
-            keep_if_room(nic, nic->places[i].index);
+        keep_if_room(nic, nic->places[i].index);
 }
 
 void nic_evolve(struct nic *nic, unsigned generations, nic_evaluate *evaluate, void *context)

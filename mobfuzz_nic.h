@@ -33,7 +33,7 @@ struct nic_learning {
 
 bool nic_learning_is_valid(const struct nic_learning *learning);
 
-/* A caller that sets neither diff range nor is_new gets the paper's NIC. */
+/* A caller that sets no diff range gets the paper's NIC. */
 struct nic_individual {
     const uint8_t *bytes;
     size_t size;
@@ -41,7 +41,6 @@ struct nic_individual {
     struct objective_values values;
     struct diff_range diff; /* if known, most changes are made near it, and children have theirs */
     bool viable;            /* it ran to a normal end, may breed, and values is set */
-    bool is_new;            /* it did something new, so it leads the next generation */
 };
 
 /* Runs one generation of at most NIC_POPULATION_MAX children, and sets values and viable in each

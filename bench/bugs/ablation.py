@@ -23,8 +23,7 @@ _CHANCE = 1 / 3
 
 _SWITCHES = (
     *("favour-best", "priority", "sums", "trim", "input-to-state", "deterministic", "diff-range"),
-    *("splice-diff", "nesting", "nic", "nic-plateau", "nic-newest", "nic-diff", "nic-novelty"),
-    "nic-patience",
+    *("splice-diff", "nesting", "nic", "nic-plateau", "nic-newest", "nic-diff", "nic-patience"),
 )
 _DEFAULT_OBJECTIVES = ("stack", "cmp")
 _FURTHER_OBJECTIVES = ("headroom", "heap", "work")

@@ -33,7 +33,6 @@ static const struct {
     [FEATURE_NIC_PLATEAU]    = { "nic-plateau",    { 1, 0, 1, 0 } },
     [FEATURE_NIC_NEWEST]     = { "nic-newest",     { 1, 0, 1, 0 } },
     [FEATURE_NIC_DIFF]       = { "nic-diff",       { 1, 0, 1, 0 } },
-    [FEATURE_NIC_NOVELTY]    = { "nic-novelty",    { 1, 0, 1, 0 } },
     [FEATURE_NIC_PATIENCE]   = { "nic-patience",   { 1, 0, 1, 0 } },
 };
 /* clang-format on */

@@ -27,7 +27,6 @@ enum feature {
     FEATURE_NIC_PLATEAU,  /* it also starts when visits have stopped finding edges */
     FEATURE_NIC_NEWEST,   /* its parents are the newest and best entries, not a random tenth */
     FEATURE_NIC_DIFF,     /* it too works near the diff range */
-    FEATURE_NIC_NOVELTY,  /* a child that did something new leads, and one that gave up is out */
     FEATURE_NIC_PATIENCE, /* it ends when it has stopped gaining */
     FEATURE_COUNT
 };

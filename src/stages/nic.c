@@ -8,9 +8,6 @@
 /* Generations without a find or a record, after which NIC has stopped gaining. */
 #define NIC_PATIENCE_GENERATIONS 6u
 
-/* A child that does nothing new has given up if it is this many times as fast as its ancestor. */
-#define NIC_MAX_SPEEDUP 1.25
-
 _Static_assert(NIC_POPULATION_MAX <= BATCH_RUNS, "a generation is run as one batch");
 
 struct evolution {
@@ -51,14 +48,6 @@ static bool add_individual(struct runner *runner, const struct nic_individual *i
     return runner_add_mutant(runner, individual->bytes, individual->size, &origin, flags);
 }
 
-/* Speed is easiest to gain by being refused at once, and such an input leads nowhere. */
-static bool gives_up_early(const struct runner *runner, const struct nic_individual *child)
-{
-    const struct entry *ancestor = queue_find(runner_queue(runner), (uint32_t)child->origin);
-    return child->values.value[OBJECTIVE_SPEED] >
-           NIC_MAX_SPEEDUP * ancestor->values.value[OBJECTIVE_SPEED];
-}
-
 /* Notes whether the generation that has just run made a find or set a record. */
 static void note_progress(struct evolution *evolution)
 {
@@ -88,10 +77,6 @@ static bool evaluate(void *context, struct nic_individual *children, size_t coun
         struct nic_individual *child = &children[child_of_run[i]];
         child->viable = trial.ended_well;
         child->values = objectives_of_run(&trial.run->result);
-        if (has(runner, FEATURE_NIC_NOVELTY)) {
-            child->is_new = trial.novelty->reasons != 0;
-            child->viable &= child->is_new || !gives_up_early(runner, child);
-        }
     }
     note_progress(evolution);
     return runner_has_time(runner) && (!has(runner, FEATURE_NIC_PATIENCE) ||

@@ -242,39 +242,6 @@ static void test_nic_learns_the_positions_that_pay(void **state)
     nic_destroy(problem.nic);
 }
 
-/* Gives the first child the worst values and an origin that shows in its descendants. */
-static bool find_one_poor_child(void *context, struct nic_individual *children, size_t count)
-{
-    size_t *descendants = context;
-    for (size_t i = 0; i < count; i++) {
-        *descendants += children[i].origin == 1;
-        children[i].viable = true;
-    }
-    if (children[0].origin == 0) {
-        children[0].origin = 1;
-        children[0].is_new = true;
-        children[0].values.value[0] = -1;
-    }
-    return true;
-}
-
-static void test_a_child_that_did_something_new_breeds_whatever_its_values(void **state)
-{
-    (void)state;
-    struct problem problem = { .measure = length };
-    populate(&problem, 1, 0, 1, 1000);
-    const struct nic_individual parent = { .bytes = (const uint8_t *)"some bytes", .size = 10 };
-    for (int i = 0; i < 200; i++)
-        nic_add_parent(problem.nic, &parent);
-    size_t descendants = 0;
-    nic_evolve(problem.nic, 5, find_one_poor_child, &descendants);
-    assert_true(descendants > 0);
-
-    struct nic_individual front[NIC_FRONT_MAX];
-    assert_int_equal(nic_front(problem.nic, front), 0);
-    nic_destroy(problem.nic);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,7 +254,6 @@ int main(void)
         cmocka_unit_test(test_parents_are_a_distinct_tenth_of_the_queue_within_bounds),
         cmocka_unit_test(test_nic_learns_the_operators_that_pay_for_its_combination_only),
         cmocka_unit_test(test_nic_learns_the_positions_that_pay),
-        cmocka_unit_test(test_a_child_that_did_something_new_breeds_whatever_its_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
