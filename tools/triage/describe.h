@@ -5,16 +5,13 @@
 #include <stdio.h>
 
 #include "report/words.h"
+#include "tools/triage/describe_bug.h"
 #include "tools/triage/triage.h"
-
-#define TRIAGE_SHOWN_FRAMES 12u
 
 /* These return plain text, to be freed, which may hold anything that a program or a file is named.
  */
 char *describe_totals(const struct triage *triage);
-char *describe_bug_title(const struct bug *bug);
 char *describe_bug_details(const struct triage *triage, const struct bug *bug);
-char *describe_stacks(const struct bug *bug); /* the last part of the details */
 
 void describe_as_text(const struct triage *triage, FILE *out);
 
@@ -24,11 +21,5 @@ struct words describe_time(uint64_t unix_seconds);
 
 /* The time from the campaign's start to the bug's first file. False if that is unknown. */
 bool describe_age(const struct triage *triage, const struct bug *bug, uint64_t *seconds);
-
-/* The functions of a stack overflow's recursion. To be freed. */
-struct name_list describe_cycle(const struct bug *bug);
-
-/* How many are worth showing: a few, and none beyond main. */
-size_t describe_shown_frames(const struct stack *stack);
 
 #endif

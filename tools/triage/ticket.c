@@ -13,7 +13,7 @@
 #include "base/utf8.h"
 #include "report/words.h"
 #include "tools/triage/command.h"
-#include "tools/triage/describe.h"
+#include "tools/triage/describe_bug.h"
 
 /* So that the text fits a bug tracker's box. */
 #define INLINE_INPUT_MAX_BYTES 2048u
