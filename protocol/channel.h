@@ -20,6 +20,7 @@
 #include <sys/wait.h>
 
 #include "protocol/headroom.h"
+#include "protocol/input_kind.h"
 #include "protocol/instrumentation.h"
 #include "protocol/reset_report.h"
 #include "protocol/seen.h"
@@ -193,6 +194,7 @@ struct response {
     uint64_t chunks_guard;
     struct chunk_table chunks;
     uint32_t cells[RESPONSE_MAX_CELLS];
+    struct input_note input_note;
     uint32_t harness_mutators; /* in the bits of protocol/harness_mutator.h */
 };
 

@@ -66,6 +66,11 @@ static void check(struct input_file *file)
         input_file_close(file);
 }
 
+void input_file_empty_folder(const char *path)
+{
+    remove_litter(AT_FDCWD, path, "", 0);
+}
+
 static int overwrite(struct input_file *file, const uint8_t *input, size_t size)
 {
     if (file->fd < 0)

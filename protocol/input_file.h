@@ -24,4 +24,7 @@ int input_file_write(struct input_file *file, const uint8_t *input, size_t size,
 
 void input_file_close(struct input_file *file);
 
+/* Clears another folder of what a run has left, in the same way. */
+void input_file_empty_folder(const char *path);
+
 #endif

@@ -88,6 +88,7 @@ static bool oracle(void *context, struct batch *candidates, bool *same)
 static bool read_files(struct trial *trial, struct error *err)
 {
     const struct settings *settings = trial->settings;
+    trial->shrink.separator = message_separator(settings->target.input_kind);
     trial->shrink.bytes =
         read_one_input(settings->input, settings->target.input_path, &trial->shrink.size, err);
     if (!trial->shrink.bytes || !check_result_path(settings->output, settings->target.argv, err))

@@ -49,6 +49,7 @@ static void serve(uintptr_t stack_top)
     const struct request *request = &session.channel->request;
     if (mode != MODE_EXEC) {
         /* This is the child of a server that started early, and its run begins only here. */
+        begin_counting(stack_top);
         session_note_time(&session);
         session_start_clock(&session,
                             getenv(AFL_PERSISTENT_VARIABLE) ? HARNESS_SETUP_MS * NS_PER_MS : 0);

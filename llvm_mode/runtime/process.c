@@ -6,6 +6,8 @@
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/election.h"
 #include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/input.h"
+#include "llvm_mode/runtime/input_kinds.h"
 #include "llvm_mode/runtime/leaks.h"
 #include "llvm_mode/runtime/parent.h"
 #include "llvm_mode/runtime/stack.h"
@@ -15,17 +17,23 @@ static struct {
     bool has_looked_for_parent;
     const struct parent *parent; /* NULL when the program runs by itself */
     struct layout layout;
+    bool starts_at_input; /* its kind of input says where, as at the first wait for a client */
     bool has_started;
     unsigned iterations;
     bool has_left_loop;
 } process;
+
+static void start(uintptr_t stack_top);
 
 static const struct parent *find_parent(void)
 {
     if (process.has_looked_for_parent)
         return process.parent;
     process.has_looked_for_parent = true;
+    process.starts_at_input = input_kinds_install(start);
     process.parent = mobfuzz_parent_attach(&process.layout);
+    if (process.starts_at_input)
+        input_claim_process();
     if (!process.parent)
         process.parent = afl_parent_attach(&process.layout);
     if (process.parent)
@@ -58,6 +66,12 @@ static void start(uintptr_t stack_top)
     process.parent->serve(stack_top);
 }
 
+static void start_unless_input_does(uintptr_t stack_top)
+{
+    if (find_parent() && !process.starts_at_input)
+        start(stack_top);
+}
+
 static int next_iteration(unsigned limit, uintptr_t stack_top)
 {
     if (process.has_left_loop)
@@ -88,7 +102,7 @@ static void select_coverage(enum selection_change change)
 __attribute__((used)) const struct runtime own_runtime = {
     .register_chunk = register_chunk,
     .visit_stack = stack_visit,
-    .start_deferred = start,
+    .start_deferred = start_unless_input_does,
     .next_iteration = next_iteration,
     .maximize = declared_maximize,
     .select = select_coverage,
@@ -98,5 +112,5 @@ __attribute__((used)) const struct runtime own_runtime = {
 __attribute__((constructor)) static void before_main(void)
 {
     if (process_runtime() == &own_runtime && find_parent() && !getenv(AFL_DEFERRED_VARIABLE))
-        start((uintptr_t)__builtin_frame_address(0));
+        start_unless_input_does((uintptr_t)__builtin_frame_address(0));
 }

@@ -10,6 +10,7 @@
 #include <sys/time.h>
 
 #include "base/numbers.h"
+#include "llvm_mode/runtime/input.h"
 #include "llvm_mode/runtime/reset_filter.h"
 #include "llvm_mode/runtime/reset_pages.h"
 #include "llvm_mode/runtime/reset_streams.h"
@@ -88,7 +89,8 @@ static bool start(struct threads *threads, struct call *call, const struct clone
 {
     unsigned index = free_index(threads);
     if ((request->flags & ~CLONE_DETACHED) != LIBC_THREAD_FLAGS || request->exit_signal ||
-        !request->stack || !index || !can_save(call->context) || !prepare(threads))
+        input_needs_real_threads() || !request->stack || !index || !can_save(call->context) ||
+        !prepare(threads))
         return false;
     call->result = standby_id(threads->standby, index);
     if (call->result < 0)

@@ -42,6 +42,10 @@ static void add_target(struct text_buffer *setup, const struct target_config *ta
                 target->memory_limit_bytes, target->resident_limit_bytes);
     if (target->has_crash_exit_code)
         text_append(setup, "crash_exit_code : %d\n", target->crash_exit_code);
+    if (target->input_kind != INPUT_FILE)
+        add_text(setup, "input", input_kind_names[target->input_kind]);
+    add_text(setup, "socket", target->socket);
+    add_text(setup, "writable", target->writable);
     add_text(setup, "input_file", target->input_path);
     add_text(setup, "input_extension", target->input_extension);
     add_text(setup, "environment", target->environment);

@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "config.h"
+#include "executor/open_sockets.h"
 #include "executor/process.h"
 
 /* As much of a failed target's stderr as a message shows. */
@@ -19,9 +22,8 @@
 #define LOADER_FAILURE 127
 
 /* Reads until the end or the deadline, keeping the last whole lines that fit. */
-static void read_tail(int fd, char tail[STDERR_TAIL_BYTES + 1])
+static void read_tail(int fd, char tail[STDERR_TAIL_BYTES + 1], uint64_t deadline_ns)
 {
-    uint64_t deadline_ns = deadline_after(clock_now_ns(), LISTENING_MS);
     char window[2 * STDERR_TAIL_BYTES];
     size_t size = 0;
     bool is_cut = false;
@@ -41,6 +43,18 @@ static void read_tail(int fd, char tail[STDERR_TAIL_BYTES + 1])
     *tail = '\0';
 }
 
+static void blame_open_socket(int process_id, struct error *err)
+{
+    char *name = open_socket_of(process_id);
+    if (!name)
+        return;
+    size_t length = strlen(err->cause);
+    snprintf(err->cause + length, sizeof err->cause - length,
+             "\nthe program waits for a client on its socket %s", name);
+    error_remedy(err, "add --input socket, which makes the input what a client sends");
+    free(name);
+}
+
 void diagnose_stderr(struct target *target, const uint8_t *input, size_t size, struct error *err)
 {
     struct error ignored;
@@ -54,7 +68,10 @@ void diagnose_stderr(struct target *target, const uint8_t *input, size_t size, s
     target->memory.channel->request.mode = MODE_EXEC;
     process_start(&process, target, false, ends[1], &ignored);
     close(ends[1]);
-    read_tail(ends[0], tail);
+    uint64_t deadline_ns = deadline_after(clock_now_ns(), LISTENING_MS);
+    read_tail(ends[0], tail, deadline_ns);
+    if (process.id && !process_await_end(&process, deadline_ns))
+        blame_open_socket(process.id, err);
     close(ends[0]);
     process_end(&process);
 
@@ -107,6 +124,49 @@ static void blame_early_end(const struct target *target, int wait_status, struct
                      target->program.is_deferred ? "__AFL_INIT" : "main");
 }
 
+/* False if there is nothing to say. */
+static bool blame_input_kind(const struct target *target, struct error *err)
+{
+    const struct input_note *note = &target->memory.channel->response.input_note;
+    const char *kind = input_kind_names[target->config.input_kind];
+    if (target->config.input_kind == INPUT_FILE ||
+        (!note->is_failed && (note->is_ready || target->is_known_to_take_input)))
+        return false;
+    const char *headline = "The program takes no input";
+    if (note->is_failed)
+        error_set(err, headline, "--input %s cannot work: %.*s", kind, (int)sizeof note->text,
+                  note->text);
+    else
+        error_set(err, headline, "%s ended, or ran out of time, before it %s", target->program.path,
+                  target->config.input_kind == INPUT_SOCKET ? "waited for a client"
+                                                            : "came to main in our runtime");
+    if (target->config.input_kind == INPUT_SOCKET)
+        error_remedy(err, "start the server in the foreground and as one process; for a slow "
+                          "start, raise AFL_FORKSRV_INIT_TMOUT, or -t under exec");
+    return true;
+}
+
+bool diagnose_untaken_input(struct target *target, struct error *err)
+{
+    static bool has_told;
+    const struct input_note *note = &target->memory.channel->response.input_note;
+    if (blame_input_kind(target, err)) {
+        diagnose_stderr(target, NULL, 0, err);
+        return true;
+    }
+    target->is_known_to_take_input = true;
+    if (target->config.input_kind == INPUT_SOCKET && !has_told) {
+        int first = (int)strnlen(note->text, sizeof note->text);
+        const char *others = memchr(note->text, ',', (size_t)first);
+        int rest = others ? first - (int)(others - note->text) : 0;
+        log_step("The input goes to the emulated socket %.*s.%s%.*s%s", first - rest, note->text,
+                 rest ? " --socket can choose" : "", rest ? rest - 1 : 0, rest ? others + 1 : "",
+                 rest ? " instead." : "");
+        has_told = true;
+    }
+    return false;
+}
+
 void diagnose_failed_start(struct target *target, bool has_ended, int wait_status,
                            struct error *err)
 {
@@ -119,6 +179,8 @@ void diagnose_failed_start(struct target *target, bool has_ended, int wait_statu
         blame_silence(target, err);
     else
         blame_early_end(target, wait_status, err);
+    if (was_loaded && !(has_ended && WIFSIGNALED(wait_status)))
+        blame_input_kind(target, err);
     diagnose_stderr(target, NULL, 0, err);
 }
 

@@ -15,4 +15,8 @@ void diagnose_stderr(struct target *target, const uint8_t *input, size_t size, s
 /* True, with err filled, if a run's exit status is the dynamic loader's and not the program's. */
 bool diagnose_failed_load(struct target *target, int exit_code, struct error *err);
 
+/* After runs. True, with the error, if the program has not come to take its kind of input. The
+ * first time that it has, says where the input goes. */
+bool diagnose_untaken_input(struct target *target, struct error *err);
+
 #endif

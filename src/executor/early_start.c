@@ -21,11 +21,12 @@ static void set_early(struct server *server, bool is_early)
         is_early ? HARNESS_SETUP_MS + SET_UP_MARGIN * (uint32_t)(server->set_up_ns / NS_PER_MS) : 0;
 }
 
-static void tell_of_early_start(void)
+static void tell_of_early_start(const struct target *target)
 {
     log_warning("The program starts threads before its fork server, and a fork would lose them. So "
-                "each new process repeats its set-up, which may be slower. If it calls __AFL_INIT "
-                "and its runs do not need them, set AFL_DEFER_FORKSRV=1.");
+                "each new process repeats its set-up, which may be slower. If %sits runs do not "
+                "need them, set AFL_DEFER_FORKSRV=1.",
+                target->config.input_kind == INPUT_SOCKET ? "" : "it calls __AFL_INIT and ");
 }
 
 bool early_start_choose(struct server *server, struct error *err)
@@ -37,14 +38,17 @@ bool early_start_choose(struct server *server, struct error *err)
         return true;
 
     bool can_move = server->has_our_runtime && !target->config.force_deferred;
+
+    /* A server that lacks its threads would not hang, but seem to have nothing to do. */
     target->is_on_trial = can_move && !target->config.reports_faults &&
+                          target->config.input_kind != INPUT_SOCKET &&
                           server->set_up_ns > QUICK_SET_UP_MS * NS_PER_MS;
     if (can_move && !target->is_on_trial) {
         set_early(server, true);
         if (!server_start(server, err))
             return false;
         if (!server_has_threads(server)) {
-            tell_of_early_start();
+            tell_of_early_start(target);
             return true;
         }
         set_early(server, false);
@@ -69,7 +73,7 @@ bool early_start_reconsider(struct server *server, struct batch *batch, size_t e
     if (probe_run(&probe, run, MODE_FORK).outcome != OUTCOME_OK) {
         set_early(server, true);
         if (probe_run(&probe, run, MODE_FORK).outcome == OUTCOME_OK) {
-            tell_of_early_start();
+            tell_of_early_start(target);
             target->is_on_trial = false;
             target->deaths.count = target->deaths.done = earlier_deaths;
             batch->done--;

@@ -179,6 +179,8 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
             batch->runs[batch->done - 1].result.outcome == OUTCOME_CRASH)
             break;
     }
+    if (batch->done > first && diagnose_untaken_input(&executor->target, err))
+        return false;
     stderr_log_trim(&executor->target.stderr_log);
     tell_of_idle_death(executor);
     target_update_status(&executor->target);

@@ -58,7 +58,7 @@ static const char *choose_folder(struct input_place *place, const struct target_
         place->is_in_memory = !on_disk && claim_folder(place, MEMORY_FOLDER);
         if (place->is_in_memory)
             return place->folder;
-        if (config->fallback_folder)
+        if (config->fallback_folder && config->input_kind != INPUT_ARGV)
             return config->fallback_folder;
         parent = getenv("TMPDIR");
         parent = parent && *parent ? parent : "/tmp";
@@ -103,7 +103,7 @@ bool input_place_open(struct input_place *place, const struct target_config *con
     *place = (struct input_place){ .leftovers = leftovers, .file = { .fd = -1, .stdin_fd = -1 } };
     if (config->input_is_external) {
         place->path = config->input_path ? path_absolute(config->input_path) : NULL;
-        return true;
+        return config->input_kind != INPUT_ARGV || choose_folder(place, config, on_disk, err);
     }
     if (!choose_path(place, config, on_disk, err))
         return false;

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "protocol/afl.h"
 #include "protocol/channel.h"
 
@@ -82,6 +83,8 @@ static void read_signatures(struct program *program)
     program->is_persistent = has_string(bytes, size, "##SIG_AFL_PERSISTENT##");
     program->is_deferred = has_string(bytes, size, "##SIG_AFL_DEFER_FORKSRV##");
     program->knows_channel = has_string(bytes, size, CHANNEL_VARIABLE);
+    program->may_take_input_kinds =
+        has_string(bytes, size, INPUT_SCRATCH_VARIABLE) || (size > 2 && starts_with(bytes, "#!"));
     program->has_sized_map = has_string(bytes, size, "AFL_MAP_SIZE");
 
     /* Our runtime names some sanitizers' start-up functions, so those prove nothing. */

@@ -18,8 +18,9 @@ struct program {
     bool is_persistent;
     bool is_deferred;
     bool has_sanitizer;
-    bool knows_channel; /* some version of our runtime is in it */
-    bool has_sized_map; /* by AFL++, whose map can have any size */
+    bool knows_channel;        /* some version of our runtime is in it */
+    bool has_sized_map;        /* by AFL++, whose map can have any size */
+    bool may_take_input_kinds; /* its runtime has them, or it is a script */
 
     struct leak_checks leaks;
     bool has_unchecked_loop; /* leaks are wanted, and its persistent loop does not look for them */

@@ -13,6 +13,7 @@
 #include "base/numbers.h"
 #include "config.h"
 #include "executor/environment.h"
+#include "executor/input_kinds.h"
 #include "protocol/selection.h"
 
 /* A shorter operand may begin like the input file's name by chance. */
@@ -45,6 +46,8 @@ bool target_move_input(struct target *target, bool on_disk, struct error *err)
     if (!input_place_open(place, &target->config, on_disk, target->reaper.leftovers, err))
         return false;
     build_arguments(target);
+    input_kind_set_variables(&target->server_variables, &target->config, place->folder);
+    input_kind_set_variables(&target->single_run_variables, &target->config, place->folder);
 
     struct request *request = &target->memory.channel->request;
     request->input_on_stdin = place->file.stdin_fd >= 0;
@@ -100,7 +103,8 @@ bool target_open(struct target *target, const struct target_config *config, stru
     *target = (struct target){ .config = *config };
     const struct program *program = &target->program;
     const struct shared_memory *memory = &target->memory;
-    if (!program_inspect(&target->program, config, err) || !start_reaper(target, err) ||
+    if (!program_inspect(&target->program, config, err) ||
+        !input_kind_check(config, program, err) || !start_reaper(target, err) ||
         !shared_memory_create(&target->memory, err) ||
         !environment_build(&target->server_variables, config, program, memory, true, err) ||
         !environment_build(&target->single_run_variables, config, program, memory, false, err))

@@ -29,6 +29,7 @@ struct target {
     struct batch deaths; /* see executor_deaths */
     bool has_had_false_start;
     bool is_known_to_load;
+    bool is_known_to_take_input;
     bool is_on_trial; /* its runs lack its threads, and the first inputs will show if they can */
     bool has_told_of_choice; /* a warning has said why no faster back end is used */
     struct word_list arguments;

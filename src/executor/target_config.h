@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "executor/kinds.h"
+#include "protocol/input_kind.h"
 
 /* AFL's least -m and -t. No program starts in less memory, and a shorter timeout measures the
  * scheduler. */
@@ -20,6 +21,11 @@ struct target_config {
     char *const *argv; /* ends in NULL; @@ is still in place */
     enum executor_kind executor;
     const struct backend *backend; /* one that brings its own program; NULL chooses by executor */
+
+    enum input_kind input_kind;
+    const char *socket;        /* --socket */
+    const char *writable;      /* --writable */
+    const char *report_folder; /* where a tool has the program write, even under --input argv */
 
     /* Where the input goes. By default it is a file in memory, named .cur_input. */
     const char *input_path;      /* -f: this very file */

@@ -81,6 +81,17 @@ const char *const executor_kind_names[] = { "auto", EXECUTOR_TABLE(NAME_OF_ROW) 
 static const struct option_spec rows[] = {
     { .flag = 'f', .arg = "file", .parse = parse_path, .offset = FIELD(input_path),
       .help = "Put each input in this file. By default it stays in memory." },
+    { .name = "input", .env = INPUT_KIND_VARIABLE, .arg = "kind", .parse = parse_choice,
+      .choices = input_kind_names, .offset = FIELD(input_kind),
+      .help = "What the input is: file (the default, in @@ or on standard input), socket (what a "
+              "client sends to the program) or argv (further arguments, separated by NULs)." },
+    { .name = "socket", .env = INPUT_SOCKET_VARIABLE, .arg = "name", .parse = parse_text,
+      .offset = FIELD(socket),
+      .help = "The socket that takes the input, as tcp:80, udp:53, unix:PATH or either half of "
+              "that. Default: the first that the program waits on." },
+    { .name = "writable", .env = INPUT_WRITABLE_VARIABLE, .arg = "dirs", .parse = parse_text,
+      .offset = FIELD(writable),
+      .help = "Under --input argv, let runs write in these folders too, separated by colons." },
     { .flag = 'm', .arg = "size", .parse = parse_memory_limit, .repeatable = true,
       .offset = FIELD(memory_limit_bytes),
       .help = "Limit the program's address space: MiB, or with k, M, G or T. Default: none." },

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "protocol/input_kind.h"
 
 void word_list_add(struct word_list *words, char *word)
 {
@@ -101,7 +102,8 @@ const char *word_list_value(const struct word_list *variables, const char *name)
 bool word_list_inherit(struct word_list *variables, const char *extra, struct error *err)
 {
     for (char **inherited = environ; *inherited; inherited++)
-        if (!starts_with(*inherited, "__AFL_") && !starts_with(*inherited, "__MOBFUZZ_"))
+        if (!starts_with(*inherited, "__AFL_") && !starts_with(*inherited, "__MOBFUZZ_") &&
+            !starts_with(*inherited, INPUT_KIND_VARIABLE "="))
             word_list_add(variables, text_copy(*inherited));
     return !extra || word_list_assign_words(variables, extra, err);
 }

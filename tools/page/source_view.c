@@ -57,6 +57,10 @@ static bool run_queues(const struct coverage_job *job, const struct setup *setup
     char **argv = word_list_with_first(setup->target.argv, job->build);
     const struct target_config config = { .argv = argv,
                                           .executor = EXECUTOR_EXEC,
+                                          .input_kind = setup->target.input_kind,
+                                          .socket = setup->target.socket,
+                                          .writable = setup->target.writable,
+                                          .report_folder = job->folder,
                                           .input_path = setup->target.input_path,
                                           .input_extension = setup->target.input_extension,
                                           .environment = setup->target.environment };

@@ -21,6 +21,7 @@
 struct draft {
     uint8_t *bytes;
     size_t size;
+    struct byte_span separator;
 };
 
 /* A pass walks a cursor over the input. Where it goes next can depend on the verdict. */
@@ -70,6 +71,26 @@ static bool delete_block(struct draft *draft, size_t block, size_t cursor, struc
         return true;
     }
     return false;
+}
+
+/* The cursor is at a message. The last, which may be empty, takes the separator before it along. */
+static bool delete_message(struct draft *draft, size_t block, size_t cursor,
+                           struct next_cursor *next)
+{
+    (void)block;
+    if (draft->separator.size == 0 || cursor > draft->size)
+        return false;
+    struct byte_span rest = { draft->bytes + cursor, draft->size - cursor };
+    size_t end = cursor + (rest.size > 0 ? message_take(&rest, draft->separator).size : 0);
+    if (end < draft->size) {
+        memmove(draft->bytes + cursor, rest.bytes, rest.size);
+        *next = (struct next_cursor){ .if_kept = cursor, .if_dropped = draft->size - rest.size };
+        draft->size = cursor + rest.size;
+    } else {
+        *next = (struct next_cursor){ SIZE_MAX, SIZE_MAX };
+        draft->size = cursor - MIN(cursor, draft->separator.size);
+    }
+    return draft->size > 0;
 }
 
 /* The cursor is a byte value. This simplifies bytes that have to equal each other. */
@@ -173,16 +194,20 @@ static bool run_cycle(struct search *search)
     for (size_t block = largest; block > 0; block /= 2)
         if (!run_pass(search, "deleting blocks", delete_block, block))
             return false;
-    return run_pass(search, "replacing values", replace_value, 1) &&
+    return run_pass(search, "deleting messages", delete_message, 1) &&
+           run_pass(search, "replacing values", replace_value, 1) &&
            run_pass(search, "replacing bytes", fill_block, 1);
 }
 
 bool shrink_input(struct shrink *shrink)
 {
-    struct search search = { .shrink = shrink, .draft.bytes = memory_alloc(shrink->size, 1) };
+    struct search search = {
+        .shrink = shrink, .draft = { memory_alloc(shrink->size, 1), .separator = shrink->separator }
+    };
     size_t block = power_of_two_from(shrink->size / SHRINK_FILL_BLOCKS);
-    bool going = shrink->is_hurried ||
-                 run_pass(&search, "filling blocks", fill_block, MAX(block, SHRINK_FILL_MIN_BYTES));
+    bool going = run_pass(&search, "deleting messages", delete_message, 1) &&
+                 (shrink->is_hurried || run_pass(&search, "filling blocks", fill_block,
+                                                 MAX(block, SHRINK_FILL_MIN_BYTES)));
     do {
         search.has_changed = false;
         going = going && run_cycle(&search);

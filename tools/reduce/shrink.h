@@ -12,11 +12,13 @@
 #include <stdint.h>
 
 #include "executor/batch.h"
+#include "protocol/messages.h"
 
 struct shrink {
     /* The input, changed in place. At any moment it is the best that the oracle has accepted. */
     uint8_t *bytes;
     size_t size;
+    struct byte_span separator; /* if it has messages, whole ones are deleted first */
 
     /* Sets same[i] for every run of the batch, whose timeout_ms and fresh are its own to set.
      * Returning false ends the work, as after an error or at a deadline. */

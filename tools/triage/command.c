@@ -21,6 +21,18 @@ static void add_option(struct word_list *variables, const char *name, const char
                      text_format("%s=%s%s%s", name, earlier, *earlier ? ":" : "", option));
 }
 
+/* With these, the program's runtime takes standard input as that kind. */
+static void name_input_kind(struct word_list *variables, const struct target_config *target)
+{
+    if (target->input_kind != INPUT_FILE)
+        word_list_add(variables,
+                      text_format(INPUT_KIND_VARIABLE "=%s", input_kind_names[target->input_kind]));
+    if (target->socket)
+        word_list_add(variables, text_format(INPUT_SOCKET_VARIABLE "=%s", target->socket));
+    if (target->writable)
+        word_list_add(variables, text_format(INPUT_WRITABLE_VARIABLE "=%s", target->writable));
+}
+
 /* The reader's shell has neither the user's options nor those that the executor adds. */
 static void choose_variables(struct word_list *variables, const struct setup *setup,
                              const struct crash *crash)
@@ -36,6 +48,7 @@ static void choose_variables(struct word_list *variables, const struct setup *se
         word_list_assign_words(variables, setup->target.environment, &ignored);
     if (setup->target.preload)
         word_list_add(variables, text_format("LD_PRELOAD=%s", setup->target.preload));
+    name_input_kind(variables, &setup->target);
     if (crash->is_recoverable)
         add_option(variables, "UBSAN_OPTIONS", "halt_on_error=1");
     if (crash->was_denied_memory)

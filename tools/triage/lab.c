@@ -101,6 +101,7 @@ bool bench_start(struct bench *bench, struct error *err)
     if (config.executor != EXECUTOR_EXEC)
         config.executor = EXECUTOR_FORK;
 
+    config.report_folder = bench->lab->evidence.folder;
     config.preload = bench->lab->preload;
     config.environment = bench->environment = ask_for_reports(bench, err);
     if (bench->build != setup->program)

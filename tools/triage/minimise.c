@@ -216,6 +216,7 @@ bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, dou
                            .deadline_ms = clock_now_ms() + (uint64_t)(seconds * 1000),
                            .patience_ms = setup->timeout_ms ? setup->timeout_ms : UINT32_MAX,
                            .err = err };
+    trial.shrink.separator = message_separator(setup->target.input_kind);
     trial.shrink.bytes =
         file_read(bug->example->path, RUN_MAX_INPUT_BYTES, &trial.shrink.size, err);
     trial.failed = !trial.shrink.bytes;

@@ -139,6 +139,17 @@ static void add_other_instances_programs(struct setup *setup)
     }
 }
 
+static void follow_input_kind(struct setup *setup, const char *record)
+{
+    struct target_config *target = &setup->target;
+    const char *kind = recorded(setup, record, "input");
+    for (unsigned i = 0; kind && target->input_kind == INPUT_FILE && i < INPUT_KIND_COUNT; i++)
+        if (strcmp(kind, input_kind_names[i]) == 0)
+            target->input_kind = i;
+    if (!target->socket)
+        target->socket = recorded(setup, record, "socket");
+}
+
 /* These run nothing that the user has not named. What the user gives wins. */
 static void follow_harmless_settings(struct setup *setup, const char *record)
 {
@@ -147,6 +158,7 @@ static void follow_harmless_settings(struct setup *setup, const char *record)
     for (char *const *word = target->argv; *word && input_file && !target->input_path; word++)
         if (strcmp(*word, input_file) == 0)
             target->input_path = input_file;
+    follow_input_kind(setup, record);
     target->input_extension = recorded(setup, record, "input_extension");
     if (target->input_extension && strchr(target->input_extension, '/'))
         target->input_extension = NULL;
@@ -174,6 +186,8 @@ static void follow_other_settings(struct setup *setup, const char *record, const
         target->input_path = recorded(setup, record, "input_file");
     if (!target->environment)
         target->environment = recorded(setup, record, "environment");
+    if (!target->writable)
+        target->writable = recorded(setup, record, "writable");
     if (!target->preload)
         target->preload = recorded(setup, record, "preload");
     if (!target->memory_limit_bytes)

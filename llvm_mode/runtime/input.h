@@ -1,0 +1,29 @@
+/* What --input socket and --input argv share: the input's bytes, and the start of the runs. */
+#ifndef MOBFUZZ_RUNTIME_INPUT_H
+#define MOBFUZZ_RUNTIME_INPUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "protocol/messages.h"
+
+/* Reads standard input, which the program then finds empty, and asks the fuzzer for its inputs in
+ * memory. start becomes the fork server, if one is wanted. */
+void input_open(void (*start)(uintptr_t stack_top));
+
+/* Tells the fuzzer where the input goes. Returns once for each run, with its input. */
+struct byte_span input_begin_run(const char *place, uintptr_t stack_top);
+
+/* Makes this process the one whose runs count, as opposed to those that the program forks. */
+void input_claim_process(void);
+bool input_is_own_process(void);
+
+/* The client learns from the kernel whether the server is idle, which must then know its threads.
+ */
+void input_insist_on_real_threads(void);
+bool input_needs_real_threads(void);
+
+/* Tells the fuzzer, or else stderr, why there can be no run, and exits. */
+__attribute__((format(printf, 1, 2))) _Noreturn void input_fail(const char *format, ...);
+
+#endif

@@ -1,0 +1,131 @@
+#include "llvm_mode/runtime/socket_tasks.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "protocol/nanoseconds.h"
+#include "protocol/syscall.h"
+
+/* Without /proc, as after chroot, the others get this long to finish. */
+#define BLIND_WAIT_MS 2
+
+extern char __libc_single_threaded __attribute__((weak)); /* glibc 2.32 */
+
+static bool has_one_thread(void)
+{
+    return &__libc_single_threaded && __libc_single_threaded;
+}
+
+bool tasks_are_alone(void)
+{
+    siginfo_t info;
+    return has_one_thread() &&
+           sys_call(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT, NULL) == -ECHILD;
+}
+
+static void read_about(long thread, const char *subject, char *text, size_t capacity)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/task/%ld/%s", thread, thread, subject);
+    memset(text, 0, capacity);
+    long fd = sys_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    sys_call(SYS_read, fd, text, capacity - 1);
+    sys_call(SYS_close, fd);
+}
+
+static const char *value_of(const char *status, const char *label)
+{
+    const char *line = strstr(status, label);
+    return line ? line + strlen(label) : "";
+}
+
+/* The stamp grows by how often the thread has gone to sleep. */
+__attribute__((noinline)) static bool is_thread_asleep(long thread, uint64_t *stamp)
+{
+    char status[4096];
+    read_about(thread, "status", status, sizeof status);
+    *stamp += (uint64_t)thread + strtoull(value_of(status, "\nvoluntary_ctxt_switches:"), NULL, 10);
+    char state = *value_of(status, "\nState:\t");
+    return state == 'S' || state == 'Z' || state == 'T';
+}
+
+static bool is_process_asleep(long process, uint64_t *stamp);
+
+static bool are_children_asleep(long thread, uint64_t *stamp)
+{
+    char list[1024];
+    read_about(thread, "children", list, sizeof list);
+    char *next = list;
+    for (long child; (child = strtol(next, &next, 10)) > 0;)
+        if (!is_process_asleep(child, stamp))
+            return false;
+    return true;
+}
+
+static bool is_process_asleep(long process, uint64_t *stamp)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%ld/task", process);
+    long folder = sys_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    long own_thread = sys_call(SYS_gettid);
+    bool is_asleep = folder >= 0;
+    alignas(struct dirent64) char entries[512];
+    for (long size; (size = sys_call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long at = 0; is_asleep && at < size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            long thread = sys_number_in(entry->d_name);
+            is_asleep = thread < 0 || ((thread == own_thread || is_thread_asleep(thread, stamp)) &&
+                                       are_children_asleep(thread, stamp));
+            at += entry->d_reclen;
+        }
+    }
+    sys_call(SYS_close, folder);
+    return is_asleep;
+}
+
+uint64_t tasks_sleep_stamp(void)
+{
+    uint64_t stamp = 1;
+    if (is_process_asleep(sys_call(SYS_getpid), &stamp))
+        return stamp;
+    if (sys_call(SYS_faccessat, AT_FDCWD, "/proc/self", F_OK) == 0)
+        return 0;
+    struct timespec pause = timespec_from_ns(BLIND_WAIT_MS * NS_PER_MS);
+    sys_call(SYS_nanosleep, &pause, NULL);
+    return stamp;
+}
+
+long tasks_pass6(long number, long a, long b, long c, long d, long e, long f)
+{
+    int type = PTHREAD_CANCEL_DEFERRED;
+    if (has_one_thread())
+        return syscall(number, a, b, c, d, e, f);
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type); /* NOLINT(cert-pos47-c) */
+    long result = syscall(number, a, b, c, d, e, f);
+    pthread_setcanceltype(type, NULL);
+    return result;
+}
+
+void tasks_share_crash(int status)
+{
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (number != SIGSEGV && number != SIGABRT && number != SIGBUS && number != SIGFPE &&
+        number != SIGILL && number != SIGTRAP)
+        return;
+
+    /* Not by signal(), which a sanitizer may refuse. The child has made its own report. */
+    const uint64_t default_action[4] = { 0 };
+    const uint64_t mask = UINT64_C(1) << (number - 1);
+    sys_call(SYS_rt_sigaction, number, default_action, NULL, sizeof mask);
+    sys_call(SYS_rt_sigprocmask, SIG_UNBLOCK, &mask, NULL, sizeof mask);
+    raise(number);
+}
