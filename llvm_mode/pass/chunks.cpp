@@ -65,17 +65,14 @@ GlobalVariable *Chunks::current()
     return with_room_for(0, 0).variable;
 }
 
-Constant *Chunks::initial_value(const Chunk &chunk, size_t number)
+Constant *Chunks::initial_value(const Chunk &chunk)
 {
     IRBuilder<> values(module.getContext());
     Constant *scratch = runtime_variable(module, "__mobfuzz_scratch");
-    uint64_t id = MD5Hash((identity + " " + Twine(number) + " " + Twine(chunk.edge_count) + " " +
-                           Twine(chunk.site_count) + " " + Twine(chunk.headroom_count))
-                              .str());
     return ConstantStruct::get(
         chunk_type, scratch, scratch, runtime_variable(module, "__mobfuzz_idle_gauges"),
-        values.getInt64(id), values.getInt32(chunk.edge_count), values.getInt32(chunk.site_count),
-        scratch, values.getInt32(chunk.headroom_count));
+        values.getInt64(chunk.id), values.getInt32(chunk.edge_count),
+        values.getInt32(chunk.site_count), scratch, values.getInt32(chunk.headroom_count));
 }
 
 Function *Chunks::finish()
@@ -89,12 +86,21 @@ Function *Chunks::finish()
 
     ProbeBuilder builder(ReturnInst::Create(context, BasicBlock::Create(context, "", constructor)));
     for (size_t number = 0; number < chunks.size(); number++) {
-        GlobalVariable *variable = chunks[number].variable;
-        variable->setInitializer(initial_value(chunks[number], number));
-        builder.call_runtime("__mobfuzz_link_with_afl_clang_fast_2", { variable }, CallingConv::C);
+        Chunk &chunk = chunks[number];
+        chunk.id = MD5Hash((identity + " " + Twine(number) + " " + Twine(chunk.edge_count) + " " +
+                            Twine(chunk.site_count) + " " + Twine(chunk.headroom_count))
+                               .str());
+        chunk.variable->setInitializer(initial_value(chunk));
+        builder.call_runtime("__mobfuzz_link_with_afl_clang_fast_2", { chunk.variable },
+                             CallingConv::C);
     }
     appendToGlobalCtors(module, constructor, CONSTRUCTOR_PRIORITY);
     return constructor;
+}
+
+uint64_t Chunks::id_of(const GlobalVariable *variable) const
+{
+    return find_if(chunks, [&](const Chunk &chunk) { return chunk.variable == variable; })->id;
 }
 
 } // namespace mobfuzz

@@ -32,16 +32,20 @@ public:
     /* Fills in the chunks and adds the constructor that registers them, which it returns. */
     llvm::Function *finish();
 
+    /* After finish. */
+    uint64_t id_of(const llvm::GlobalVariable *variable) const;
+
 private:
     struct Chunk {
         llvm::GlobalVariable *variable;
         unsigned edge_count;
         unsigned site_count;
         unsigned headroom_count;
+        uint64_t id = 0;
     };
 
     Chunk &with_room_for(unsigned edges, unsigned sites, unsigned headroom_sites = 0);
-    llvm::Constant *initial_value(const Chunk &chunk, size_t number);
+    llvm::Constant *initial_value(const Chunk &chunk);
 
     llvm::Module &module;
     llvm::StructType *chunk_type;

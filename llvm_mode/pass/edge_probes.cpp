@@ -49,9 +49,13 @@ static bool is_sum_of_successors(BasicBlock &block)
 }
 
 /* The two sums never rest on each other: one is for joins, the other for blocks before no join. */
-static bool needs_counter(BasicBlock &block)
+static node_kind kind_of(BasicBlock &block)
 {
-    return !never_runs(block) && !is_sum_of_predecessors(block) && !is_sum_of_successors(block);
+    if (never_runs(block))
+        return NODE_DEAD;
+    if (is_sum_of_successors(block))
+        return NODE_FORK;
+    return is_sum_of_predecessors(block) ? NODE_JOIN : NODE_COUNTED;
 }
 
 /* A minimum, maximum or absolute value is arithmetic rather than a decision. */
@@ -74,10 +78,12 @@ static void count_hit(ProbeBuilder &builder, Value *counter)
                   counter);
 }
 
-static void count_block(BasicBlock &block, Chunks &chunks)
+static Slot count_block(BasicBlock &block, Chunks &chunks)
 {
     ProbeBuilder builder(probe_place(block));
-    count_hit(builder, builder.slot_address(chunks.take_edges(1)));
+    Slot counter = chunks.take_edges(1);
+    count_hit(builder, builder.slot_address(counter));
+    return counter;
 }
 
 static void count_select(SelectInst &select, Chunks &chunks)
@@ -89,7 +95,7 @@ static void count_select(SelectInst &select, Chunks &chunks)
     count_hit(builder, builder.advance(builder.slot_address(chunks.take_edges(2)), side));
 }
 
-void add_edge_probes(Function &function, Chunks &chunks, unsigned percent)
+BlockProofs add_edge_probes(Function &function, Chunks &chunks, unsigned percent)
 {
     unsigned candidates = 0;
     auto is_sampled = [&] {
@@ -98,15 +104,18 @@ void add_edge_probes(Function &function, Chunks &chunks, unsigned percent)
     };
 
     split_critical_edges(function);
+    BlockProofs proofs;
     for (BasicBlock &block : function) {
-        if (needs_counter(block) && is_sampled())
-            count_block(block, chunks);
+        BlockProof &proof = proofs[&block] = { kind_of(block), {} };
+        if (proof.kind == NODE_COUNTED && is_sampled())
+            proof.counter = count_block(block, chunks);
     }
     for (Instruction &instruction : instructions(function)) {
         auto *select = dyn_cast<SelectInst>(&instruction);
         if (select && is_decision(*select) && is_sampled())
             count_select(*select, chunks);
     }
+    return proofs;
 }
 
 } // namespace mobfuzz

@@ -68,6 +68,7 @@ public:
     void add(const ConstantsSite &site)
     {
         ProbeBuilder builder(when_logging(site.place));
+        note(site.value);
         Value *value = as_word(builder, site.value);
         if (site.constants.size() == 1) {
             log(builder, "__mobfuzz_log_integers", COMPARISON_CONSTANT, width_of(site.value),
@@ -82,6 +83,7 @@ public:
     void add(const PairSite &site)
     {
         ProbeBuilder builder(when_logging(site.place));
+        note(site.place);
         log(builder, "__mobfuzz_log_integers", kind_of(site), width_of(site.left),
             { as_word(builder, site.left), as_word(builder, site.right) });
     }
@@ -89,6 +91,7 @@ public:
     void add(const CallSite &site)
     {
         ProbeBuilder builder(when_logging(site.call));
+        note(site.call);
         log(builder, "__mobfuzz_log_bytes", site.is_text ? COMPARISON_TEXT : COMPARISON_MEMORY, 0,
             { as_bytes(builder, site.left), as_limit(builder, site.left_limit),
               as_bytes(builder, site.right), as_limit(builder, site.right_limit) });
@@ -109,11 +112,21 @@ public:
         }
         site.pair.left.address = current(site.pair.left.address);
         site.pair.right.address = current(site.pair.right.address);
+        if (isa<CallBase>(site.place))
+            note(site.place);
         log(builder, "__mobfuzz_log_sequences", COMPARISON_TEXT, 0,
             sequence_arguments(builder, site.pair));
     }
 
+    LoggedSites logged;
+
 private:
+    /* Before the site is logged. A call's operands say more than its result, and come later. */
+    void note(Value *compared)
+    {
+        logged[compared] = tag_site(comparison_tag(next_site, COMPARISON_CONSTANT, 0));
+    }
+
     /* The sites at one place share a test. */
     Instruction *when_logging(Instruction *place)
     {
@@ -142,7 +155,7 @@ private:
 
 } // namespace
 
-void add_operand_probes(Function &function, Chunks &chunks)
+LoggedSites add_operand_probes(Function &function, Chunks &chunks)
 {
     OperandSites sites = find_operand_sites(function);
     OperandProbes probes(function, chunks);
@@ -154,6 +167,7 @@ void add_operand_probes(Function &function, Chunks &chunks)
         probes.add(site);
     for (const SequencesSite &site : sites.sequences)
         probes.add(site);
+    return probes.logged;
 }
 
 } // namespace mobfuzz

@@ -14,7 +14,7 @@ using namespace llvm::PatternMatch;
 namespace mobfuzz
 {
 
-static Value *before_widening(Value *value)
+Value *before_widening(Value *value)
 {
     Value *narrow = nullptr;
     return match(value, m_ZExtOrSExt(m_Value(narrow))) ? narrow : value;

@@ -48,6 +48,9 @@ struct OperandSites {
 
 OperandSites find_operand_sites(llvm::Function &function);
 
+/* What is logged of an integer that is compared. */
+llvm::Value *before_widening(llvm::Value *value);
+
 } // namespace mobfuzz
 
 #endif

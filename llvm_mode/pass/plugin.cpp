@@ -3,6 +3,7 @@
 #include <llvm/Passes/PassBuilder.h>
 
 #include "config.h"
+#include "llvm_mode/pass/flow_graph.h"
 #include "llvm_mode/pass/prepare.h"
 #include "llvm_mode/pass/probe_builder.h"
 #include "llvm_mode/pass/probes.h"
@@ -23,11 +24,12 @@ static void admit_side_effects(Function &function)
     }
 }
 
-static void instrument_function(Function &function, Chunks &chunks, const Settings &settings)
+static void instrument_function(Function &function, Chunks &chunks, FlowGraph &graph,
+                                const Settings &settings)
 {
     chunks.add_to_identity(function);
     gather_fixed_locals(function);
-    add_edge_probes(function, chunks, settings.edge_percent);
+    graph.add_function(function, add_edge_probes(function, chunks, settings.edge_percent));
     if (settings.work)
         add_work_probes(function, chunks);
     if (settings.cmp)
@@ -35,8 +37,7 @@ static void instrument_function(Function &function, Chunks &chunks, const Settin
     if (settings.stack)
         add_stack_probes(function, chunks);
     bool has_headroom = settings.headroom && add_headroom_probes(function, chunks);
-    if (settings.cmp)
-        add_operand_probes(function, chunks);
+    graph.add_ways(settings.cmp ? add_operand_probes(function, chunks) : LoggedSites());
     if (has_headroom)
         add_quiet_version(function, chunks);
     admit_side_effects(function);
@@ -54,9 +55,14 @@ static void instrument_module(Module &module, const Settings &settings)
         return;
 
     Chunks chunks(module);
+    FlowGraph graph;
     for (Function *function : chosen)
-        instrument_function(*function, chunks, settings);
+        instrument_function(*function, chunks, graph, settings);
     exclude_from_probes(*chunks.finish());
+
+    /* Without all its counters, a graph would show code as unreached that is not. */
+    if (settings.edge_percent == 100)
+        graph.write(module, chunks);
 }
 
 class MobFuzzPass : public PassInfoMixin<MobFuzzPass>

@@ -4,13 +4,26 @@
 #define MOBFUZZ_PASS_PROBES_H
 
 #include "llvm_mode/pass/chunks.h"
+#include "protocol/graph.h"
 
 namespace mobfuzz
 {
 
+/* How a run shows that it was in a block. */
+struct BlockProof {
+    node_kind kind;
+    Slot counter; /* for NODE_COUNTED */
+};
+
+using BlockProofs = llvm::DenseMap<llvm::BasicBlock *, BlockProof>;
+
+/* The site in the operand log of a value that is compared with constants, of a test of two
+ * variables, or of a call. */
+using LoggedSites = llvm::DenseMap<llvm::Value *, uint32_t>;
+
 /* Hit counters for branches and selects. With percent under 100 it leaves some out, the same ones
  * in every build. */
-void add_edge_probes(llvm::Function &function, Chunks &chunks, unsigned percent);
+BlockProofs add_edge_probes(llvm::Function &function, Chunks &chunks, unsigned percent);
 
 /* Counts function entries and loop turns. */
 void add_work_probes(llvm::Function &function, Chunks &chunks);
@@ -26,7 +39,7 @@ void add_stack_probes(llvm::Function &function, Chunks &chunks);
 bool add_headroom_probes(llvm::Function &function, Chunks &chunks);
 
 /* Logs the operands of comparisons, in a run that asks for them. */
-void add_operand_probes(llvm::Function &function, Chunks &chunks);
+LoggedSites add_operand_probes(llvm::Function &function, Chunks &chunks);
 
 /* Adds a block that runs before place if that 32-bit flag of the gauges is set, and returns its
  * end. */
