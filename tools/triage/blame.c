@@ -171,11 +171,11 @@ static bool may_be_helpers_fault(const struct crash *crash)
            crash_is(crash, "bad-free");
 }
 
-static bool has_own_caller(const struct stack *stack, size_t index)
+bool blame_may_pass_on(const struct stack *stack, size_t index)
 {
     const struct frame *frame = &stack->frames[index];
-    return index + 1 < stack->count && index + 1 < MARKED_FRAMES && !blame_is_system(frame + 1) &&
-           strcmp(frame->key, frame[1].key) != 0;
+    return index + 1 < stack->count && index + 1 < MARKED_FRAMES && !frame_is_entry(frame) &&
+           !blame_is_system(frame + 1) && strcmp(frame->key, frame[1].key) != 0;
 }
 
 void blame_find(struct crash *crash, struct sources *sources)
@@ -188,11 +188,11 @@ void blame_find(struct crash *crash, struct sources *sources)
         stack->frames[i].mark = source_mark(sources, &stack->frames[i]);
 
     size_t index = 0;
-    while (crash_family(crash) == FAMILY_GIVING_UP && has_own_caller(stack, index) &&
+    while (crash_family(crash) == FAMILY_GIVING_UP && blame_may_pass_on(stack, index) &&
            never_returns(stack, index, sources))
         index++;
     crash->place = index;
-    while (may_be_helpers_fault(crash) && has_own_caller(stack, index) &&
+    while (may_be_helpers_fault(crash) && blame_may_pass_on(stack, index) &&
            is_small_helper(crash, index, sources))
         index++;
     crash->blamed = index;

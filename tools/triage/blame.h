@@ -14,8 +14,11 @@ bool blame_is_system(const struct frame *frame);
 /* How many of the innermost frames are not the program's own; 0 if none is. */
 size_t blame_count_foreign(const struct stack *stack, bool has_sanitizer);
 
-/* Drops those frames from the crash's stacks, after taking from them what they tell of the kind.
- * Then sets its place, its blamed frame and the marks. */
+/* True if the frame's caller is another function of the program's own. */
+bool blame_may_pass_on(const struct stack *stack, size_t index);
+
+/* Drops the foreign frames from the crash's stacks, after taking from them what they tell of the
+ * kind. Then sets its place, its blamed frame and the marks. */
 void blame_find(struct crash *crash, struct sources *sources);
 
 #endif

@@ -26,8 +26,7 @@ struct name_list describe_cycle(const struct bug *bug)
 size_t describe_shown_frames(const struct stack *stack)
 {
     for (size_t i = 0; i < MIN(stack->count, TRIAGE_SHOWN_FRAMES); i++)
-        if (strcmp(stack->frames[i].function, "main") == 0 ||
-            strcmp(stack->frames[i].function, "LLVMFuzzerTestOneInput") == 0)
+        if (frame_is_entry(&stack->frames[i]))
             return i + 1;
     return MIN(stack->count, TRIAGE_SHOWN_FRAMES);
 }

@@ -61,8 +61,8 @@ static void settle_line(struct stack *stack, struct span span, bool seeks_loop,
                         struct sources *sources)
 {
     unsigned loop;
-    while (!(loop = seeks_loop ? loop_of(stack->frames, span, sources) : 0) && stack->count > 1 &&
-           !blame_is_system(&stack->frames[1]) &&
+    while (!(loop = seeks_loop ? loop_of(stack->frames, span, sources) : 0) &&
+           blame_may_pass_on(stack, 0) &&
            source_is_small(sources, stack->frames, TRIAGE_HELPER_STATEMENTS))
         step_out(stack, &span, 1);
     stack->frames[0].line = loop ? loop : span.first == span.last ? span.first : 0;

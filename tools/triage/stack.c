@@ -67,6 +67,12 @@ bool stack_read_next(char **rest, const char **heading, struct stack *stack)
     return has_one;
 }
 
+bool frame_is_entry(const struct frame *frame)
+{
+    return strcmp(frame->function, "main") == 0 ||
+           strcmp(frame->function, "LLVMFuzzerTestOneInput") == 0;
+}
+
 char *function_short_name(const char *function)
 {
     char *plain = text_copy(function);

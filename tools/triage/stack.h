@@ -40,6 +40,9 @@ void stack_read_line(struct stack *stack, const char *line);
  * is the last line before it. False if there is no other. */
 bool stack_read_next(char **rest, const char **heading, struct stack *stack);
 
+/* True of main and of a harness, whose callers are of no interest. */
+bool frame_is_entry(const struct frame *frame);
+
 /* Without a C++ function's types, which can fill a page. To be freed. */
 char *function_short_name(const char *function);
 

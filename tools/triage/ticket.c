@@ -16,7 +16,7 @@
 #include "tools/triage/describe_bug.h"
 
 /* So that the text fits a bug tracker's box. */
-#define INLINE_INPUT_MAX_BYTES 2048u
+#define INLINE_INPUT_MAX_BYTES 1024u
 #define REPORT_MAX_FRAMES      24u
 #define SOURCE_REACH_LINES     5u
 
