@@ -9,6 +9,7 @@
 #include "campaign/start_up.h"
 #include "campaign/target_setup.h"
 #include "parallel/supervisor.h"
+#include "report/aim_summary.h"
 #include "report/summary.h"
 #include "settings/command_line.h"
 #include "stages/stages.h"
@@ -72,6 +73,8 @@ static int run(const struct settings *settings, struct report *report, struct er
         status = settings->sync.jobs ? supervisor_run(settings, report_terminal(report),
                                                       run_instance, &folders, err)
                                      : run_instance(settings, report, &folders, err);
+    if (status != EXIT_FAILURE)
+        aim_summary_log(&folders);
     status = summary_write(settings, &folders, status, err);
     name_list_free(&folders);
     return status;
@@ -93,6 +96,7 @@ int main(int argc, char **argv)
         status = run(&settings, report, &err);
     if (status == EXIT_FAILURE)
         error_report(&err);
+    aim_list_free(&settings.aims);
     report_destroy(report);
     return status;
 }

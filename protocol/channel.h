@@ -65,6 +65,7 @@
 #define STDERR_LOG_BYTES (INT64_C(1) << 40)
 
 #define CHUNK_TABLE_SLOTS (1u << 15)
+#define LOADED_FILES_MAX  512u
 
 #define LOG_MAX_COMPARISONS (1u << 14)
 #define LOG_SITE_SLOTS      (1u << 16)
@@ -221,6 +222,12 @@ struct selection {
     uint8_t headroom[MAP_MAX_SITES];
 };
 
+/* The programs and libraries that have registered chunks. A path may be there twice, or empty. */
+struct loaded_files {
+    _Atomic uint32_t count; /* also of those that found no room */
+    char paths[LOADED_FILES_MAX][PATH_MAX];
+};
+
 /* What instrumented code writes. The maps are zero between runs. */
 struct live {
     alignas(CHANNEL_ALIGNMENT) struct gauges gauges;
@@ -231,6 +238,7 @@ struct live {
     struct known_object objects[KNOWN_OBJECTS_MAX];
     struct operand_log operands;
     struct selection selection;
+    struct loaded_files files;
 };
 
 struct channel {

@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "llvm_mode/runtime/loaded_files.h"
+
 /* Returns the slot that has this id, or a free one now given it. NULL if the table is full. */
 static struct chunk_place *find_place(struct chunk_table *table, uint64_t id, bool *is_new)
 {
@@ -33,6 +35,8 @@ void layout_place(const struct layout *layout, struct chunk *chunk)
         place->headroom_base =
             atomic_fetch_add(&layout->table->headroom_used, chunk->headroom_count);
     }
+    if (is_new && layout->files)
+        loaded_files_add(layout->files, chunk);
 
     uint32_t edge_base = place ? place->edge_base : 1;
     uint32_t site_base = place ? place->site_base : 0;

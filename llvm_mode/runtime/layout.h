@@ -13,6 +13,7 @@ struct layout {
     uint8_t *sites;     /* MAP_MAX_SITES long; NULL leaves sites and gauges idle */
     uint8_t *headroom;  /* as long, and there if sites is */
     struct gauges *gauges;
+    struct loaded_files *files; /* may be NULL */
 };
 
 /* A chunk gets the place that it had before, or else the next free one. When the map is full,

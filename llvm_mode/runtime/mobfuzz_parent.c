@@ -188,7 +188,8 @@ const struct parent *mobfuzz_parent_attach(struct layout *layout)
         return NULL;
     *layout = (struct layout){ .table = &channel->response.chunks,
                                .edges = channel->live.edges,
-                               .edge_room = MAP_MAX_EDGES };
+                               .edge_room = MAP_MAX_EDGES,
+                               .files = &channel->live.files };
     if (atomic_exchange(&channel->response.attached, true))
         return &fuzzed_program;
 

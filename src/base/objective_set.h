@@ -18,6 +18,15 @@ struct objective_values {
     double value[OBJECTIVE_MAX];
 };
 
+/* More aims than this share a group with their neighbours. */
+#define AIM_GROUPS  32u
+#define AIM_REACHED 255u
+
+/* How near a run came to each group: AIM_REACHED less its distance, or 0 if it has no way there. */
+struct aim_nearness {
+    uint8_t of_group[AIM_GROUPS];
+};
+
 static inline combination combination_of(unsigned objective)
 {
     return 1u << objective;

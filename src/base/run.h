@@ -43,6 +43,7 @@ struct run_result {
     uint64_t duration_ns;
     uint64_t counters[COUNTER_COUNT];
     uint32_t deepest_function;
+    uint64_t nearness; /* to the aims; the campaign works it out from the edges */
 
     /* Traces come back if they were asked for, if the run may be new, and after a crash or a
      * timeout. A run without them is certainly not new. */

@@ -14,6 +14,7 @@
 #include "campaign/mutators.h"
 #include "campaign/store.h"
 #include "campaign/totals.h"
+#include "graph/aims.h"
 #include "search/search.h"
 
 /* The stage that is running, or ran last. */
@@ -58,6 +59,7 @@ struct campaign {
     struct executor *executor;
     struct sanitizer_builds *sanitizer_builds; /* NULL if there are none */
     struct feedback feedback;
+    struct aims aims;
     struct faults faults;
     struct search *search;
     struct totals totals;

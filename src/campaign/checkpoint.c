@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "campaign/aiming.h"
 #include "campaign/format1.h"
 #include "corpus/layout.h"
 #include "corpus/progress.h"
@@ -170,6 +171,7 @@ void checkpoint_save(struct campaign *campaign)
     struct store *store = &campaign->store;
     campaign_check(campaign, save_state(campaign, err) && save_bitmap(campaign, err) &&
                                  save_yields(campaign, err) &&
+                                 aiming_save(&campaign->aims, &store->output, err) &&
                                  tokens_save(&store->output, &campaign->mutators.dictionary, err) &&
                                  publish_queue(&store->queue,
                                                campaign->search->bandit.config.objectives, err));

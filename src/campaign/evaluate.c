@@ -18,6 +18,7 @@ void evaluate_measure(struct campaign *campaign, struct entry *entry, const stru
     const struct run_result *result = &run->result;
     queue_measure(&campaign->store.queue, entry, result,
                   campaign_clock_cost(&campaign->clock, result, run->size));
+    entry->nearness = aims_nearness_of(&campaign->aims, result->edges);
     struct overflows *overflows = &campaign->faults.overflows;
     overflows->least = MIN(overflows->least, objectives_of_run(result).value[overflows->objective]);
 
@@ -171,6 +172,8 @@ void evaluate_next(struct campaign *campaign, struct trials *trials)
         campaign->totals.slowest_ns = result->duration_ns;
 
     campaign_clock_charge(&campaign->clock, result, run->size);
+    if (campaign->aims.found.count > 0)
+        result->nearness = aims_note_run(&campaign->aims, result->edges);
     struct objective_values values = objectives_of_run(result);
     struct overflows *overflows = &campaign->faults.overflows;
     if (overflows_is_near(overflows, &values))

@@ -78,6 +78,8 @@ static struct snapshot take_snapshot(const struct monitor *monitor)
         .crashes = { findings[FINDING_CRASH].count, totals->crashes, totals->last_crash_unix },
         .hangs = { findings[FINDING_HANG].count, totals->timeouts, totals->last_hang_unix },
         .unconfirmed_crashes = findings[FINDING_UNCONFIRMED].count,
+        .aims_total = campaign->aims.found.count,
+        .aims_reached = aims_count_reached(&campaign->aims),
         .bandit = bandit_figures(campaign),
         .nic = { campaign->search->strategy.has[FEATURE_NIC], nic->starts, nic->runs, nic->finds,
                  totals->front_entries },

@@ -259,6 +259,8 @@ bool runner_add(struct runner *runner, const uint8_t *input, size_t size,
             return false;
         batch_add(&trials->unprocessed, input, size, 0);
     }
+    if (runner->campaign->aims.found.count > 0)
+        flags |= RUN_WANT_TRACE;
     trials->origins[trials->batch.count] = *origin;
     batch_add(&trials->batch, processed, processed_size, flags);
     return true;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "campaign/aiming.h"
 #include "campaign/checkpoint.h"
 #include "campaign/dry_run.h"
 #include "campaign/sanitizer_builds.h"
@@ -52,13 +53,16 @@ struct campaign *campaign_open(const struct settings *settings, struct name_list
         campaign->core = host_prepare(&settings->host);
         campaign->executor = target_start(settings, &campaign->store, &campaign->mutators, err);
         if (campaign->executor &&
-            target_choose_objectives(settings, campaign->executor, &strategy.bandit, err)) {
+            target_choose_objectives(settings, campaign->executor, &strategy.bandit, err) &&
+            aiming_find(&campaign->aims, settings, campaign->executor, err) &&
+            aiming_choose_objective(&campaign->aims, settings, &strategy.bandit.objectives, err)) {
             if (campaign->mutators.has_only_harness)
                 strategy.has[FEATURE_TRIM] = strategy.has[FEATURE_INPUT_TO_STATE] =
                     strategy.has[FEATURE_DETERMINISTIC] = false;
             connect_parts(campaign, &strategy);
             return campaign;
         }
+        aims_free(&campaign->aims);
         executor_stop(campaign->executor);
         store_close(&campaign->store);
     }
@@ -81,6 +85,7 @@ void campaign_close(struct campaign *campaign)
 {
     executor_stop(campaign->executor);
     search_destroy(campaign->search);
+    aims_free(&campaign->aims);
     feedback_free(&campaign->feedback);
     faults_free(&campaign->faults);
     store_close(&campaign->store);

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/numbers.h"
+#include "campaign/aiming.h"
 #include "config.h"
 #include "corpus/instances.h"
 #include "corpus/tokens.h"
@@ -102,7 +103,8 @@ static bool may_clear_earlier_run(const struct settings *settings)
 
 bool target_try(const struct settings *settings, struct error *err)
 {
-    if (!may_clear_earlier_run(settings) && objectives_list_is_built_in(settings->objectives))
+    if (!may_clear_earlier_run(settings) && objectives_list_is_built_in(settings->objectives) &&
+        !settings->aims.is_given)
         return true;
     struct target_config config = settings->target;
     config.input_path = NULL; /* it may lie in a folder that is yet to be made */
@@ -110,11 +112,13 @@ bool target_try(const struct settings *settings, struct error *err)
     if (!executor)
         return false;
 
-    /* Without a server, the program declares nothing until it is run. */
+    /* Without a server, or with an early one, the program tells nothing until it is run. */
     struct batch batch = { .timeout_ms = target_seed_timeout_ms(settings) };
-    if (executor_status(executor)->kind == EXECUTOR_EXEC)
+    if (executor_status(executor)->kind == EXECUTOR_EXEC || settings->aims.is_given)
         batch_add(&batch, (const uint8_t *)MADE_UP_SEED, strlen(MADE_UP_SEED), 0);
-    bool ok = executor_run(executor, &batch, err);
+    struct aims aims = { 0 };
+    bool ok = executor_run(executor, &batch, err) && aiming_find(&aims, settings, executor, err);
+    aims_free(&aims);
     struct objective_names declared = executor_declared_objectives(executor);
     batch_free(&batch);
     executor_stop(executor);

@@ -195,8 +195,10 @@ bool earlier_run_clear(const char *folder, struct error *err)
 {
     static const char *const findings[] = { FINDING_FOLDERS, REPORTS_FOLDER };
     /* fuzz_bitmap stays until the new run replaces it, as -B may name it. */
-    static const char *const files[] = { STATE_FILE,     ".cur_input", "plot_data",   "rounds.csv",
-                                         OPERATORS_FILE, FRONT_FILE,   "fuzzer_stats" };
+    static const char *const files[] = {
+        STATE_FILE,     ".cur_input", "plot_data", "rounds.csv",
+        OPERATORS_FILE, FRONT_FILE,   AIMS_FILE,   "fuzzer_stats"
+    };
     bool ok = earlier_run_may_clear(folder, err);
     for (size_t i = 0; ok && i < COUNT_OF(findings); i++)
         ok = set_aside(folder, findings[i], err);

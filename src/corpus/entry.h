@@ -20,6 +20,8 @@ struct entry {
     struct diff_range diff;
     const struct entry *parent; /* NULL unless this process has made it */
 
+    struct aim_nearness nearness; /* the campaign writes it whenever it measures the entry */
+
     /* The search writes these. */
     unsigned cycles_late; /* for AFL's energy rule */
     double fuzz_runs;     /* the time that havoc has spent on it, in typical runs */

@@ -8,6 +8,11 @@
 #define FRONT_FILE     "pareto.csv"
 #define JOURNAL_FILE   ".journal"
 
+/* Each line has one of the prefixes, and an aim. */
+#define AIMS_FILE          "aims.txt"
+#define AIM_REACHED_PREFIX "reached "
+#define AIM_MISSED_PREFIX  "missed "
+
 /* Where AFL++ puts the results of a run without -M or -S. */
 #define AFLPP_INSTANCE "default"
 

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/stop.h"
 #include "base/time_share.h"
 #include "config.h"
@@ -98,6 +99,27 @@ struct objective_names executor_declared_objectives(const struct executor *execu
 void executor_pursue(struct executor *executor, const struct objective_names *names)
 {
     executor->target.memory.channel->request.pursued = *names;
+}
+
+struct name_list executor_loaded_files(const struct executor *executor)
+{
+    const struct loaded_files *files = &executor->target.memory.channel->live.files;
+    struct name_list paths = { 0 };
+    uint32_t count = files->count;
+    if (count > LOADED_FILES_MAX)
+        log_warning("Only the first %u instrumented libraries are known.", LOADED_FILES_MAX);
+    for (uint32_t i = 0; i < MIN(count, LOADED_FILES_MAX); i++) {
+        char *path = text_format("%.*s", PATH_MAX, files->paths[i]);
+        if (*path && !name_list_has(&paths, path))
+            name_list_add(&paths, path);
+        free(path);
+    }
+    return paths;
+}
+
+const struct chunk_table *executor_chunks(const struct executor *executor)
+{
+    return &executor->target.memory.channel->response.chunks;
 }
 
 struct batch *executor_deaths(struct executor *executor)

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/folder.h"
 #include "executor/batch.h"
 #include "executor/target_config.h"
 #include "protocol/seen.h"
@@ -35,6 +36,11 @@ struct objective_names executor_declared_objectives(const struct executor *execu
 
 /* Says which of them the counters from COUNTER_FIRST_OWN on are to follow. */
 void executor_pursue(struct executor *executor, const struct objective_names *names);
+
+/* The programs and libraries with our runtime that the target has loaded so far, each once, to be
+ * freed; and where their counters are, which the target can overwrite. */
+struct name_list executor_loaded_files(const struct executor *executor);
+const struct chunk_table *executor_chunks(const struct executor *executor);
 
 /* The runs that have died during checks, the executor's own or a batch with is_check. They may
  * never die again, so deal with them after each batch, and then clear this one. */

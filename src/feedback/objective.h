@@ -27,6 +27,7 @@ struct objective {
     const char *unit;
     const char *record_key; /* in the statistics; the name of a program's own is added to it */
     enum counter counter;
+    uint64_t (*measure)(const struct run_result *run); /* in its place, unless NULL */
 
     /* The value is 1 / counter. The best entry is then nearly always one that the program refuses
      * at once, so it is not worked on or kept as it is. */

@@ -11,7 +11,7 @@
 #define SEPARATORS      ",+"
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-extern const struct objective stack_objective, cmp_objective, headroom_objective;
+extern const struct objective stack_objective, cmp_objective, headroom_objective, aim_objective;
 
 /* Add new rows at the end: rounds.csv and the state file of format 1 have these in this order. */
 static const struct objective *const built_in[] = {
@@ -23,6 +23,7 @@ static const struct objective *const built_in[] = {
     &(const struct objective){ "work", "steps", "max_work", COUNTER_WORK,
                                .record_step = RECORD_STEP, .records_are_slow = true },
     &headroom_objective,
+    &aim_objective,
 };
 
 /* Programs were free to use the names of the rows from here on, so theirs come first. */
@@ -57,8 +58,9 @@ struct objective_values objectives_of_run(const struct run_result *run)
 {
     struct objective_values values = { 0 };
     for (unsigned i = 0; i < objective_count(); i++) {
-        uint64_t counter = run->counters[objective_at(i)->counter];
-        values.value[i] = objective_at(i)->is_inverse
+        const struct objective *row = objective_at(i);
+        uint64_t counter = row->measure ? row->measure(run) : run->counters[row->counter];
+        values.value[i] = row->is_inverse
                               ? 1.0 / (double)(counter > 0 ? counter : MAX(run->duration_ns, 1))
                               : (double)(int64_t)counter;
     }

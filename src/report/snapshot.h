@@ -95,6 +95,8 @@ struct snapshot {
     struct fault_figures crashes;
     struct fault_figures hangs;
     uint64_t unconfirmed_crashes; /* saved apart, as they did not repeat in a fresh process */
+    uint64_t aims_total;
+    uint64_t aims_reached;
     struct bandit_figures bandit;
     struct nic_figures nic;
     struct target_figures target;

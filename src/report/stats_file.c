@@ -191,6 +191,8 @@ static const struct stat_row rows[] = {
     { "visits", NUMBER(now.bandit.visits) },
     { "clamped_visits", NUMBER(now.bandit.clamped_visits) },
     { "pareto_size", NUMBER(now.queue.pareto) },
+    { "aims_total", NUMBER(now.aims_total) },
+    { "aims_reached", NUMBER(now.aims_reached) },
     { "nic_runs", NUMBER(now.nic.starts) },
     { "nic_execs", NUMBER(now.nic.runs) },
     { "nic_finds", NUMBER(now.nic.finds) },

@@ -11,6 +11,7 @@
 #include "corpus/instances.h"
 #include "corpus/layout.h"
 #include "corpus/stats_reader.h"
+#include "report/aim_summary.h"
 
 static void write_figures(struct json *json, const struct name_list *instances)
 {
@@ -41,6 +42,15 @@ static void write_findings(struct json *json, const struct name_list *instances,
     name_list_free(&paths);
 }
 
+static void write_aims(struct json *json, const struct name_list *instances)
+{
+    struct aim_summary aims = aim_summary_of(instances);
+    json_integer(json, "aims_total", aims.total);
+    json_integer(json, "aims_reached", aims.total - aims.missed.count);
+    json_texts(json, "aims_missed", aims.missed.names, aims.missed.count);
+    name_list_free(&aims.missed);
+}
+
 static void write_summary(struct json *json, const struct name_list *instances, int status,
                           const struct error *err)
 {
@@ -51,6 +61,7 @@ static void write_summary(struct json *json, const struct name_list *instances, 
     json_text(json, "error", status == EXIT_FAILURE ? err->headline : NULL);
     json_text(json, "error_cause", status == EXIT_FAILURE ? err->cause : NULL);
     write_figures(json, instances);
+    write_aims(json, instances);
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         write_findings(json, instances, kinds[i]);
     json_end_object(json);

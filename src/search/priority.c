@@ -8,9 +8,10 @@
 #include "search/source.h"
 #include "search/yield.h"
 
-extern const struct source source_favourites, source_newest, source_rising_sites;
+extern const struct source source_aimed, source_favourites, source_newest, source_rising_sites;
 
 static const struct source *const sources[] = {
+    &source_aimed,
     &source_favourites,
     &source_newest,
     &source_rising_sites,
@@ -85,9 +86,13 @@ struct choice priority_choose(struct priority *priority, const struct queue *que
         for (size_t next = priority->entries_seen; sources[i]->on_add && next < queue->count;
              next++)
             sources[i]->on_add(priority->states[i], queue->entries[next]);
+    }
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
         ranking.kinds = priority->kinds[i];
         memset(ranking.rates, 0, sizeof ranking.rates);
         sources[i]->offer(priority->states[i], &queue->favoured, &ranking.offers);
+        if (sources[i]->excludes_later && ranking.first.entry)
+            break;
     }
     priority->entries_seen = queue->count;
     return ranking.first;

@@ -20,6 +20,8 @@ struct source {
 
     /* Calls offers->take for each of its entries. Its cost must not grow with the queue. */
     void (*offer)(void *state, const struct favoured *favoured, struct offers *offers);
+
+    bool excludes_later; /* in a choice to which it offers anything */
 };
 
 #endif

@@ -33,6 +33,8 @@ static bool check_blind_fuzzing(const struct settings *settings, struct error *e
                         instrument);
     if (settings->crash_exploration)
         return conflict(err, "-C is guided by coverage, which -n does without", instrument);
+    if (settings->aims.is_given)
+        return conflict(err, "--aim is guided by coverage, which -n does without", instrument);
     if (target->qemu)
         return conflict(err, "-Q records coverage, which -n does without", "drop one of them");
     if (target->dumb_fork_server && target->no_fork_server)

@@ -10,6 +10,7 @@
 
 #include "base/options.h"
 #include "executor/target_options.h"
+#include "graph/aim_list.h"
 #include "search/strategy.h"
 
 /* AFL++'s limit for the name after -M or -S, which peers put into file names. */
@@ -120,6 +121,7 @@ struct settings {
     /* --policy, with all that other options change in it. Its bandit has no objectives yet. */
     struct strategy strategy;
     const char *objectives; /* --objectives, which only the program can tell right from wrong */
+    struct aim_list aims;
 
     struct mutation_settings mutation;
     struct sync_settings sync;

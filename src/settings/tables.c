@@ -21,6 +21,13 @@ static bool parse_nothing(const struct option_value *value, struct error *err)
     return true;
 }
 
+static bool parse_aim(const struct option_value *value, struct error *err)
+{
+    if (!*value->text)
+        return option_reject(value, err, "FUNCTION, FILE:LINE or the path of a diff");
+    return aim_list_add(value->field, value->text, err);
+}
+
 #define CAMPAIGN(field) .offset = offsetof(struct settings, field)
 static const struct option_spec campaign_rows[] = {
     { .flag = 'i', .arg = "dir", .parse = parse_path, CAMPAIGN(input), .required = true,
@@ -50,6 +57,10 @@ static const struct option_spec campaign_rows[] = {
       .help = "Run this shell command after each saved crash." },
     { .flag = 'T', .arg = "text", .parse = parse_text, CAMPAIGN(banner),
       .help = "The campaign's title, for the screen and the statistics." },
+    { .name = "aim", .env = "MOBFUZZ_AIM", .arg = "code", .parse = parse_aim, CAMPAIGN(aims),
+      .repeatable = true,
+      .help = "Steer towards a FUNCTION, a FILE:LINE or the lines that a diff changes, and stay "
+              "with the inputs that get there. May be repeated." },
     { .name = "fail-on-crash", .env = "MOBFUZZ_FAIL_ON_CRASH", .parse = parse_switch,
       CAMPAIGN(fail_on_crash),
       .help = "Exit with status 3 if any input crashed the program." },

@@ -67,7 +67,7 @@ is_needed() {
 
 @test "an unknown objective is refused with the program's own names, and creates nothing" {
     run -1 afl-fuzz -i in -o out --objectives queue_length -- "$program" queue
-    [[ $output == *"heap,work,headroom,queue_len,negative"* && ! -e out ]]
+    [[ $output == *"heap,work,headroom,aim,queue_len,negative"* && ! -e out ]]
 }
 
 @test "the macro works in a C++ template in a library, and is nothing under another compiler" {

@@ -56,8 +56,8 @@ static void test_a_bad_list_is_refused_with_the_valid_names(void **state)
     combination parsed;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         assert_false(objectives_choose(lists[i], &declared, &parsed, &err));
-        assert_string_equal(err.remedy,
-                            "one or more of speed,stack,cmp,heap,work,headroom,one,two,three,four");
+        assert_string_equal(
+            err.remedy, "one or more of speed,stack,cmp,heap,work,headroom,aim,one,two,three,four");
     }
     assert_false(objectives_choose("one,two,three,four", &declared, &parsed, &err));
     assert_string_equal(err.headline, "Too many objectives");

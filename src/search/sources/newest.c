@@ -45,4 +45,5 @@ static void offer(void *state, const struct favoured *favoured, struct offers *o
     }
 }
 
-const struct source source_newest = { (HIT_COUNTS + 1) * sizeof(struct ring), on_add, offer };
+const struct source source_newest = { (HIT_COUNTS + 1) * sizeof(struct ring), .on_add = on_add,
+                                      .offer = offer };

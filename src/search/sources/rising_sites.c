@@ -50,4 +50,5 @@ static void offer(void *state, const struct favoured *favoured, struct offers *o
     }
 }
 
-const struct source source_rising_sites = { FOLLOWED_SITES * sizeof(struct site), on_add, offer };
+const struct source source_rising_sites = { FOLLOWED_SITES * sizeof(struct site), .on_add = on_add,
+                                            .offer = offer };

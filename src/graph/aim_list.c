@@ -1,0 +1,154 @@
+#include "graph/aim_list.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#define DIFF_MAX_BYTES (64u << 20)
+#define DIGITS         "0123456789"
+#define UTF8_BOM       "\xef\xbb\xbf"
+
+static void add(struct aim_list *list, struct aim_request request)
+{
+    list->items = memory_grow(list->items, &list->capacity, list->count + 1, sizeof request);
+    list->items[list->count++] = request;
+}
+
+void aim_list_free(struct aim_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i].name);
+    free(list->items);
+    *list = (struct aim_list){ 0 };
+}
+
+/* ---- Diffs ---- */
+
+struct hunk {
+    const char *file;
+    unsigned long line; /* the next one, in the new file */
+    unsigned long old_left;
+    unsigned long new_left;
+    bool is_in_change;
+};
+
+/* git quotes an unusual name as C does. diff puts a tab and a date after each. */
+static const char *read_path(char *text)
+{
+    text[strcspn(text, "\t")] = '\0';
+    if (*text != '"')
+        return text;
+    char *end = text;
+    for (const char *next = text + 1; *next && *next != '"'; next++) {
+        if (*next == '\\' && strspn(next + 1, DIGITS) >= 3) {
+            *end++ = (char)((next[1] - '0') << 6 | (next[2] - '0') << 3 | (next[3] - '0'));
+            next += 3;
+        } else {
+            next += *next == '\\' && next[1];
+            *end++ = *next;
+        }
+    }
+    *end = '\0';
+    return text;
+}
+
+/* Such as "12,3", or "12" for one line. An empty range names the line before it. */
+static char *read_range(char *text, unsigned long *first, unsigned long *count)
+{
+    *first = strtoul(text, &text, 10);
+    *count = *text == ',' ? strtoul(text + 1, &text, 10) : 1;
+    *first += *count == 0;
+    return text;
+}
+
+static void begin_hunk(struct hunk *hunk, char *ranges)
+{
+    ranges = read_range(ranges, &hunk->line, &hunk->old_left);
+    if (starts_with(ranges, " +"))
+        read_range(ranges + strlen(" +"), &hunk->line, &hunk->new_left);
+    hunk->is_in_change = false;
+}
+
+static void read_hunk_line(struct aim_list *list, struct hunk *hunk, char mark)
+{
+    if (mark == '\\') /* "No newline at end of file" */
+        return;
+    bool is_change = mark == '+' || mark == '-';
+    uint32_t line = (uint32_t)hunk->line;
+    if (is_change && !hunk->is_in_change)
+        add(list, (struct aim_request){ AIM_CHANGE, text_copy(hunk->file), line, line });
+    if (mark == '+')
+        list->items[list->count - 1].last_line = line;
+    hunk->is_in_change = is_change;
+    hunk->line += mark != '-';
+    hunk->old_left -= mark != '+' && hunk->old_left > 0;
+    hunk->new_left -= mark != '-' && hunk->new_left > 0;
+}
+
+bool aim_list_add_diff(struct aim_list *list, char *text)
+{
+    text += starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
+    bool is_diff = text[strspn(text, " \r\n")] == '\0';
+    struct hunk hunk = { 0 };
+    for (char *line; (line = strsep(&text, "\n"));) {
+        line[strcspn(line, "\r")] = '\0';
+        if (hunk.old_left > 0 || hunk.new_left > 0)
+            read_hunk_line(list, &hunk, *line);
+        else if (starts_with(line, "+++ "))
+            hunk.file = read_path(line + strlen("+++ "));
+        else if (starts_with(line, "@@ -") && hunk.file)
+            begin_hunk(&hunk, line + strlen("@@ -"));
+        is_diff |= hunk.file || starts_with(line, "diff --git ");
+    }
+    return is_diff;
+}
+
+/* ---- Words ---- */
+
+static bool add_diff_file(struct aim_list *list, const char *path, struct error *err)
+{
+    size_t size;
+    char *text = (char *)file_read(path, DIFF_MAX_BYTES, &size, err);
+    if (!text)
+        return false;
+    bool is_diff = (size == 0 || *text) && aim_list_add_diff(list, text);
+    free(text);
+    if (is_diff)
+        return true;
+    error_set(err, "Bad option value", "%s, which --aim was given, is not a unified diff", path);
+    return error_remedy(err, "save `git diff --no-color` or `diff -u` as UTF-8, or give FUNCTION "
+                             "or FILE:LINE");
+}
+
+/* A column may follow, as in a sanitizer's report. */
+static bool add_line(struct aim_list *list, const char *word)
+{
+    for (const char *colon = word; (colon = strchr(colon, ':')); colon++) {
+        if (colon == word || !isdigit((unsigned char)colon[1]) || colon[strspn(colon, DIGITS ":")])
+            continue;
+        unsigned long number = strtoul(colon + 1, NULL, 10);
+        uint32_t line = number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+        char *file = text_format("%.*s", (int)(colon - word), word);
+        add(list, (struct aim_request){ AIM_LINE, file, line, line });
+        return true;
+    }
+    return false;
+}
+
+bool aim_list_add(struct aim_list *list, const char *word, struct error *err)
+{
+    list->is_given = true;
+    if (add_line(list, word))
+        return true;
+    if (strpbrk(word, "./") && !strstr(word, "operator"))
+        return add_diff_file(list, word, err);
+
+    /* A program or a folder may well have the name of a function. */
+    if (!path_exists(word) || !add_diff_file(list, word, err))
+        add(list, (struct aim_request){ .kind = AIM_FUNCTION, .name = text_copy(word) });
+    return true;
+}

@@ -1,0 +1,66 @@
+/* The entries that have come nearest to an aim, which are those that reach it once any does. The
+ * aims take turns, so one that every input reaches does not starve one that few do. */
+#include "base/numbers.h"
+#include "search/source.h"
+
+#define REMEMBERED 128u
+
+/* One choice in so many is left to the other sources, since the way to an aim may lead through code
+ * that seems far from it. */
+#define CHOICES_PER_FREE_ONE 4u
+
+struct group {
+    uint8_t nearness;
+    struct entry *newest[REMEMBERED];
+    size_t added;
+};
+
+struct aimed {
+    struct group groups[AIM_GROUPS];
+    unsigned turn;
+    unsigned choices;
+};
+
+static void on_add(void *state, struct entry *entry)
+{
+    struct aimed *aimed = state;
+    for (size_t i = 0; i < AIM_GROUPS; i++) {
+        struct group *group = &aimed->groups[i];
+        uint8_t nearness = entry->nearness.of_group[i];
+        if (nearness > group->nearness)
+            *group = (struct group){ .nearness = nearness };
+        if (nearness > 0 && nearness == group->nearness)
+            group->newest[group->added++ % REMEMBERED] = entry;
+    }
+}
+
+static void offer_one(struct offers *offers, struct entry *entry)
+{
+    offers->take(offers, entry, entry->novelty.reasons & KEEP_EDGE ? 2 : entry->favoured);
+}
+
+/* False if no entry has a way to any aim. */
+static bool pass_turn(struct aimed *aimed)
+{
+    for (size_t tries = 0; tries < AIM_GROUPS; tries++) {
+        aimed->turn = (aimed->turn + 1) % AIM_GROUPS;
+        if (aimed->groups[aimed->turn].added > 0)
+            return true;
+    }
+    return false;
+}
+
+static void offer(void *state, const struct favoured *favoured, struct offers *offers)
+{
+    struct aimed *aimed = state;
+    if (++aimed->choices % CHOICES_PER_FREE_ONE == 0 || !pass_turn(aimed))
+        return;
+    const struct group *group = &aimed->groups[aimed->turn];
+    for (size_t i = 0; i < MIN(group->added, REMEMBERED); i++)
+        offer_one(offers, group->newest[i]);
+    for (size_t i = 0; i < favoured->cover_count; i++)
+        if (favoured->cover[i]->nearness.of_group[aimed->turn] == group->nearness)
+            offer_one(offers, favoured->cover[i]);
+}
+
+const struct source source_aimed = { sizeof(struct aimed), on_add, offer, .excludes_later = true };

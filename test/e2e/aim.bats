@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# --aim.
+
+bats_require_minimum_version 1.5.0
+load helpers
+
+setup() {
+    enter_scratch_folder
+    program=$(compile_target aimed -O1)
+    make_seeds in "0123456789abcdef"
+}
+
+# line COMMENT: the number of the line of aimed.c with that comment.
+line() {
+    grep -nF "/* $1 */" "$TARGETS/aimed.c" | cut -d: -f1
+}
+
+# attempt RUNS [OPTION...]
+attempt() {
+    afl-fuzz -i in -o "${OUT:-out}" -s "${SEED:-1}" -E "$@" -- "$program"
+}
+
+@test "work stays on the inputs that reach an aim, though another aim is always reached" {
+    OUT=plain attempt 10000
+    OUT=one attempt 10000 --aim weigh
+    OUT=two attempt 10000 --aim weigh --aim main
+    usual=$(stat_of plain total_crashes)
+    (($(stat_of one total_crashes) > 3 * usual + 30 && $(stat_of two total_crashes) > 2 * usual + 30))
+    [[ $(stat_of one objectives) == speed+stack+cmp+aim ]]
+}
+
+@test "the statistics, the summary and the last lines say which aims were never reached" {
+    run -0 attempt 3000 --summary summary.json --aim weigh --aim "targets/aimed.c:$(line never)" \
+        --aim "aimed.c:$(line 'no code'):7"
+    [[ $output == *"Aims reached: 2 of 3."*"Never reached: targets/aimed.c:$(line never)" ]]
+    [[ $(stat_of out aims_total) == 3 && $(stat_of out aims_reached) == 2 ]]
+    [[ $(json 'j["aims_missed"]' <summary.json) == "['targets/aimed.c:$(line never)']" ]]
+    grep -x "reached aimed.c:$(line always)" out/aims.txt
+
+    afl-fuzz -i - -o out -E 500 -- "$program"
+    [[ ! -e out/aims.txt && $(stat_of out aims_total) == 0 ]]
+}
+
+@test "a diff aims at its lines with code, also from a pipe and with -j" {
+    mkdir a b
+    cp "$TARGETS/aimed.c" b
+    sed '1d; /rare/d; /never/s/abort/exit/' b/aimed.c >a/aimed.c
+    echo news >b/README
+    attempt 3000 -j 2 --summary summary.json --aim <(diff -ruN a b | sed 's/$/\r/')
+    [[ $(json 'j["aims_total"], j["aims_missed"]' <summary.json) == "(2, ['aimed.c:$(line never)'])" ]]
+}
+
+@test "a diff that changes no code is a warning, and a file that is no diff an error" {
+    : >empty.diff
+    run -0 attempt 100 --aim empty.diff
+    [[ $output == *"nothing to aim at"* && $(stat_of out objectives) == speed+stack+cmp ]]
+    run -1 attempt 100 --aim "$TARGETS/aimed.c"
+    [[ $output == *"not a unified diff"* ]]
+    run -1 attempt 100 --objectives aim
+    [[ $output == *"add --aim"* ]]
+}
+
+@test "a name that matches nothing is an error with the nearest ones, and clears nothing" {
+    attempt 100
+    run -1 attempt 100 --aim wiegh
+    [[ $output == *"no instrumented function 'wiegh'"*"nearest names are weigh, main"* ]]
+    run -1 attempt 100 --aim amied.c:12
+    [[ $output == *"nearest names are $TARGETS/aimed.c"* ]]
+    run -1 attempt 100 --aim aimed.c:900
+    [[ $output == *"nearest line with code is"* ]]
+    [[ $(stat_of out execs_done) == 100 ]]
+}
+
+@test "a C++ function is named with or without its scopes, and reached through its vtable" {
+    cat >shapes.cc <<'END'
+#include <cstdio>
+namespace art {
+struct Shape { virtual void draw() { puts("shape"); } };
+template <int N> struct Star : Shape { void draw() override { printf("%d", N); } };
+}
+int main(int n, char **) { (n > 1 ? new art::Star<5> : new art::Shape)->draw(); }
+END
+    afl-clang-fast++ -O0 shapes.cc -o shapes
+    program=./shapes
+    attempt 20 --aim Star::draw
+    grep -x 'missed Star::draw' out/aims.txt
+    (($(stat_of out max_nearness) > 0))
+    attempt 20 --aim Star::draw --aim art::Shape::draw --aim draw
+    [[ $(stat_of out aims_reached) == 2 ]]
+}
+
+@test "exactly the lines that ran count as reached, in random programs" {
+    for seed in 1 2 3; do
+        python3 "$ROOT/test/e2e/random_program.py" $seed >random.c
+        diff -u /dev/null random.c >all.diff || true
+        for level in -O0 -O2; do
+            afl-clang-fast $level random.c -o random
+            afl-fuzz -i in -o out -E 20 --aim all.diff -- ./random
+            grep -n '^MARK' random.c | cut -d: -f1 | sort >marked
+            sed -n 's/^reached random.c://p' out/aims.txt | sort | comm -12 - marked >claimed
+            ./random | sort | diff - claimed
+            (($(wc -l <claimed) > 0 && $(wc -l <claimed) < $(wc -l <marked)))
+        done
+    done
+}
