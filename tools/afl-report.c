@@ -1,4 +1,4 @@
-/* afl-report: writes one self-contained web page about a campaign. */
+/* afl-report: writes one self-contained web page about a campaign, or prints where it is stuck. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,15 +8,22 @@
 #include "base/result_file.h"
 #include "base/stop.h"
 #include "corpus/instances.h"
+#include "tools/blockers/blockers.h"
+#include "tools/blockers/describe.h"
+#include "tools/page/blockers_view.h"
 #include "tools/page/page.h"
 #include "tools/page/source_view.h"
 #include "tools/running/command_line.h"
+
+#define USUAL_BLOCKERS 10
 
 struct settings {
     const char *output;
     const char *coverage_build;
     struct path_list sources;
     bool no_triage;
+    bool only_blockers;
+    uint32_t blocker_count;
 };
 
 /* clang-format off */
@@ -29,7 +36,11 @@ static const struct option_spec rows[] = {
     { .name = "source", .arg = "path", FIELD(sources, parse_path_list), .repeatable = true,
       .help = "Show only this source file or folder. May be repeated." },
     { .name = "no-triage", FIELD(no_triage, parse_switch),
-      .help = "List the crashes without running them." },
+      .help = "List the crashes without running them, and leave out the blockers." },
+    { .name = "blockers", FIELD(only_blockers, parse_switch),
+      .help = "Instead of a page, print the branches at which the campaign is stuck." },
+    { .name = "top", .arg = "n", FIELD(blocker_count, parse_u32), .min = 1, .max = 1000,
+      .help = "Explain this many blockers. Default: 10." },
 };
 /* clang-format on */
 
@@ -47,7 +58,8 @@ static bool find_paths(struct paths *paths, const struct settings *settings,
 {
     paths->folder = path_absolute(options->folder);
     if (!settings->output)
-        paths->output = path_join(paths->folder, "report.html");
+        paths->output =
+            settings->only_blockers ? text_copy("-") : path_join(paths->folder, "report.html");
     else
         paths->output =
             strcmp(settings->output, "-") == 0 ? text_copy("-") : path_absolute(settings->output);
@@ -77,6 +89,29 @@ static bool add_bugs(FILE *page, struct triage *triage, const struct paths *path
     return true;
 }
 
+static bool find_blockers(struct blockers *blockers, const struct setup *setup,
+                          const struct settings *settings, const struct triage_options *options,
+                          struct error *err)
+{
+    return blockers_find(blockers, setup, options->timeout.given ? options->timeout.ms : 0,
+                         settings->blocker_count, err);
+}
+
+/* Many programs have no graph, such as those that AFL++ built. Fails only for a stop signal. */
+static bool add_blockers(FILE *page, const struct setup *setup, const struct settings *settings,
+                         const struct triage_options *options, struct error *err)
+{
+    struct blockers blockers;
+    if (find_blockers(&blockers, setup, settings, options, err)) {
+        blockers_view_write(page, &blockers);
+    } else if (!stop_requested()) {
+        log_warning("The page has no blockers: %s", err->cause);
+        blockers_view_write_absent(page, err);
+    }
+    blockers_free(&blockers);
+    return !stop_requested();
+}
+
 enum completeness { PAGE_USELESS, PAGE_PARTIAL, PAGE_WHOLE };
 
 /* Fills err unless the page is whole. */
@@ -93,7 +128,8 @@ static enum completeness write_page(FILE *page, const struct settings *settings,
         ok = setup_read(&triage.setup, options, err);
         page_add_unsorted_crashes(page, &paths->instances, "--no-triage was given");
     } else {
-        ok = add_bugs(page, &triage, paths, options, err);
+        ok = add_bugs(page, &triage, paths, options, err) &&
+             add_blockers(page, &triage.setup, settings, options, err);
     }
     if (ok) {
         bool is_whole =
@@ -110,18 +146,36 @@ static enum completeness write_page(FILE *page, const struct settings *settings,
     return completeness;
 }
 
+static enum completeness write_blockers(FILE *out, const struct settings *settings,
+                                        const struct triage_options *options, struct error *err)
+{
+    if (settings->coverage_build || settings->sources.count > 0 || settings->no_triage)
+        log_warning("--coverage, --source and --no-triage are ignored: they are for the page.");
+    struct setup setup = { 0 };
+    struct blockers blockers = { 0 };
+    bool ok = setup_read(&setup, options, err) &&
+              find_blockers(&blockers, &setup, settings, options, err);
+    if (ok)
+        blockers_print(&blockers, out);
+    blockers_free(&blockers);
+    setup_free(&setup);
+    return ok ? PAGE_WHOLE : PAGE_USELESS;
+}
+
 static bool report(const struct settings *settings, const struct triage_options *options,
                    struct error *err)
 {
     struct paths paths = { 0 };
     struct text_stream page;
     text_stream_begin(&page);
-    enum completeness completeness = find_paths(&paths, settings, options, err)
-                                         ? write_page(page.out, settings, &paths, options, err)
-                                         : PAGE_USELESS;
+    enum completeness completeness = PAGE_USELESS;
+    if (find_paths(&paths, settings, options, err))
+        completeness = settings->only_blockers
+                           ? write_blockers(page.out, settings, options, err)
+                           : write_page(page.out, settings, &paths, options, err);
     char *html = text_stream_end(&page);
     bool ok = completeness != PAGE_USELESS && write_result(paths.output, html, page.size, err);
-    if (ok)
+    if (ok && !settings->only_blockers)
         log_success("Open '%s' in a browser.", paths.output);
 
     free(html);
@@ -135,7 +189,7 @@ static bool report(const struct settings *settings, const struct triage_options 
 
 int main(int argc, char **argv)
 {
-    struct settings settings = { 0 };
+    struct settings settings = { .blocker_count = USUAL_BLOCKERS };
     struct triage_options options = triage_options_default();
     const struct option_table tables[] = { { "Options", rows, COUNT_OF(rows), &settings },
                                            triage_options_table(&options),
@@ -143,8 +197,9 @@ int main(int argc, char **argv)
     const struct command_spec command = {
         .name = "afl-report",
         .usage = "[options] output_dir [-- program [arguments]]",
-        .summary = "Writes one web page about a campaign: its bugs as afl-triage finds them, its "
-                   "coverage, speed and objectives over time, and advice. Needs gnuplot.",
+        .summary =
+            "Writes one web page about a campaign: its bugs as afl-triage finds them, where "
+            "it is stuck, its coverage, speed and objectives over time, and advice. Needs gnuplot.",
         .tables = tables,
         .table_count = COUNT_OF(tables),
         .operand = "a program to run",

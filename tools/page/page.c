@@ -38,6 +38,17 @@ static const char head[] =
     "iframe { width: 100%; height: 80vh; border: 1px solid #ccc }\n"
     ".advice { background: #fff6dc; border-left: 4px solid #e6a700; padding: .6em 1em }\n"
     ".legend span { padding: .1em .5em; display: inline-block }\n"
+    "dl { display: grid; grid-template-columns: max-content 1fr; gap: .2em 1em; margin: 0 0 1.5em "
+    "}\n"
+    "dt { color: #555 }\n"
+    "dd { margin: 0 }\n"
+    ".source { padding: 0; tab-size: 4 }\n"
+    ".source code { display: table; min-width: 100% }\n"
+    ".source span { display: block }\n"
+    ".source i { font-style: normal; color: #555; user-select: none }\n"
+    ".reached { background: #dff0e0 }\n"
+    ".missed { background: #fbdedb }\n"
+    ".branch { background: #ffe48a; font-weight: bold }\n"
     ".bar { background: #0072b2; height: .7em }\n"
     "</style>\n";
 

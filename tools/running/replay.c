@@ -95,7 +95,7 @@ bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
     batch->timeout_ms = replay->timeout_ms;
     batch->fresh = replay->fresh;
     for (size_t i = 0; i < batch->count; i++)
-        batch->runs[i].flags |= RUN_WANT_TRACE;
+        batch->runs[i].flags |= RUN_WANT_TRACE | replay->run_flags;
     if (!run_to_the_end(replay, batch, err))
         return false;
 

@@ -19,6 +19,7 @@ struct replay {
     bool trusts_crashes; /* one that needed the inputs before it counts too */
     bool repeats_deaths; /* under a reset not asked for by name; one that stays unfresh is kept */
     bool has_checked_input_file;
+    unsigned run_flags; /* for every run, besides RUN_WANT_TRACE */
     struct progress progress;
 };
 
