@@ -39,7 +39,10 @@ HOOKS := $(call objects_of,runtime,llvm_mode/runtime/sancov*.c)
 HIDDEN_HOOKS := $(call objects_of,library,llvm_mode/runtime/sancov*.c)
 MAIN := $(call objects_of,harness,llvm_mode/harness/main.c)
 LIBFUZZER_MAIN := $(MAIN:%.o=%_libfuzzer.o)
-HARNESS := $(filter-out $(MAIN),$(call objects_of,harness,llvm_mode/harness/*.c \
+OPERATORS := $(call objects_of,harness,llvm_mode/harness/operators.c src/mutate/*operator[s_]*.c \
+    $(patsubst %,src/mutate/%.c,dictionary floats havoc integers offsets places replacement) \
+    $(patsubst %,src/base/%.c,diff_range error log memory))
+HARNESS := $(filter-out $(MAIN) $(OPERATORS),$(call objects_of,harness,llvm_mode/harness/*.c \
     protocol/libfuzzer.c protocol/resident.c protocol/syscall.c))
 
 include names.mk
@@ -111,14 +114,17 @@ $(PRODUCTS)/afl-llvm-rt.o $(PRODUCTS)/afl-llvm-rt-shared.o:
 	$(OBJCOPY) --wildcard --keep-global-symbol='__*' $(OBJECTS)/$(@F) $@
 
 $(OBJECTS)/harness_driver.o: $(HARNESS)
+$(OBJECTS)/harness_operators.o: $(OPERATORS)
+$(OBJECTS)/harness_driver.o $(OBJECTS)/harness_operators.o:
 	$(LD) -r $^ -o $@
 	$(OBJCOPY) --wildcard --keep-global-symbol='__*' --keep-global-symbol='LLVMFuzzer*' $@
 
 $(PRODUCTS)/libAFLDriver.a: $(MAIN)
 $(PRODUCTS)/libFuzzingEngine.a: $(LIBFUZZER_MAIN)
-$(PRODUCTS)/libAFLDriver.a $(PRODUCTS)/libFuzzingEngine.a: $(OBJECTS)/harness_driver.o
+$(PRODUCTS)/libAFLDriver.a $(PRODUCTS)/libFuzzingEngine.a: $(OBJECTS)/harness_driver.o \
+    $(OBJECTS)/harness_operators.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 -include $(patsubst %.o,%.d,$(BASE) $(ASSEMBLER) $(DRIVER) $(PASS) $(RUNTIME) $(HIDDEN_HOOKS) \
-    $(HARNESS) $(MAIN) $(LIBFUZZER_MAIN))
+    $(HARNESS) $(OPERATORS) $(MAIN) $(LIBFUZZER_MAIN))

@@ -1,8 +1,8 @@
 /* How the fuzzer calls a harness's LLVMFuzzerCustomMutator and LLVMFuzzerCustomCrossOver.
  *
- * It starts the harness once more, with a stream socket, and that process runs no inputs. Each
- * message is a header, `size` bytes and then `other_size` bytes. Every question gets one ANSWER.
- * While it works on one, the harness may ask its own: that is LLVMFuzzerMutate. */
+ * It starts the harness once more, with a stream socket, and that process runs no inputs. A message
+ * is a header, `size` bytes and then `other_size` bytes. One that asks for mutants gets `count` of
+ * them, since a hand-off costs more than a mutation: each as a 32-bit size and its bytes. */
 #ifndef MOBFUZZ_PROTOCOL_HARNESS_MUTATOR_H
 #define MOBFUZZ_PROTOCOL_HARNESS_MUTATOR_H
 
@@ -16,37 +16,40 @@
 /* Names the socket's descriptor. */
 #define MUTATOR_VARIABLE "__MOBFUZZ_MUTATOR_FD"
 
-/* The first two are also bits, for saying which a harness has. */
-enum mutator_message_kind { MESSAGE_MUTATE = 1, MESSAGE_CROSS_OVER = 2, MESSAGE_ANSWER = 4 };
+/* What a harness has. */
+enum { HARNESS_MUTATES = 1, HARNESS_CROSSES = 2, HARNESS_USES_OPERATORS = 4 };
 
+enum mutator_message_kind {
+    MESSAGE_MUTANTS, /* of the first bytes; the others are for crossing over, and may be none */
+
+    /* For LLVMFuzzerMutate: an array of struct token or struct operand_pair, in place of the last.
+     */
+    MESSAGE_USER_TOKENS,
+    MESSAGE_CONSTANTS,
+    MESSAGE_LEARNED_TOKENS,
+    MESSAGE_COMPARISONS,
+    MESSAGE_KIND_COUNT
+};
+
+/* No size is above INPUT_MAX_BYTES. */
 struct mutator_message {
     uint32_t kind;
     uint32_t size;
-    uint32_t other_size; /* of a crossover's second parent */
-    uint32_t max_size;   /* of the answer */
+    uint32_t other_size;
+    uint32_t max_size; /* of a mutant */
+    uint32_t count;
     uint32_t seed;
 };
 
-/* One call, so that the other side wakes once. It bypasses libc, as MSan would object to bytes
- * that a mutator has left unset. */
-static inline bool mutator_send(int fd, struct mutator_message message, const uint8_t *bytes,
-                                const uint8_t *other)
+/* This bypasses libc, as MSan would object to bytes that a mutator has left unset. */
+static inline bool mutator_send(int fd, const void *bytes, size_t size)
 {
-    struct iovec parts[] = { { &message, sizeof message },
-                             { (void *)bytes, message.size },
-                             { (void *)other, message.other_size } };
-    struct msghdr all = { .msg_iov = parts, .msg_iovlen = 3 };
-    while (all.msg_iovlen > 0) {
-        long sent = sys_call(SYS_sendmsg, fd, &all, MSG_NOSIGNAL);
-        if (sent == -EINTR)
-            continue;
-        if (sent < 0)
+    for (size_t done = 0; done < size;) {
+        long count =
+            sys_call(SYS_sendto, fd, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (count < 0 && count != -EINTR)
             return false;
-        for (; all.msg_iovlen > 0 && (size_t)sent >= all.msg_iov->iov_len; all.msg_iovlen--)
-            sent -= (long)all.msg_iov++->iov_len;
-        if (all.msg_iovlen > 0)
-            *all.msg_iov = (struct iovec){ (char *)all.msg_iov->iov_base + sent,
-                                           all.msg_iov->iov_len - (size_t)sent };
+        done += count > 0 ? (size_t)count : 0;
     }
     return true;
 }

@@ -12,9 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define FRAMES_MAX 32
+#define FRAMES_MAX 40
 
-void __sanitizer_print_stack_trace(void) __attribute__((weak));
+void __sanitizer_symbolize_pc(void *return_address, const char *format, char *out, size_t room)
+    __attribute__((weak));
 
 struct frame {
     uintptr_t address;
@@ -85,24 +86,36 @@ static void print_frame(int fd, int number, uintptr_t address, bool wants_names)
         dprintf(fd, " (%s+0x%" PRIxPTR ")\n", path, frame.offset);
 }
 
-void backtrace_print(int fd)
+/* The sanitizer gives a text for each function that was inlined here. Returns the next number. */
+static int print_by_sanitizer(int fd, int number, void *return_address)
 {
-    if (__sanitizer_print_stack_trace) {
-        __sanitizer_print_stack_trace();
-        return;
-    }
+    static char texts[8192];
+    __sanitizer_symbolize_pc(return_address, "%p %F %L", texts, sizeof texts);
+    for (const char *text = texts; text < texts + sizeof texts && *text; text += strlen(text) + 1)
+        dprintf(fd, "    #%d %s\n", number++, text);
+    return number;
+}
+
+void backtrace_print(int fd, const void *first)
+{
     /* Where libFuzzer's stacks come from, in a build that names no sanitizer. */
     const char *options = getenv("UBSAN_OPTIONS");
     bool wants_names = !options || !strstr(options, "symbolize=0");
     void *frames[FRAMES_MAX];
     int count = backtrace(frames, FRAMES_MAX);
-    for (int i = 0; i < count; i++)
-        print_frame(fd, i, (uintptr_t)frames[i] - 1, wants_names);
+    int start = count - 1;
+    while (start > 0 && frames[start] != first)
+        start--;
+    for (int i = start, number = 0; i >= 0 && i < count; i++) {
+        if (__sanitizer_symbolize_pc)
+            number = print_by_sanitizer(fd, number, frames[i]);
+        else
+            print_frame(fd, number++, (uintptr_t)frames[i] - 1, wants_names);
+    }
 }
 
 void backtrace_prepare(void)
 {
     void *frame;
-    if (!__sanitizer_print_stack_trace)
-        backtrace(&frame, 1);
+    backtrace(&frame, 1);
 }

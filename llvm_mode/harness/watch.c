@@ -74,6 +74,7 @@ static bool begin_report(void)
     return true;
 }
 
+#define CALLER               __builtin_return_address(0)
 #define SAY(...)             dprintf(output_report_fd, __VA_ARGS__)
 #define SAY_ERROR(text, ...) SAY("==%d== ERROR: libFuzzer: " text "\n", getpid(), __VA_ARGS__)
 
@@ -82,9 +83,9 @@ static _Noreturn void leave(int status)
     _exit(watch.is_under_fuzzer ? status : libfuzzer_exit_status(watch.flags, status));
 }
 
-static _Noreturn void end_report(const char *summary, int status)
+static _Noreturn void end_report(const char *summary, int status, const void *caller)
 {
-    backtrace_print(output_report_fd);
+    backtrace_print(output_report_fd, caller);
     SAY("SUMMARY: libFuzzer: %s\n", summary);
     leave(status);
 }
@@ -97,9 +98,10 @@ static void on_deadly_signal(int number)
         raise(number);
         return;
     }
-    SAY_ERROR("deadly signal %d", number);
+    SAY_ERROR("%s", "deadly signal");
+    SAY("INFO: it was signal %d.\n", number);
     bool is_ours = number != SIGSEGV && number != SIGBUS && number != SIGFPE;
-    end_report("deadly signal", is_ours ? REPORTED_ERROR : EXIT_FAILURE);
+    end_report("deadly signal", is_ours ? REPORTED_ERROR : EXIT_FAILURE, CALLER);
 }
 
 static void on_alarm(int number)
@@ -109,7 +111,7 @@ static void on_alarm(int number)
         return;
     SAY("ALARM: working on the last Unit for %" PRId64 " seconds\n", watch.flags->timeout);
     SAY_ERROR("timeout after %" PRId64 " seconds", watch.flags->timeout);
-    end_report("timeout", REPORTED_TIMEOUT);
+    end_report("timeout", REPORTED_TIMEOUT, CALLER);
 }
 
 static void on_process_exit(void)
@@ -117,7 +119,7 @@ static void on_process_exit(void)
     if (!watch.is_running || getpid() != watch.process || !begin_report())
         return;
     SAY_ERROR("%s", "fuzz target exited");
-    end_report("fuzz target exited", REPORTED_ERROR);
+    end_report("fuzz target exited", REPORTED_ERROR, CALLER);
 }
 
 static void on_malloc(const volatile void *block, size_t size)
@@ -128,7 +130,7 @@ static void on_malloc(const volatile void *block, size_t size)
         return;
     SAY_ERROR("out-of-memory (malloc(%zu))", size);
     SAY("   -malloc_limit_mb sets the limit, or else -rss_limit_mb.\n");
-    end_report("out-of-memory", REPORTED_MEMORY);
+    end_report("out-of-memory", REPORTED_MEMORY, CALLER);
 }
 
 static void on_free(const volatile void *block)

@@ -35,7 +35,7 @@ void mutators_add_harness(struct mutators *mutators, const struct settings *sett
     enum harness_mutator_use use = settings->mutation.harness_mutator;
     if (!kinds || use == HARNESS_MUTATOR_OFF)
         return;
-    mutators->harness = harness_mutator_open(&settings->target, kinds, &mutators->havoc);
+    mutators->harness = harness_mutator_open(&settings->target, kinds);
     bool mutates = harness_mutator_mutates(mutators->harness);
     mutators->has_only_harness = mutates && use == HARNESS_MUTATOR_ONLY;
     log_success("Using the harness's %s.",

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,21 +13,7 @@
 #include "base/stop.h"
 #include "config.h"
 #include "executor/word_list.h"
-#include "mutate/replacement.h"
 #include "protocol/harness_mutator.h"
-
-/* Of the mutants, if the harness has both functions. */
-#define CROSS_OVER_PERCENT 25
-
-/* How often a mutant is mutated once more. */
-#define AGAIN_PERCENT 30
-
-/* How often LLVMFuzzerMutate tries to solve a comparison, and how many it looks at for that. */
-#define SOLVE_PERCENT 25
-#define SOLVE_TRIES   4
-
-/* How often its data is kept, for later calls to take blocks from. */
-#define KEEP_SOURCE_PERCENT 10
 
 #define DEATHS_IN_A_ROW_MAX 16
 
@@ -37,32 +22,18 @@ struct harness_mutator {
     uint32_t kinds;
     pid_t process; /* or 0 */
     int socket_fd;
+    unsigned mutants_owed;
+    bool has_user_tokens; /* which never change */
     unsigned deaths_in_a_row;
     bool has_told_of_death;
-
-    /* For LLVMFuzzerMutate. */
-    struct havoc havoc;
-    struct input data;
-    uint8_t *solved;
-    struct input source;
-    struct comparisons comparisons;
 };
 
-struct harness_mutator *harness_mutator_open(const struct target_config *target, uint32_t kinds,
-                                             const struct havoc *havoc)
+struct harness_mutator *harness_mutator_open(const struct target_config *target, uint32_t kinds)
 {
     struct harness_mutator *harness = memory_alloc(1, sizeof *harness);
-    *harness = (struct harness_mutator){ .target = *target,
-                                         .kinds = kinds,
-                                         .havoc = *havoc,
-                                         .data.bytes = memory_alloc(INPUT_MAX_BYTES, 1),
-                                         .solved = memory_alloc(INPUT_MAX_BYTES, 1),
-                                         .source.bytes = memory_alloc(INPUT_MAX_BYTES, 1) };
-    harness->havoc.mutator.min_size = 1;
+    *harness = (struct harness_mutator){ .target = *target, .kinds = kinds };
     return harness;
 }
-
-/* ---- The process ---- */
 
 static bool spawn(struct harness_mutator *harness, int its_fd)
 {
@@ -117,159 +88,113 @@ static void stop(struct harness_mutator *harness)
     waitpid(harness->process, NULL, 0);
     close(harness->socket_fd);
     harness->process = 0;
+    harness->mutants_owed = 0;
+    harness->has_user_tokens = false;
 }
 
 void harness_mutator_close(struct harness_mutator *harness)
 {
-    if (!harness)
-        return;
-    stop(harness);
-    free((void *)harness->comparisons.items);
-    free(harness->source.bytes);
-    free(harness->solved);
-    free(harness->data.bytes);
+    if (harness)
+        stop(harness);
     free(harness);
-}
-
-/* ---- LLVMFuzzerMutate ---- */
-
-void harness_mutator_aim(struct harness_mutator *harness, struct comparisons comparisons)
-{
-    free((void *)harness->comparisons.items);
-    harness->comparisons = comparisons;
-    harness->comparisons.items =
-        memory_copy(comparisons.items, comparisons.count * sizeof *comparisons.items);
-}
-
-static bool solve_comparison(struct harness_mutator *harness)
-{
-    struct rng *rng = harness->havoc.mutator.rng;
-    struct input *data = &harness->data;
-    const struct operand_pair *pair =
-        &harness->comparisons.items[rng_below(rng, harness->comparisons.count)];
-    bool has_constant =
-        pair->kind == COMPARISON_CONSTANT || pair->kind == COMPARISON_FLOAT_CONSTANT;
-    bool seeks_left = has_constant || rng_below(rng, 2);
-    const struct sighting seen = { data->bytes, seeks_left ? &pair->left : &pair->right };
-    struct places places = places_find(&(struct operand_search){ .kind = pair->kind,
-                                                                 .input_size = data->size,
-                                                                 .original = seen,
-                                                                 .colorized = seen,
-                                                                 .max_places = GUESS_MAX_PLACES },
-                                       rng);
-    if (places.count == 0)
-        return false;
-
-    struct replacement ways[REPLACEMENTS_PER_PLACE];
-    size_t count = replacements_for(&places.items[rng_below(rng, places.count)],
-                                    seeks_left ? &pair->right : &pair->left, data->size, ways);
-    struct replacement *way = &ways[count ? rng_below(rng, count) : 0];
-    struct input solved = { .bytes = harness->solved };
-    if (count == 0 || !replacement_reduce(way, data->bytes) ||
-        !replacement_apply(way, data, &solved, &harness->havoc.mutator))
-        return false;
-    harness->solved = data->bytes;
-    *data = solved;
-    return true;
-}
-
-static void mutate_data(struct harness_mutator *harness, size_t max_size)
-{
-    struct mutator *mutator = &harness->havoc.mutator;
-    struct input *data = &harness->data;
-    mutator->max_size = max_size;
-    if (rng_chance(mutator->rng, KEEP_SOURCE_PERCENT))
-        input_load(&harness->source, data->bytes, data->size, mutator);
-    mutator->source = harness->source.bytes;
-    mutator->source_size = harness->source.size;
-
-    bool solves =
-        data->size > 0 && harness->comparisons.count > 0 && rng_chance(mutator->rng, SOLVE_PERCENT);
-    for (unsigned tries = 0; solves && tries < SOLVE_TRIES; tries++)
-        if (solve_comparison(harness))
-            return;
-    input_load(data, data->bytes, data->size, mutator);
-    havoc_mutate(&harness->havoc, data, (struct diff_range){ 0 });
-}
-
-/* ---- Asking ---- */
-
-/* Leaves the answer in data. The other process is believed no more than any target. */
-static bool await_answer(struct harness_mutator *harness)
-{
-    int fd = harness->socket_fd;
-    struct input *data = &harness->data;
-    for (struct mutator_message message; mutator_receive(fd, &message, sizeof message);) {
-        if (message.size > INPUT_MAX_BYTES || !mutator_receive(fd, data->bytes, message.size))
-            return false;
-        data->size = message.size;
-        if (message.kind == MESSAGE_ANSWER)
-            return true;
-        if (message.max_size < MAX(message.size, 1) || message.max_size > INPUT_MAX_BYTES)
-            return false;
-        mutate_data(harness, message.max_size);
-        message = (struct mutator_message){ .kind = MESSAGE_ANSWER, .size = (uint32_t)data->size };
-        if (stop_requested() || !mutator_send(fd, message, data->bytes, NULL))
-            return false;
-    }
-    return false;
 }
 
 static void note_death(struct harness_mutator *harness)
 {
     stop(harness);
-    if (stop_requested())
-        return;
     harness->deaths_in_a_row++;
-    if (!harness->has_told_of_death)
+    if (!harness->has_told_of_death && !stop_requested())
         log_warning("The harness's custom mutator died or hung, and is started again.%s",
                     harness->target.show_output ? "" : " AFL_DEBUG_CHILD=1 shows its report.");
     harness->has_told_of_death = true;
 }
 
-static bool ask(struct harness_mutator *harness, enum mutator_message_kind kind,
-                struct input *input, const struct mutator *mutator)
+static bool tell(struct harness_mutator *harness, struct mutator_message message, const void *bytes,
+                 const void *other)
 {
-    size_t other_size = kind == MESSAGE_CROSS_OVER ? mutator->source_size : 0;
+    if (harness->deaths_in_a_row >= DEATHS_IN_A_ROW_MAX || stop_requested())
+        return false;
+    bool ok = (harness->process || start(harness)) &&
+              mutator_send(harness->socket_fd, &message, sizeof message) &&
+              mutator_send(harness->socket_fd, bytes, message.size) &&
+              mutator_send(harness->socket_fd, other, message.other_size);
+    if (!ok)
+        note_death(harness);
+    return ok;
+}
+
+static bool tell_array(struct harness_mutator *harness, enum mutator_message_kind kind,
+                       const void *items, size_t count, size_t item_size)
+{
+    uint32_t size = (uint32_t)(MIN(count, INPUT_MAX_BYTES / item_size) * item_size);
+    return tell(harness, (struct mutator_message){ .kind = kind, .size = size }, items, NULL);
+}
+
+static bool tell_tokens(struct harness_mutator *harness, enum mutator_message_kind kind,
+                        const struct token_list *list)
+{
+    return tell_array(harness, kind, list->tokens, list->count, sizeof *list->tokens);
+}
+
+void harness_mutator_teach(struct harness_mutator *harness, const struct dictionary *dictionary,
+                           struct comparisons comparisons)
+{
+    if (!harness->has_user_tokens)
+        harness->has_user_tokens = tell_tokens(harness, MESSAGE_USER_TOKENS, &dictionary->user);
+    tell_tokens(harness, MESSAGE_CONSTANTS, &dictionary->constants);
+    tell_tokens(harness, MESSAGE_LEARNED_TOKENS, &dictionary->learned);
+    tell_array(harness, MESSAGE_COMPARISONS, comparisons.items, comparisons.count,
+               sizeof *comparisons.items);
+}
+
+void harness_mutator_ask(struct harness_mutator *harness, const struct input *parent,
+                         const struct mutator *mutator, unsigned count)
+{
+    size_t other_size = harness->kinds & HARNESS_CROSSES ? mutator->source_size : 0;
     const struct mutator_message question = {
-        .kind = kind,
-        .size = (uint32_t)input->size,
+        .kind = MESSAGE_MUTANTS,
+        .size = (uint32_t)MIN(parent->size, mutator->max_size),
         .other_size = (uint32_t)MIN(other_size, mutator->max_size),
         .max_size = (uint32_t)mutator->max_size,
+        .count = count,
         .seed = (uint32_t)rng_next(mutator->rng),
     };
-    if ((!harness->process && !start(harness)) ||
-        !mutator_send(harness->socket_fd, question, input->bytes, mutator->source) ||
-        !await_answer(harness)) {
+    if (tell(harness, question, parent->bytes, mutator->source))
+        harness->mutants_owed = count;
+}
+
+bool harness_mutator_take(struct harness_mutator *harness, struct input *mutant,
+                          const struct mutator *mutator)
+{
+    if (harness->mutants_owed == 0)
+        return false;
+    uint32_t size = 0;
+    if (!mutator_receive(harness->socket_fd, &size, sizeof size) || size > mutator->max_size ||
+        !mutator_receive(harness->socket_fd, mutant->bytes, size)) {
         note_death(harness);
         return false;
     }
+    harness->mutants_owed--;
     harness->deaths_in_a_row = 0;
-    if (harness->data.size > 0)
-        input_load(input, harness->data.bytes, harness->data.size, mutator);
-    return harness->data.size > 0;
+    input_load(mutant, mutant->bytes, size, mutator);
+    return true;
+}
+
+void harness_mutator_apply(struct harness_mutator *harness, struct input *input,
+                           const struct mutator *mutator)
+{
+    harness_mutator_ask(harness, input, mutator, 1);
+    harness_mutator_take(harness, input, mutator);
 }
 
 bool harness_mutator_mutates(const struct harness_mutator *harness)
 {
-    return harness->kinds & MESSAGE_MUTATE;
+    return harness->kinds & HARNESS_MUTATES;
 }
 
-bool harness_mutator_apply(struct harness_mutator *harness, struct input *input,
-                           const struct mutator *mutator)
+bool harness_mutator_uses_operators(const struct harness_mutator *harness)
 {
-    if (harness->deaths_in_a_row >= DEATHS_IN_A_ROW_MAX || stop_requested())
-        return false;
-    bool can_cross = harness->kinds & MESSAGE_CROSS_OVER && mutator->source_size > 0;
-    if (!harness_mutator_mutates(harness))
-        return can_cross && ask(harness, MESSAGE_CROSS_OVER, input, mutator);
-
-    bool crosses = can_cross && rng_chance(mutator->rng, CROSS_OVER_PERCENT);
-    bool changed = ask(harness, crosses ? MESSAGE_CROSS_OVER : MESSAGE_MUTATE, input, mutator);
-    while (changed && rng_chance(mutator->rng, AGAIN_PERCENT) &&
-           ask(harness, MESSAGE_MUTATE, input, mutator))
-        continue;
-    return changed;
+    return harness->kinds & HARNESS_USES_OPERATORS;
 }
 
 bool harness_mutator_check(const struct harness_mutator *harness, struct error *err)

@@ -1,7 +1,11 @@
 /* Mutation of an entry by the harness's own LLVMFuzzerCustomMutator and LLVMFuzzerCustomCrossOver.
  */
+#include "base/numbers.h"
 #include "mutate/operand_tokens.h"
 #include "stages/stage.h"
+
+/* They share a second parent, and one hand-off. */
+#define MUTANTS_PER_QUESTION 64u
 
 /* A crossover alone gets this part of the runs that havoc does. */
 #define CROSS_OVER_DIVISOR 4u
@@ -17,20 +21,19 @@ static void learn_comparisons(struct runner *runner, struct hash_set *known_toke
     if (runner_run_all(runner) == 0)
         return;
     struct comparisons comparisons = runner_trial(runner, 0).run->result.comparisons;
-    harness_mutator_aim(mutators->harness, comparisons);
     dictionary_learn_operands(&mutators->dictionary, known_tokens, comparisons, original);
+    harness_mutator_teach(mutators->harness, &mutators->dictionary, comparisons);
 }
 
-static void add_mutant(struct runner *runner, const struct origin *origin)
+static void add_mutants(struct runner *runner, const struct origin *origin, unsigned count)
 {
     struct mutators *mutators = runner_mutators(runner);
     struct mutator *mutator = &mutators->havoc.mutator;
-    struct input *mutant = &mutators->mutant;
-    input_load(mutant, mutators->original.bytes, mutators->original.size, mutator);
     runner_lend_source(runner);
-    if (harness_mutator_apply(mutators->harness, mutant, mutator))
-        runner_add_mutant(runner, mutant->bytes, mutant->size, origin, 0);
+    harness_mutator_ask(mutators->harness, &mutators->original, mutator, count);
     mutator->source_size = 0;
+    while (harness_mutator_take(mutators->harness, &mutators->mutant, mutator))
+        runner_add_mutant(runner, mutators->mutant.bytes, mutators->mutant.size, origin, 0);
 }
 
 static bool wants(const struct runner *runner, UNUSED const void *state,
@@ -49,13 +52,18 @@ static void run(struct runner *runner, void *known_tokens, struct entry *entry,
     if (!harness_mutator_mutates(harness))
         budget.runs = budget.runs / CROSS_OVER_DIVISOR + 1;
     runner_begin(runner, "custom", entry, budget);
-    learn_comparisons(runner, known_tokens, &origin);
+    if (harness_mutator_uses_operators(harness))
+        learn_comparisons(runner, known_tokens, &origin);
 
     uint64_t made = 0;
     do {
         runner_begin_batch(runner);
-        for (; made < budget.runs && !runner_batch_is_full(runner); made++)
-            add_mutant(runner, &origin);
+        while (made < budget.runs && !runner_batch_is_full(runner)) {
+            size_t room = MIN(MUTANTS_PER_QUESTION, BATCH_RUNS - runner_batch_count(runner));
+            unsigned count = (unsigned)MIN(room, budget.runs - made);
+            add_mutants(runner, &origin, count);
+            made += count;
+        }
         runner_run(runner);
     } while (made < budget.runs && runner_has_time(runner));
     if (!runner_is_finished(runner))

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # libFuzzer's command line and harness interface. libfuzzer_differential.bats compares with clang's.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 
 bats_require_minimum_version 1.5.0
 load helpers
@@ -20,6 +21,7 @@ packed_harness() {
     FAULTS=ABRT UBSAN_OPTIONS='' run -77 "$harness" -runs=100000 -seed=1 corpus
     [[ $(grep -c 'ERROR: libFuzzer: deadly signal' <<<"$output") == 1 ]]
     grep -E '#[0-9]+ 0x.* in LLVMFuzzerTestOneInput .*libfuzzer_faults.c:[0-9]+' <<<"$output"
+    [[ $output != *watch.c*LLVMFuzzerTestOneInput* ]]
     [[ $(echo crash-*) == crash-$(sha1sum <crash-* | cut -c-40) ]]
     [[ $(stat -c %a crash-*) == $(stat -c %a "$(touch new && echo new)") ]]
     FAULTS=ABRT run -77 "$harness" -runs=1 crash-*
@@ -59,7 +61,7 @@ packed_harness() {
 
 @test "-dict and -seed_inputs are used" {
     echo '"far-fetched"' >tokens
-    printf one >1 && printf two >2 && printf '1,2\r\n' >list
+    printf one >a && printf two >b && printf 'a,b\r\n' >list
     RECORD=inputs "$harness" -runs=3000 -seed=1 -dict=tokens -seed_inputs=@list
     grep -q 6661722d66657463686564 inputs
     [[ $(head -3 inputs | xargs) == '6f6e65 74776f' ]]
@@ -198,7 +200,7 @@ SOURCE
 
 @test "a mutator that dies is started again, and one that always does is an error" {
     export STRICT=1
-    FRAIL=1 run -0 "$(packed_harness)" -runs=500 -seed=1
+    FRAIL=1 run -0 "$(packed_harness)" -runs=1500 -seed=1
     [[ $(grep -c 'custom mutator died' <<<"$output") == 1 ]]
     FRAIL=100 run -1 "$(packed_harness)" -runs=500 -seed=1
     [[ $output == *'custom mutator keeps dying'* ]]

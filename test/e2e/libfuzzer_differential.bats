@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The same commands on clang's libFuzzer and on ours must give the same statuses and files.
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 
 bats_require_minimum_version 1.5.0
 load helpers
