@@ -167,10 +167,10 @@ bool filter_install(const struct descriptors *descriptors)
     load(&program, offsetof(struct seccomp_data, arch));
     branch(&program, BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0);
     decide(&program, SECCOMP_RET_TRAP);
-    allow_listed_calls(&program);
-    allow_own_calls(&program);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         allow_by_rule(&program, rules[i]);
+    allow_listed_calls(&program);
+    allow_own_calls(&program);
     decide(&program, SECCOMP_RET_TRAP);
     return install(&program);
 }

@@ -40,22 +40,22 @@ static bool map_and_note(struct mappings *mappings, struct call *call, long size
     return true;
 }
 
-/* A fault that only reads leaves nothing to count afterwards. Those come in files, and in an
- * allocator's reserved room, where it reads a block's header before writing it. */
+/* Some faults cannot be counted afterwards: those in files, and in an allocator's reserved room,
+ * where it reads a block's header before writing it. */
 static bool map_anew(struct mappings *mappings, struct call *call, bool was_reserved)
 {
     long size = call->args[1];
-    bool is_read_only = call->args[2] == PROT_READ;
+    bool is_read_file = call->args[2] == PROT_READ && !(call->args[3] & MAP_ANONYMOUS);
     if (!map_and_note(mappings, call, size, was_reserved))
         return false;
-    if (call->result >= 0 && (is_read_only || was_reserved) && size <= RESET_FAULT_IN_BYTES)
-        pages_fault_in(mappings->pages, range_at(call->result, size), !is_read_only);
+    if (call->result >= 0 && (is_read_file || was_reserved) && size <= RESET_FAULT_IN_BYTES)
+        pages_fault_in(mappings->pages, range_at(call->result, size), !is_read_file);
     return true;
 }
 
 static long unmap(struct mappings *mappings, struct range range)
 {
-    pages_explain_writes(mappings->pages, range);
+    pages_explain_faults(mappings->pages, range);
     return sys_call(SYS_munmap, range.start, range.end - range.start);
 }
 

@@ -50,6 +50,8 @@ static bool is_of_kind(uint64_t entry, enum page_kind kind)
         return true;
     if (kind == PAGES_IN_USE)
         return entry & ENTRY_PRESENT;
+    if (kind == PAGES_ANONYMOUS)
+        return (entry & (ENTRY_PRESENT | ENTRY_FILE)) == ENTRY_PRESENT;
     return (entry & (ENTRY_EXCLUSIVE | ENTRY_FILE)) == ENTRY_EXCLUSIVE;
 }
 

@@ -34,8 +34,9 @@ static inline bool ranges_overlap(struct range a, struct range b)
 }
 
 enum page_kind {
-    PAGES_IN_USE, /* in memory or in swap */
-    PAGES_OWN,    /* no longer shared with the parent: all that a forked child has ever written */
+    PAGES_IN_USE,    /* in memory or in swap */
+    PAGES_ANONYMOUS, /* those of them that are no file's, which the kernel maps one by one */
+    PAGES_OWN, /* no longer shared with the parent: all that a forked child has ever written */
 };
 
 /* Returns a descriptor, or minus the error number. */

@@ -69,7 +69,6 @@ static bool list_own_pages(struct pages *pages)
     for (size_t i = 0; i < writable->count; i++)
         if (!pagemap_visit(pages->pagemap, writable->list[i], PAGES_OWN, keep_page, pages))
             return false;
-    give_back(pages->snapshot->deep_stack);
     return pages->stretch_count <= RESET_MAX_STRETCHES;
 }
 
@@ -97,8 +96,13 @@ bool pages_begin(struct pages *pages, const struct snapshot *snapshot, int priva
 
 bool pages_restore(struct pages *pages)
 {
-    bool has_faulted = count_faults() != pages->explained_faults;
-    if (has_faulted && !list_own_pages(pages))
+    uint64_t faults = count_faults();
+    bool has_faulted = faults != pages->explained_faults;
+    if (has_faulted) {
+        pages_explain_faults(pages, pages->snapshot->deep_stack);
+        give_back(pages->snapshot->deep_stack);
+    }
+    if (faults != pages->explained_faults && !list_own_pages(pages))
         return false;
     copy_back(pages);
     if (has_faulted)
@@ -112,9 +116,9 @@ static void explain_fault(void *context, uintptr_t page)
     ((struct pages *)context)->explained_faults++;
 }
 
-void pages_explain_writes(struct pages *pages, struct range range)
+void pages_explain_faults(struct pages *pages, struct range range)
 {
-    pagemap_visit(pages->pagemap, range, PAGES_OWN, explain_fault, pages);
+    pagemap_visit(pages->pagemap, range, PAGES_ANONYMOUS, explain_fault, pages);
 }
 
 void pages_fault_in(struct pages *pages, struct range range, bool for_writing)

@@ -42,11 +42,11 @@ bool pages_begin(struct pages *pages, const struct snapshot *snapshot, int priva
 /* False if the memory can no longer be restored. */
 bool pages_restore(struct pages *pages);
 
-/* Before a run's own mapping goes: each page that was written there took one fault. */
-void pages_explain_writes(struct pages *pages, struct range range);
+/* Before a run's own mapping goes: each anonymous page there took a fault. */
+void pages_explain_faults(struct pages *pages, struct range range);
 
 /* Faults in a run's own new mapping now, where the faults can be counted. One that is faulted in
- * for writing must not go to pages_explain_writes as well. */
+ * for writing must not go to pages_explain_faults as well. */
 void pages_fault_in(struct pages *pages, struct range range, bool for_writing);
 
 /* Makes anonymous memory of the snapshot read as zeroes, as MADV_DONTNEED would, in a way that
