@@ -83,41 +83,46 @@ static uint64_t value_of(const struct sighting *sighting)
     return integer_read(sighting->operand->bytes, sighting->operand->size, false);
 }
 
-static bool holds_field(const struct sighting *sighting, const struct place *place)
-{
-    uint64_t value = value_of(sighting) + (uint64_t)place->excess;
-    bool big_endian = place->encoding == ENCODING_BIG_ENDIAN;
-    return integer_read(sighting->input + place->at, place->size, big_endian) ==
-               low_bytes(value, place->size) &&
-           fits_in_field(value, sighting->operand->size, place->size);
-}
+/* What a field would hold in the original input and in the colorized one. */
+struct field_values {
+    uint64_t original;
+    uint64_t colorized;
+    int excess;
+};
 
 /* The widest field that has its lowest byte here; its size is 0 if there is none. Writing that one
  * also serves a program that reads a narrower one. */
 static struct place widest_field(const struct operand_search *search, size_t lowest,
-                                 enum encoding encoding, int excess)
+                                 enum encoding encoding, struct field_values values)
 {
     bool big_endian = encoding == ENCODING_BIG_ENDIAN;
     size_t room = big_endian ? lowest + 1 : search->input_size - lowest;
-    struct place place = { .encoding = encoding, .excess = excess };
-    for (place.size = MIN(room, search->original.operand->size); place.size > 0; place.size--) {
-        place.at = big_endian ? lowest + 1 - place.size : lowest;
-        if (holds_field(&search->original, &place) && holds_field(&search->colorized, &place))
+    size_t size = 1;
+    for (; size < MIN(room, search->original.operand->size); size++) {
+        size_t at = big_endian ? lowest - size : lowest + size;
+        if (search->original.input[at] != (uint8_t)(values.original >> 8 * size) ||
+            search->colorized.input[at] != (uint8_t)(values.colorized >> 8 * size))
             break;
     }
-    return place;
+    bool fits = fits_in_field(values.original, search->original.operand->size, size) &&
+                fits_in_field(values.colorized, search->colorized.operand->size, size);
+    return (struct place){ .at = big_endian ? lowest + 1 - size : lowest,
+                           .size = fits ? size : 0,
+                           .encoding = encoding,
+                           .excess = values.excess };
 }
 
 static void find_fields(struct finder *finder, int excess)
 {
     const struct operand_search *search = finder->search;
-    uint8_t original = (uint8_t)(search->original.operand->bytes[0] + excess);
-    uint8_t colorized = (uint8_t)(search->colorized.operand->bytes[0] + excess);
+    struct field_values values = { value_of(&search->original) + (uint64_t)excess,
+                                   value_of(&search->colorized) + (uint64_t)excess, excess };
     for (size_t at = 0; at < search->input_size; at++) {
-        if (search->original.input[at] != original || search->colorized.input[at] != colorized)
+        if (search->original.input[at] != (uint8_t)values.original ||
+            search->colorized.input[at] != (uint8_t)values.colorized)
             continue;
-        struct place little = widest_field(search, at, ENCODING_LITTLE_ENDIAN, excess);
-        struct place big = widest_field(search, at, ENCODING_BIG_ENDIAN, excess);
+        struct place little = widest_field(search, at, ENCODING_LITTLE_ENDIAN, values);
+        struct place big = widest_field(search, at, ENCODING_BIG_ENDIAN, values);
         if (little.size > 1 || (little.size == 1 && big.size <= 1))
             offer(finder, little);
         if (big.size > 1)
