@@ -13,8 +13,8 @@
 /* Frames further out than this have no say in which bug it is. */
 #define MARKED_FRAMES 16u
 
-/* A longer function does more than report an error, whatever its name. */
-#define REPORTER_STATEMENTS 30u
+/* A longer function is no helper, whatever its name. */
+#define NAMED_STATEMENTS 30u
 
 /* The caller of a small helper is one too only if it does little but call. */
 #define WRAPPER_STATEMENTS 2u
@@ -134,12 +134,24 @@ static bool has_telling_name(const struct frame *frame)
     return tells;
 }
 
+static bool may_be_as_named(const struct frame *frame, struct sources *sources)
+{
+    return !source_is_there(sources, frame) || source_is_small(sources, frame, NAMED_STATEMENTS);
+}
+
+bool blame_is_allocator(const struct frame *frame, struct sources *sources)
+{
+    char *name = function_short_name(frame->function);
+    bool is_named = strcasestr(name, "alloc") || strcasestr(name, "dup");
+    free(name);
+    return is_named && may_be_as_named(frame, sources);
+}
+
 /* Given that its callee, if the stack has one, never returns. */
 static bool never_returns(const struct stack *stack, size_t index, struct sources *sources)
 {
     const struct frame *frame = &stack->frames[index];
-    bool always = has_telling_name(frame) && (!source_is_there(sources, frame) ||
-                                              source_is_small(sources, frame, REPORTER_STATEMENTS));
+    bool always = has_telling_name(frame) && may_be_as_named(frame, sources);
     for (size_t i = 0; index == 0 && i < COUNT_OF(giving_up); i++)
         always |= source_always_calls(sources, frame, giving_up[i]);
     if (index > 0) {
@@ -159,6 +171,8 @@ static bool is_small_helper(const struct crash *crash, size_t index, struct sour
     unsigned statements = index == crash->place ? TRIAGE_HELPER_STATEMENTS : WRAPPER_STATEMENTS;
     if (crash->allocated.count > 0 && strcmp(crash->allocated.frames[0].key, frame->key) == 0)
         return false;
+    if (crash_is(crash, KIND_LEAK) && blame_is_allocator(frame, sources))
+        return true;
     return source_is_small(sources, frame, statements) ||
            (has_telling_name(frame) && source_always_calls(sources, frame, "0"));
 }

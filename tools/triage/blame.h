@@ -14,6 +14,9 @@ bool blame_is_system(const struct frame *frame);
 /* How many of the innermost frames are not the program's own; 0 if none is. */
 size_t blame_count_foreign(const struct stack *stack, bool has_sanitizer);
 
+/* True of the program's own wrappers of malloc, by their names. */
+bool blame_is_allocator(const struct frame *frame, struct sources *sources);
+
 /* True if the frame's caller is another function of the program's own. */
 bool blame_may_pass_on(const struct stack *stack, size_t index);
 

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/shell.h"
+#include "base/text.h"
 #include "executor/word_list.h"
 #include "report/words.h"
 
@@ -33,17 +34,27 @@ static void name_input_kind(struct word_list *variables, const struct target_con
         word_list_add(variables, text_format(INPUT_WRITABLE_VARIABLE "=%s", target->writable));
 }
 
+/* Fuzzers are often given options that save time by leaving out most of the report. */
+static void add_inherited(struct word_list *variables, const char *name)
+{
+    char *options = text_copy(getenv(name) ? getenv(name) : "");
+    for (char *rest = options; rest;) {
+        const char *option = strsep(&rest, ":");
+        if (*option && !starts_with(option, "symbolize=") && !starts_with(option, "handle_") &&
+            !starts_with(option, "malloc_context_size="))
+            add_option(variables, name, option);
+    }
+    free(options);
+}
+
 /* The reader's shell has neither the user's options nor those that the executor adds. */
 static void choose_variables(struct word_list *variables, const struct setup *setup,
                              const struct crash *crash)
 {
     static const char *const names[] = { SANITIZER_VARIABLES };
     struct error ignored;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *inherited = getenv(names[i]);
-        if (inherited && (crash->has_sanitizer || crash->is_recoverable))
-            add_option(variables, names[i], inherited);
-    }
+    for (size_t i = 0; i < COUNT_OF(names) && (crash->has_sanitizer || crash->is_recoverable); i++)
+        add_inherited(variables, names[i]);
     if (setup->target.environment)
         word_list_assign_words(variables, setup->target.environment, &ignored);
     if (setup->target.preload)

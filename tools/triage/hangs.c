@@ -46,6 +46,12 @@ bool hangs_run(struct hang_places *places, struct bench *bench, const uint8_t *i
     uint32_t first_ms = hangs_first_look_ms(bench->lab->setup);
     uint32_t endless_ms = setup_endless_ms(bench->lab->setup);
     bool ok = bench_run(bench, input, size, first_ms, crashes, err);
+
+    /* On a busy machine a run may get no turn between the signal and the kill. */
+    if (ok && is_hang(crashes) && crash_is(crashes->items, KIND_HANG)) {
+        crashes_free(crashes);
+        ok = bench_run(bench, input, size, first_ms, crashes, err);
+    }
     struct hang_place *place = is_hang(crashes) ? place_of(places, crashes->items) : NULL;
     *is_cut_short = place && place->waits_left == 0;
     if (!place || *is_cut_short)
@@ -62,10 +68,10 @@ bool hangs_run(struct hang_places *places, struct bench *bench, const uint8_t *i
     }
 
     /* It may have crashed at last, or have been slow only on its way to an endless loop. */
-    if (later.count > 0) {
-        crashes_free(crashes);
+    bool tells_more = later.count > 0 && !crash_is(later.items, KIND_HANG);
+    crashes_free(tells_more ? crashes : &later);
+    if (tells_more)
         *crashes = later;
-    }
     if (is_hang(crashes)) {
         place_of(places, crashes->items)->waits_left = 0;
         tell_time(crashes->items,

@@ -63,7 +63,8 @@ static void settle_line(struct stack *stack, struct span span, bool seeks_loop,
     unsigned loop;
     while (!(loop = seeks_loop ? loop_of(stack->frames, span, sources) : 0) &&
            blame_may_pass_on(stack, 0) &&
-           source_is_small(sources, stack->frames, TRIAGE_HELPER_STATEMENTS))
+           (source_is_small(sources, stack->frames, TRIAGE_HELPER_STATEMENTS) ||
+            blame_is_allocator(stack->frames, sources)))
         step_out(stack, &span, 1);
     stack->frames[0].line = loop ? loop : span.first == span.last ? span.first : 0;
 }

@@ -139,7 +139,7 @@ static void add_by_place(struct signatures *signatures, const struct grouping *g
 {
     struct draft draft = draft_of_kind(crash);
     if (crash->stack.count == 0) {
-        finish(signatures, draft, crash->kind);
+        finish(signatures, draft, crash_family(crash) == FAMILY_HANG ? KIND_HANG : crash->kind);
         return;
     }
     const struct frame *blamed = &crash->stack.frames[crash->blamed];
