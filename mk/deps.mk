@@ -3,7 +3,7 @@
 
 OTHER_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),test)
 DEPS_GROUPS := build $(if $(filter test%,$(OTHER_GOALS)),test) \
-               $(filter test-llvm test-cluster deb lint bench,$(OTHER_GOALS))
+               $(filter test-llvm test-cluster test-sarif deb lint bench,$(OTHER_GOALS))
 
 .PHONY: deps
 deps:

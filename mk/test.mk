@@ -33,13 +33,16 @@ $(LLVM_VERSIONS:%=test-llvm-%): test-llvm-%: all
 	LLVM_CONFIG=llvm-config-$* TEST_BIN=$(abspath $(BUILD)/llvm-$*/bin) \
 	    scripts/run-tests $(BUILD) $(LLVM_TESTS)
 
-.PHONY: test-cluster test-clone test-ordeal test-sanitized sanitized-commands
+.PHONY: test-cluster test-clone test-sarif test-ordeal test-sanitized sanitized-commands
 
 test-cluster: all
 	scripts/run-tests $(BUILD) test/slow/slurm.bats
 
 test-clone:
 	scripts/run-tests $(BUILD) test/slow/clone.bats
+
+test-sarif: all
+	scripts/run-tests $(BUILD) test/slow/sarif.bats
 
 test-ordeal: all
 	ORDEAL_FULL=1 BATS_TEST_TIMEOUT=3600 bats test/e2e/ordeal.bats

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What afl-triage makes of each sort of bug: its group, its id, its folder and its SARIF.
+# shellcheck disable=SC2016 # the backticks are Markdown's
 
 bats_require_minimum_version 1.5.0
 load helpers
