@@ -140,8 +140,9 @@ static void refresh_lotteries(struct nic *nic)
     uint32_t weights = 0;
     nic->operators.count = 0;
     for (unsigned row = 0; row < MUTATION_COUNT; row++) {
-        lottery_add(&nic->operators, mutations[row].weight + nic->counts->operators[row]);
-        weights += mutations[row].weight;
+        unsigned weight = mutation_weight(&mutations[row], &nic->mutator);
+        lottery_add(&nic->operators, weight ? weight + nic->counts->operators[row] : 0);
+        weights += weight;
     }
     nic->positions.count = 0;
     for (unsigned part = 0; part < NIC_POSITION_PARTS; part++)
@@ -261,7 +262,7 @@ static void mutate(struct nic *nic, struct diff_range diff, struct pedigree *ped
         struct change change = { .row = lottery_draw(&nic->operators, rng),
                                  .part =
                                      (uint8_t)(at * NIC_POSITION_PARTS / (nic->child.size + 1)) };
-        if (mutations[change.row].apply(&nic->child, at, &nic->mutator))
+        if (mutation_apply(&mutations[change.row], &nic->child, at, &nic->mutator))
             pedigree->changes[pedigree->change_count++] = change;
     }
 }

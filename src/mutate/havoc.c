@@ -28,9 +28,10 @@ void havoc_init(struct havoc *havoc, const struct mutator *mutator)
 {
     *havoc = (struct havoc){ .mutator = *mutator };
     for (unsigned row = 0; row < MUTATION_COUNT; row++) {
-        assert(havoc->ticket_count + mutations[row].weight <= HAVOC_TICKETS);
-        memset(havoc->tickets + havoc->ticket_count, (int)row, mutations[row].weight);
-        havoc->ticket_count += mutations[row].weight;
+        unsigned weight = mutation_weight(&mutations[row], mutator);
+        assert(havoc->ticket_count + weight <= HAVOC_TICKETS);
+        memset(havoc->tickets + havoc->ticket_count, (int)row, weight);
+        havoc->ticket_count += weight;
     }
 }
 
@@ -88,7 +89,7 @@ unsigned havoc_mutate(struct havoc *havoc, struct input *input, struct diff_rang
         size_t at = applied == 0 ? draw_first_position(rng, diff, input->size)
                                  : draw_later_position(rng, last_at, input->size);
         unsigned row = draw_row(havoc);
-        if (mutations[row].apply(input, at, &havoc->mutator)) {
+        if (mutation_apply(&mutations[row], input, at, &havoc->mutator)) {
             applied++;
             havoc->last_operators |= (operator_set)1 << row;
             last_at = at;
@@ -163,5 +164,5 @@ bool havoc_repeat_nesting(struct havoc *havoc, struct input *input, struct diff_
     while (!mutations[row].nests)
         row = draw_row(havoc);
     havoc->last_operators = (operator_set)1 << row;
-    return mutations[row].apply(input, at, &havoc->mutator);
+    return mutation_apply(&mutations[row], input, at, &havoc->mutator);
 }

@@ -9,6 +9,7 @@
 #include "base/diff_range.h"
 #include "base/rng.h"
 #include "mutate/dictionary.h"
+#include "protocol/messages.h"
 
 /* An input being mutated. Its buffer has room for the mutator's max_size. */
 struct input {
@@ -22,6 +23,7 @@ struct mutator {
     const struct dictionary *dictionary; /* may be empty, but not NULL */
     size_t min_size;                     /* at most max_size */
     size_t max_size;                     /* from 1 to INPUT_MAX_BYTES */
+    struct byte_span separator;          /* of messages; empty if an input has none */
 
     /* Another queue entry to take blocks from, if source_size is not 0. Change it often. */
     const uint8_t *source;
@@ -31,8 +33,9 @@ struct mutator {
 
 struct mutation {
     const char *name;
-    unsigned weight; /* its share of havoc's draws */
-    bool nests;      /* it may multiply the input's nesting */
+    unsigned weight;     /* its share of havoc's draws */
+    bool nests;          /* it may multiply the input's nesting */
+    bool moves_messages; /* it needs a separator */
 
     /* Works at or near the position, which is from 0 to the input's size. Never grows the input
      * past max_size, nor shrinks it below min_size or to nothing. Returns false, leaving the input
@@ -40,8 +43,26 @@ struct mutation {
     bool (*apply)(struct input *input, size_t at, const struct mutator *mutator);
 };
 
-#define MUTATION_COUNT 31
+#define MUTATION_COUNT 37
 extern const struct mutation mutations[MUTATION_COUNT];
+
+static inline unsigned mutation_weight(const struct mutation *row, const struct mutator *mutator)
+{
+    return row->moves_messages && mutator->separator.size == 0 ? 0 : row->weight;
+}
+
+bool mutation_apply_in_message(const struct mutation *row, struct input *input, size_t at,
+                               const struct mutator *mutator);
+
+/* Applies the row. If the input has messages, one that works on bytes sees only the message at the
+ * position, so that it spares the separators and measures lengths by the message. */
+static inline bool mutation_apply(const struct mutation *row, struct input *input, size_t at,
+                                  const struct mutator *mutator)
+{
+    return mutator->separator.size > 0 && !row->moves_messages
+               ? mutation_apply_in_message(row, input, at, mutator)
+               : row->apply(input, at, mutator);
+}
 
 /* Bit i stands for row i. */
 typedef uint64_t operator_set;

@@ -40,6 +40,13 @@ const struct mutation mutations[MUTATION_COUNT] = {
     { .name = "repeat-and-relocate", .weight = 6, .apply = repeat_and_relocate, .nests = true },
     { .name = "repeat-numbered", .weight = 2, .apply = repeat_numbered, .nests = true },
     { .name = "nest-blocks", .weight = 4, .apply = nest_blocks, .nests = true },
+
+    { .name = "insert-message", .weight = 8, .apply = insert_message, .moves_messages = true },
+    { .name = "repeat-message", .weight = 4, .apply = repeat_message, .moves_messages = true },
+    { .name = "replace-message", .weight = 4, .apply = replace_message, .moves_messages = true },
+    { .name = "delete-message", .weight = 5, .apply = delete_message, .moves_messages = true },
+    { .name = "swap-messages", .weight = 3, .apply = swap_messages, .moves_messages = true },
+    { .name = "split-message", .weight = 3, .apply = split_message, .moves_messages = true },
 };
 
 void input_load(struct input *input, const uint8_t *bytes, size_t size,

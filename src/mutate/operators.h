@@ -29,6 +29,10 @@ mutation_operator change_number, replace_word, set_character;
 /* nesting_operators.c */
 mutation_operator repeat_block, repeat_in_place, repeat_and_relocate, repeat_numbered, nest_blocks;
 
+/* message_operators.c */
+mutation_operator insert_message, repeat_message, replace_message, delete_message, swap_messages;
+mutation_operator split_message;
+
 /* Whether the bytes at the position, which is from 0 to the input's size, come again within one
  * level of nesting, as in "((((" or "<a><a>". Zeros do not count, being mostly padding. */
 bool is_repeated_at(const struct input *input, size_t at);

@@ -36,6 +36,8 @@ static bool try_operator(const struct mutation *row, const struct dictionary *di
                          struct rng *rng)
 {
     struct mutator mutator = { .rng = rng, .dictionary = dictionary };
+    if (row->moves_messages || rng_below(rng, 4) == 0)
+        mutator.separator = (struct byte_span){ (const uint8_t *)"ba", 1 + rng_below(rng, 2) };
     mutator.max_size = 1 + rng_below(rng, rng_below(rng, 2) ? 10 : MOST_BYTES);
     mutator.min_size = rng_below(rng, 2) ? rng_below(rng, mutator.max_size + 1) : 0;
     mutator.source_size = rng_below(rng, rng_below(rng, 2) ? 3 : MOST_BYTES);
@@ -46,7 +48,7 @@ static bool try_operator(const struct mutation *row, const struct dictionary *di
     struct input input = { draw_bytes(rng, size, mutator.max_size), size };
     uint8_t *before = memory_copy(input.bytes, size);
 
-    bool applied = row->apply(&input, rng_below(rng, size + 1), &mutator);
+    bool applied = mutation_apply(row, &input, rng_below(rng, size + 1), &mutator);
     bool same = input.size == size && memcmp(input.bytes, before, size) == 0;
     if (input.size < mutator.min_size || input.size > mutator.max_size ||
         (applied ? input.size == 0 : !same))
