@@ -9,12 +9,13 @@
 #include "mutate/dictionary_file.h"
 
 bool mutators_open(struct mutators *mutators, const struct mutation_settings *settings,
-                   struct rng *rng, struct error *err)
+                   enum input_kind kind, struct rng *rng, struct error *err)
 {
     *mutators = (struct mutators){ .original.bytes = memory_alloc(INPUT_MAX_BYTES, 1),
                                    .mutant.bytes = memory_alloc(INPUT_MAX_BYTES, 1) };
     havoc_init(&mutators->havoc, &(struct mutator){ .rng = rng,
                                                     .dictionary = &mutators->dictionary,
+                                                    .separator = message_separator(kind),
                                                     .min_size = settings->min_bytes,
                                                     .max_size = settings->max_bytes });
 

@@ -31,7 +31,7 @@ struct mutators {
 /* Loads what the settings name. The mutators must not move afterwards, and rng must outlive them.
  * Close them even after a failure. */
 bool mutators_open(struct mutators *mutators, const struct mutation_settings *settings,
-                   struct rng *rng, struct error *err);
+                   enum input_kind kind, struct rng *rng, struct error *err);
 void mutators_close(struct mutators *mutators);
 
 /* Once the program has said which kinds it has, if any. */

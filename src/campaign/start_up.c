@@ -47,7 +47,8 @@ struct campaign *campaign_open(const struct settings *settings, struct name_list
     campaign->err = err;
     campaign->rng = rng_from_seed(settings->seed.given ? settings->seed.value : any_seed);
 
-    if (mutators_open(&campaign->mutators, &settings->mutation, &campaign->rng, err) &&
+    if (mutators_open(&campaign->mutators, &settings->mutation, settings->target.input_kind,
+                      &campaign->rng, err) &&
         store_open(&campaign->store, settings, &campaign->rng, err)) {
         name_list_add(folders, campaign->store.output.path);
         campaign->core = host_prepare(&settings->host);

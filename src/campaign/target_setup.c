@@ -73,6 +73,25 @@ struct executor *target_start_build(const struct target_config *config,
     return NULL;
 }
 
+/* A command line that is typed into a file is one long argument. */
+static void warn_of_typed_arguments(struct queue *queue)
+{
+    const char *typed = NULL;
+    for (size_t i = 0; i < MIN(queue->count, SEEDS_TRIED_AS_TYPICAL); i++) {
+        struct error unreadable;
+        struct entry *seed = queue->entries[i];
+        const uint8_t *input = queue_input(queue, seed, &unreadable);
+        if (!input || memchr(input, '\0', seed->size))
+            return;
+        if (memchr(input, ' ', seed->size) || memchr(input, '\n', seed->size))
+            typed = seed->name;
+    }
+    if (typed)
+        log_warning("Test case '%s' is one argument, with its spaces and newlines. NULs separate "
+                    "arguments, as in: printf '%%s\\0' -a -b >seed",
+                    typed);
+}
+
 struct executor *target_start(const struct settings *settings, struct store *store,
                               struct mutators *mutators, struct error *err)
 {
@@ -82,6 +101,8 @@ struct executor *target_start(const struct settings *settings, struct store *sto
     if (!executor)
         return NULL;
 
+    if (config.input_kind == INPUT_ARGV)
+        warn_of_typed_arguments(&store->queue);
     if (!settings->mutation.no_auto_dictionary) {
         const struct executor_status *status = executor_status(executor);
         dictionary_add_constants(&mutators->dictionary, status->tokens, status->tokens_size);

@@ -76,7 +76,10 @@ says() {
     [[ $(tr '\0' ' ' <short) == '--mode boom' ]]
 }
 
-@test "a relative path among the program's own arguments gets a warning" {
+@test "a typed command line, and a relative path among the own arguments, get warnings" {
+    make_seeds in '--mode fast'
+    run -0 afl-fuzz --input argv -i in -o out -E 1 -- "$tool"
+    [[ $output == *'is one argument'*"printf '%s\0'"* ]]
     touch data
     run -0 afl-showmap --input argv -o map -- "$tool" --read data </dev/null
     [[ $output == *'If the argument data names a file, give its absolute path'* ]]
