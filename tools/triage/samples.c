@@ -66,6 +66,15 @@ static void settle_line(struct stack *stack, struct span span, bool seeks_loop,
            (source_is_small(sources, stack->frames, TRIAGE_HELPER_STATEMENTS) ||
             blame_is_allocator(stack->frames, sources)))
         step_out(stack, &span, 1);
+
+    /* Without a loop it is the recursion that takes the time, at no line or depth in particular. */
+    size_t depth = 1;
+    while (seeks_loop && !loop && depth < stack->count &&
+           strcmp(stack->frames[depth].key, stack->frames[0].key) == 0)
+        depth++;
+    stack_drop_inner(stack, depth - 1);
+    if (depth > 1)
+        span.first = span.last = stack->frames[0].function_line;
     stack->frames[0].line = loop ? loop : span.first == span.last ? span.first : 0;
 }
 

@@ -10,8 +10,8 @@
 #include "tools/triage/symbols.h"
 
 /* Sets the crash's stack from the samples under that heading in its report. The innermost frame has
- * the line of the loop, or line 0 if the samples are at several lines with no loop around them.
- * False if there are no such samples. */
+ * the line of the loop or the recursive function, or line 0 if the samples are at several lines
+ * with no loop around them. False if there are no such samples. */
 bool samples_read(struct crash *crash, const char *heading, struct symbols *symbols,
                   struct sources *sources);
 

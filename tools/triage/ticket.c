@@ -175,6 +175,8 @@ static char *compose_text(const struct bug *bug, const char *report, struct lab 
     write_steps(out, bug, lab->setup);
 
     fputs("## Where\n\n", out);
+    if (place && place->file && !place->line && !bug_is_hang(bug))
+        fputs("The optimiser has lost the line, which a build with `-O0` keeps.\n\n", out);
     write_source(out, "In ", place, &lab->evidence.sources);
     write_source(out, "Called from ", bug_caller(bug), &lab->evidence.sources);
     write_source(out, "The memory was freed in ", crash->freed.frames, &lab->evidence.sources);
