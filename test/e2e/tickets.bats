@@ -85,6 +85,16 @@ first() {
     [[ $(first function) == main && $(first message) == *"cannot be represented"* ]]
 }
 
+@test "a fatal signal keeps its place under every sanitizer, and ASan adds its report" {
+    echo 'int main(void) { return *(volatile int *)8; }' >wild.c
+    findings out/crashes x
+    for sanitizer in thread memory undefined address; do
+        clang -g -fsanitize=$sanitizer wild.c
+        [[ $(places -- ./a.out) == segmentation-fault:1:1 ]]
+    done
+    grep 'caused by a READ' "$(first folder)/report.txt"
+}
+
 @test "the command repeats a bug in a harness that AFL++ has built" {
     require_aflpp
     echo 'int LLVMFuzzerTestOneInput(char *data, long size) { if (size) __builtin_abort(); return 0; }' >harness.c

@@ -54,7 +54,7 @@
 static struct {
     int number;
     const char *name;
-    struct sigaction earlier; /* a sanitizer's, which has more to say */
+    struct sigaction earlier; /* may be ASan's, which has more to say */
 } fatal_signals[] = {
     { .number = SIGSEGV, .name = "SEGV" }, { .number = SIGBUS, .name = "BUS" },
     { .number = SIGABRT, .name = "ABRT" }, { .number = SIGFPE, .name = "FPE" },
@@ -190,13 +190,18 @@ static void write_crash(const char *name, const siginfo_t *info, ucontext_t *con
         write_frame(fd, written + i, trace.frames[i]);
 }
 
+int __asan_report_present(void) __attribute__((weak));
+
+/* Another sanitizer, or ASan within a report, would take our call for a fault of its own, and exit
+ * with a status that is no crash. */
 static void on_crash(int number, siginfo_t *info, void *context)
 {
     size_t row = 0;
     while (fatal_signals[row].number != number)
         row++;
     write_crash(fatal_signals[row].name, info, context);
-    if (fatal_signals[row].earlier.sa_flags & SA_SIGINFO)
+    if (__asan_report_present && !__asan_report_present() &&
+        (fatal_signals[row].earlier.sa_flags & SA_SIGINFO))
         fatal_signals[row].earlier.sa_sigaction(number, info, context);
     raise(number);
 }
