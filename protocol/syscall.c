@@ -13,6 +13,9 @@
 /* A whole number of pages on every platform. */
 #define FENCE_BYTES (64L << 10)
 
+/* Above AddressSanitizer's shadow, and below its heap and all that the kernel places. */
+#define ASIDE_ADDRESS UINT64_C(0x400000000000)
+
 #ifdef __x86_64__
 __asm__(".pushsection .text\n"
         ".globl sys_call6, sys_call_site\n"
@@ -45,16 +48,29 @@ long sys_call6(long number, long a, long b, long c, long d, long e, long f)
 }
 #endif
 
-void *sys_map(size_t size, int sharing)
+static void *map_near(uint64_t hint, size_t size, int sharing)
 {
     const int flags = MAP_ANONYMOUS | MAP_NORESERVE;
     long room =
-        sys_call(SYS_mmap, NULL, size + 2 * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | flags, -1, 0);
+        sys_call(SYS_mmap, hint, size + 2 * FENCE_BYTES, PROT_NONE, MAP_PRIVATE | flags, -1, 0);
     if (room < 0)
         return NULL;
     long address = sys_call(SYS_mmap, room + FENCE_BYTES, size, PROT_READ | PROT_WRITE,
                             sharing | MAP_FIXED | flags, -1, 0);
     return address < 0 ? NULL : (void *)address;
+}
+
+void *sys_map(size_t size, int sharing)
+{
+    return map_near(0, size, sharing);
+}
+
+void *sys_map_aside(size_t size, int sharing)
+{
+    static uint64_t next = ASIDE_ADDRESS;
+    uint64_t hint = next;
+    next += (size / FENCE_BYTES + 3) * FENCE_BYTES;
+    return map_near(hint, size, sharing);
 }
 
 void sys_unmap(void *memory, size_t size)

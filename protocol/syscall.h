@@ -26,6 +26,9 @@ extern const char sys_call_site[];
 void *sys_map(size_t size, int sharing);
 void sys_unmap(void *memory, size_t size);
 
+/* The same, far from other mappings, so that it moves none of the program's later ones. */
+void *sys_map_aside(size_t size, int sharing);
+
 uint64_t sys_clock_ns(int clock);
 
 /* The non-negative number that is the whole text, or -1. Takes NULL. */

@@ -289,7 +289,7 @@ void reset_run(const struct session *session, const struct snapshot *snapshot,
     if (session->channel->response.has_threads && !(snapshot = snapshot_take(&obstacle)))
         give_up(session, obstacle);
 
-    struct worker *worker = this_worker = sys_map(sizeof *worker, MAP_PRIVATE);
+    struct worker *worker = this_worker = sys_map_aside(sizeof *worker, MAP_PRIVATE);
     if (!worker)
         give_up(session, OBSTACLE_MEMORY);
     worker->session = *session;

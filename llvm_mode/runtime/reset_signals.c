@@ -63,7 +63,7 @@ void signals_begin(struct signals *signals)
 
 bool signals_catch(void (*handler)(int, siginfo_t *, void *))
 {
-    stack_t stack = { .ss_sp = sys_map(TRAP_STACK_BYTES, MAP_PRIVATE),
+    stack_t stack = { .ss_sp = sys_map_aside(TRAP_STACK_BYTES, MAP_PRIVATE),
                       .ss_size = TRAP_STACK_BYTES };
     const struct kernel_action action = {
         .handler = (uintptr_t)handler,

@@ -99,7 +99,7 @@ static bool add_mapping(struct snapshot *snapshot, struct mapping mapping, uintp
 
 static bool read_mappings(struct snapshot *snapshot)
 {
-    char *text = sys_map(MAPS_TEXT_BYTES, MAP_SHARED);
+    char *text = sys_map_aside(MAPS_TEXT_BYTES, MAP_SHARED);
     if (!text)
         return false;
     long fd = sys_call(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY);
@@ -177,7 +177,7 @@ static bool take_image(struct image *image, const struct snapshot *snapshot, int
     /* The listing itself may have touched a few more pages of stack. */
     size_t room = list.count + 16;
     size_t size = room * (PAGE_BYTES + sizeof(uintptr_t));
-    uint8_t *pages = sys_map(size, MAP_SHARED);
+    uint8_t *pages = sys_map_aside(size, MAP_SHARED);
     if (!pages)
         return false;
     list =
@@ -213,7 +213,7 @@ static bool load_file_pages(const struct regions *regions)
 
 struct snapshot *snapshot_take(enum obstacle *obstacle)
 {
-    struct snapshot *snapshot = sys_map(sizeof *snapshot, MAP_SHARED);
+    struct snapshot *snapshot = sys_map_aside(sizeof *snapshot, MAP_SHARED);
     int pagemap = pagemap_open();
     bool is_taken = snapshot && pagemap >= 0 && read_mappings(snapshot) &&
                     load_file_pages(&snapshot->of_files) &&

@@ -20,7 +20,7 @@ static FILE *buffered_stderr;
 
 static void buffer(FILE *stream, size_t size)
 {
-    char *room = sys_map(size, MAP_PRIVATE);
+    char *room = sys_map_aside(size, MAP_PRIVATE);
     if (room)
         setvbuf(stream, room, _IOFBF, size);
 }

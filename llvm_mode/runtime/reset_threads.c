@@ -22,6 +22,9 @@
 /* How often descriptors are looked at while every thread waits. */
 #define IDLE_POLL_NS (100 * NS_PER_US)
 
+/* How long a signal's sender waits for the other thread to reach sigwait. */
+#define SIGNAL_PATIENCE_NS NS_PER_MS
+
 #define LIBC_THREAD_FLAGS                                                                          \
     (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |            \
      CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID)
@@ -192,6 +195,13 @@ bool threads_wait(struct threads *threads, struct call *call, struct wait wait)
     return call->must_wait;
 }
 
+static void end_wait(struct thread *thread, long result)
+{
+    thread->state = THREAD_READY;
+    thread->context.uc_mcontext.gregs[REG_RIP] += SYSCALL_INSTRUCTION_BYTES;
+    thread->context.uc_mcontext.gregs[REG_RAX] = result;
+}
+
 long threads_wake(struct threads *threads, uintptr_t futex, uint32_t bitset, long most)
 {
     long count = 0;
@@ -200,12 +210,46 @@ long threads_wake(struct threads *threads, uintptr_t futex, uint32_t bitset, lon
         if (thread->state != THREAD_WAITING || thread->wait.futex != futex ||
             !(thread->wait.bitset & bitset))
             continue;
-        thread->state = THREAD_READY;
-        thread->context.uc_mcontext.gregs[REG_RIP] += SYSCALL_INSTRUCTION_BYTES;
-        thread->context.uc_mcontext.gregs[REG_RAX] = 0;
+        end_wait(thread, 0);
         count++;
     }
     return count;
+}
+
+static struct thread *find_other(struct threads *threads, int id)
+{
+    for (unsigned index = 0; index < threads->used_count; index++)
+        if (index != threads->current && threads->standby->ids[index] == id)
+            return &threads->list[index];
+    return NULL;
+}
+
+bool threads_signal(struct threads *threads, struct call *call)
+{
+    int process = (int)call->args[0];
+    int number = (int)call->args[2];
+    struct thread *thread = find_other(threads, (int)call->args[1]);
+    if (!thread || process != threads->standby->ids[0] || number < 1 || number > SIGNAL_COUNT)
+        return false;
+
+    /* It may be on its way there. */
+    if (thread->state == THREAD_READY)
+        return threads_wait(threads, call,
+                            (struct wait){ .timeout_ns = SIGNAL_PATIENCE_NS, .is_polling = true });
+    if (thread->state != THREAD_WAITING ||
+        !((thread->wait.signals & thread->signals.mask) >> (number - 1) & 1))
+        return false;
+    siginfo_t *info = thread->wait.signal_info;
+    if (info) {
+        zero_bytes((uintptr_t)info, sizeof *info);
+        info->si_signo = number;
+        info->si_code = SI_TKILL;
+        info->si_pid = process;
+        info->si_uid = (uid_t)sys_call(SYS_getuid);
+    }
+    end_wait(thread, number);
+    call->result = 0;
+    return true;
 }
 
 bool threads_is_id_word(const struct threads *threads, uintptr_t address)

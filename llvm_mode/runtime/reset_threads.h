@@ -21,6 +21,8 @@ struct wait {
     bool is_polling; /* only making the call again can tell whether it is over */
     uintptr_t futex;
     uint32_t bitset;
+    uint64_t signals; /* that sigwait would take */
+    siginfo_t *signal_info;
 };
 
 struct thread {
@@ -72,6 +74,9 @@ bool threads_wait(struct threads *threads, struct call *call, struct wait wait);
 
 /* Ends the waits of up to that many threads, and returns how many there were. */
 long threads_wake(struct threads *threads, uintptr_t futex, uint32_t bitset, long most);
+
+/* For tgkill. False unless the signal goes to a thread in sigwait. */
+bool threads_signal(struct threads *threads, struct call *call);
 
 bool threads_is_id_word(const struct threads *threads, uintptr_t address);
 

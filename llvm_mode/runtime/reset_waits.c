@@ -151,6 +151,15 @@ static bool give(struct threads *threads, struct call *call, size_t size, long f
            call_perform(call);
 }
 
+static bool await_signal(struct threads *threads, struct call *call)
+{
+    struct wait wait = { .signals = *(const uint64_t *)call->args[0],
+                         .signal_info = (siginfo_t *)call->args[1] };
+    return call->args[3] == sizeof wait.signals &&
+           read_timeout(call->args[2], 1, &wait.timeout_ns) &&
+           wait_or(threads, call, wait, -EAGAIN);
+}
+
 static bool serve_flock(struct call *call)
 {
     call->result = sys_call(SYS_flock, call->args[0], call->args[1] | LOCK_NB);
@@ -231,7 +240,9 @@ bool waits_serve(struct threads *threads, struct call *call, int private_fd)
     case SYS_rt_sigsuspend:
         return !is_alone && threads_wait(threads, call, endless);
     case SYS_rt_sigtimedwait:
-        return !is_alone && !args[2] && threads_wait(threads, call, endless);
+        return !is_alone && await_signal(threads, call);
+    case SYS_tgkill:
+        return threads_signal(threads, call);
     default:
         return serve_poll(threads, call) || serve_transfer(threads, call, private_fd);
     }

@@ -90,7 +90,9 @@ leaky() {
     for link in -pie -no-pie; do
         replay "$(leaky "$link")" reset "${deeds[@]}"
         [[ $(states_seen) -eq 1 ]]
+        mapping=$(grep -om1 'next_mapping=[^ ]*' log)
         replay "$(leaky "$link")" fork "${deeds[@]}"
+        grep -qF -- "$mapping " log
         diff -r maps-reset maps-fork
     done
 }

@@ -80,6 +80,9 @@ static void describe_memory(FILE *out)
     void *far = mmap(FAR_AWAY, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     fprintf(out, "far_is_free=%d ", far == FAR_AWAY);
     munmap(far, PAGE);
+    void *near = mmap(NULL, HUGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    fprintf(out, "next_mapping=%td ", (char *)near - (char *)early_mapping);
+    munmap(near, HUGE_BYTES);
     fprintf(out, "break=%p argument=%c variable=%s locale=%s rand=%ld rounding=%d library=%d ",
             sbrk(0), arguments[0][0], getenv("LEAK") ? "set" : "unset", setlocale(LC_ALL, NULL),
             random(), fegetround(), dlopen("libutil.so.1", RTLD_NOW | RTLD_NOLOAD) != NULL);

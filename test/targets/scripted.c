@@ -309,6 +309,29 @@ static long start_thread(unsigned n)
     return result != NULL;
 }
 
+static void *await_signal(void *number)
+{
+    sigset_t set = only(SIGURG);
+    siginfo_t info;
+    while (sigwaitinfo(&set, &info) < 0)
+        continue;
+    *(long *)number = info.si_signo + 100L * (info.si_pid == getpid()) + 1000L * info.si_code;
+    return NULL;
+}
+
+static long signal_thread(unsigned n)
+{
+    pthread_t thread;
+    long result = 0;
+    mask(SIG_BLOCK, SIGURG);
+    pthread_create(&thread, NULL, await_signal, &result);
+    if (n & 1)
+        sched_yield();
+    pthread_kill(thread, SIGURG);
+    pthread_join(thread, NULL);
+    return result;
+}
+
 /* For loops whose turns do depend on it. */
 #define UNCOUNTED __attribute__((no_sanitize("coverage")))
 
@@ -570,6 +593,7 @@ static const struct step {
               STEP(await_event),
               STEP(use_descriptor),
               STEP(cover_memory),
+              STEP(signal_thread),
               STEP(describe_thread),
               STEP(use_helper),
               STEP(use_helper),
