@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, sync
+from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, survey, sync
 from bench.bugs.contest import SANITIZED, ablate, bugs
 from bench.bugs.grouping import grouping
 from bench.bugs.subjects import HALVES, SUBJECTS
@@ -14,6 +14,7 @@ from bench.contenders import CONTENDERS
 from bench.places import CACHE
 from bench.plans import PLANS
 from bench.request import Request
+from bench.surveyed import SURVEYED
 from bench.targets import TARGETS
 
 _COMMANDS: dict[str, Callable[[Request], None]] = {
@@ -33,6 +34,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "sync": sync.sync,
     "sanitizer": overheads.sanitizer,
     "traces": checks.traces,
+    "survey": survey.survey,
     "cmin": checks.cmin,
 }
 
@@ -48,8 +50,9 @@ def _names(text: str) -> list[str]:
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """What is allowed depends on the command."""
     is_bugs = options.command in _ON_KNOWN_BUGS
+    programs = SURVEYED if options.command == "survey" else SUBJECTS if is_bugs else TARGETS
     choices = [
-        (options.targets, list(SUBJECTS) if is_bugs else list(TARGETS)),
+        (options.targets, list(programs)),
         (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
     ]
     for names, known in choices:

@@ -1,6 +1,7 @@
 """Checks, on real queues, that speed has cost no truth: reset's traces, and afl-cmin's edges."""
 
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -20,25 +21,29 @@ from bench.variants import VARIANTS
 _FORK_REPEATS = 5
 _PAUSE_SECONDS = 1
 
+Run = tuple[str, str]  # the outcome and the trace
 
-def _traces(program: Path, target: Target, corpus: Path, executor: str) -> dict[str, str]:
+
+def _traces(program: Path, target: Target, corpus: Path, executor: str) -> dict[str, Run]:
     with tempfile.TemporaryDirectory() as scratch:
         maps = Path(scratch) / "maps"
-        options = ["-q", "-t", "1000", "--executor", executor, "-i", str(corpus), "-o", str(maps)]
+        options = ["--counters", "-t", "1000", "--executor", executor]
+        options += ["-i", str(corpus), "-o", str(maps)]
         log = Path(scratch) / "log"
         run(
             [ROOT / "afl-showmap", *options, "--", program, *target.arguments],
             log,
             {"AFL_PRELOAD": str(STEADY_PRELOAD)},
         )
-        if "Moving to the fork executor" in log.read_text():
-            raise BenchError(f"{target.name} left {executor}: {log.read_text()}")
-        return {path.name: path.read_text() for path in maps.iterdir()}
+        said = log.read_text()
+        if "Moving to the fork executor" in said:
+            raise BenchError(f"{target.name} left {executor}: {said}")
+        outcomes = dict(re.findall(r"^(.+) (ok|crash|timeout) work=", said, re.MULTILINE))
+        return {path.name: (outcomes[path.name], path.read_text()) for path in maps.iterdir()}
 
 
-def _compare_traces(target: Target, corpus: Path) -> tuple[int, int, list[str]]:
+def compare_with_fork(program: Path, target: Target, corpus: Path) -> tuple[int, int, list[str]]:
     """Returns the count of entries, of those on which fork varies, and the rest that differ."""
-    program = build(target, VARIANTS["mobfuzz"])
     reset, fork = (_traces(program, target, corpus, executor) for executor in ("reset", "fork"))
     unequal = [name for name in fork if reset.get(name) != fork[name]]
     unexplained = unequal
@@ -56,7 +61,8 @@ def traces(request: Request) -> None:
     wrong: list[str] = []
     for target in request.targets(*ALL_PROGRAMS):
         corpus = corpus_for(target, request)
-        entries, varying, differing = _compare_traces(target, corpus)
+        program = build(target, VARIANTS["mobfuzz"])
+        entries, varying, differing = compare_with_fork(program, target, corpus)
         rows.append(
             {
                 "Target": target.name,
@@ -74,7 +80,7 @@ def traces(request: Request) -> None:
 
 def _count_edges(program: Path, target: Target, corpus: Path) -> int:
     maps = _traces(program, target, corpus, "fork").values()
-    return len({line.partition(":")[0] for trace in maps for line in trace.splitlines()})
+    return len({line.partition(":")[0] for _, trace in maps for line in trace.splitlines()})
 
 
 def _minimise(name: str, tools: Path, target: Target, corpus: Path) -> Row:
