@@ -16,6 +16,7 @@ from bench.plans import PLANS
 from bench.request import Request
 from bench.surveyed import SURVEYED
 from bench.targets import TARGETS
+from bench.triage_time import triage_time
 
 _COMMANDS: dict[str, Callable[[Request], None]] = {
     "run": contest.run,
@@ -36,6 +37,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "traces": checks.traces,
     "survey": survey.survey,
     "cmin": checks.cmin,
+    "triage-time": triage_time,
 }
 
 
