@@ -52,9 +52,9 @@ def _names(text: str) -> list[str]:
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """What is allowed depends on the command."""
     is_bugs = options.command in _ON_KNOWN_BUGS
-    programs = SURVEYED if options.command == "survey" else SUBJECTS if is_bugs else TARGETS
+    targets = list(SURVEYED) if options.command == "survey" else list(TARGETS)
     choices = [
-        (options.targets, list(programs)),
+        (options.targets, list(SUBJECTS) if is_bugs else targets),
         (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
     ]
     for names, known in choices:

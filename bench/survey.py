@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.builds import build
 from bench.checks import compare_with_fork
-from bench.commands import BenchError, run
+from bench.commands import BenchError, Command, run
 from bench.places import REPLAY_EXECUTOR, ROOT
 from bench.request import Request
 from bench.results import Row, publish
@@ -23,7 +23,7 @@ def _fuzz(program: Path, target: Target, folder: Path) -> dict[str, str]:
     """Returns the statistics of a short campaign with the default executor."""
     limits = ["-E", str(_FUZZ_RUNS), "-V", str(_FUZZ_MOST_SECONDS)]
     options = ["-i", str(target.seeds), "-o", "out", *limits]
-    command = [ROOT / "afl-fuzz", *options, "--", program, *target.arguments]
+    command: Command = [ROOT / "afl-fuzz", *options, "--", program, *target.arguments]
     run(command, folder / "fuzz.log", {"AFL_NO_UI": "1", "AFL_NO_AFFINITY": "1"})
     lines = (folder / "out" / "fuzzer_stats").read_text().splitlines()
     return {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
