@@ -18,9 +18,9 @@
 #include "protocol/channel.h"
 #include "protocol/resident.h"
 
-/* The timer is set again only this often, and so has this much extra. It never fires early, since
+/* The timer is set again only this often, and so has some time extra. It never fires early, since
  * that would wake a run that hangs in a sleep. */
-#define TIMER_SLACK_MS 50
+#define TICK_MS 25
 
 /* A leak check takes milliseconds, and a harness that fills a cache seems to need one after every
  * run. After this many in vain they are made ever more rarely. */
@@ -41,7 +41,7 @@ static struct {
     bool is_under_fuzzer;
     pid_t process;
     uint64_t malloc_limit_bytes;
-    uint64_t timer_set_ms;
+    uint64_t ticked_ms;
     uint64_t suspected_leaks;
     _Atomic bool is_running;
     _Atomic int64_t blocks_gained;
@@ -139,17 +139,22 @@ static void on_free(const volatile void *block)
     watch.blocks_gained--;
 }
 
-static void *limit_memory(void *unused)
+static void check_memory(void)
 {
-    uint64_t used;
-    while ((used = resident_bytes(watch.process)) <= bytes_in(watch.flags->rss_limit_mb))
-        usleep(SERVER_TICK_MS * 1000);
-    if (!begin_report())
-        return unused;
+    uint64_t used = resident_bytes(watch.process);
+    if (used <= bytes_in(watch.flags->rss_limit_mb) || !begin_report())
+        return;
     SAY_ERROR("out-of-memory (used: %" PRIu64 "Mb; limit: %" PRId64 "Mb)", used >> 20,
               watch.flags->rss_limit_mb);
     SAY("SUMMARY: libFuzzer: out-of-memory\n");
     leave(REPORTED_MEMORY);
+}
+
+static _Noreturn void *limit_memory(void *unused)
+{
+    (void)unused;
+    for (;; usleep(SERVER_TICK_MS * 1000))
+        check_memory();
 }
 
 static void start_limiting_memory(void)
@@ -214,15 +219,20 @@ void watch_start(const struct libfuzzer_flags *flags, bool is_under_fuzzer)
         start_limiting_memory();
 }
 
-static void set_timer(void)
+static bool is_tick_due(void)
 {
     static struct timespec now;
-    static struct itimerval timer = { .it_value.tv_usec = TIMER_SLACK_MS * 1000L };
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-    if (now_ms - watch.timer_set_ms < TIMER_SLACK_MS / 2)
-        return;
-    watch.timer_set_ms = now_ms;
+    bool is_due = now_ms - watch.ticked_ms >= TICK_MS;
+    if (is_due)
+        watch.ticked_ms = now_ms;
+    return is_due;
+}
+
+static void set_timer(void)
+{
+    static struct itimerval timer = { .it_value.tv_usec = 2L * TICK_MS * 1000 };
     timer.it_value.tv_sec = MIN(watch.flags->timeout, INT32_MAX);
     setitimer(ITIMER_REAL, &timer, NULL);
 }
@@ -245,7 +255,8 @@ static void check_for_leaks(void)
 
 void watch_run(const uint8_t *data, size_t size)
 {
-    if (watch.flags->timeout > 0)
+    bool is_tick = is_tick_due();
+    if (is_tick && watch.flags->timeout > 0)
         set_timer();
     int64_t blocks_before = watch.blocks_gained;
     atomic_store_explicit(&watch.is_running, true, memory_order_release);
@@ -253,4 +264,8 @@ void watch_run(const uint8_t *data, size_t size)
     atomic_store_explicit(&watch.is_running, false, memory_order_release);
     if (watch.blocks_gained > blocks_before && watch.flags->detect_leaks)
         check_for_leaks();
+
+    /* The fuzzer ends a run that takes too much, but forgives what builds up over many. */
+    if (is_tick)
+        check_memory();
 }

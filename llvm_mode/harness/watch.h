@@ -8,8 +8,8 @@
 
 #include "protocol/libfuzzer.h"
 
-/* Call it in the process that will run the inputs. The flags must last. Under the fuzzer, that
- * limits the memory, and exit statuses are those of enum reported_fault. */
+/* Call it in the process that will run the inputs. The flags must last. Under the fuzzer,
+ * exit statuses are those of enum reported_fault. */
 void watch_start(const struct libfuzzer_flags *flags, bool is_under_fuzzer);
 
 void watch_run(const uint8_t *data, size_t size);

@@ -33,6 +33,11 @@ packed_harness() {
     [[ $output == *'deadly signal'*'Test unit written to ./crash-'* ]]
 }
 
+@test "memory that builds up over many runs is a fault" {
+    FAULTS=GROW run -71 "$harness" -runs=300000 -rss_limit_mb=30
+    [[ $output == *'out-of-memory (used: '*'Test unit written to ./oom-'* ]]
+}
+
 @test "a leak is found by fuzzing, unless leaks are ignored" {
     harness=$(faults_harness address,undefined)
     FAULTS=LEAK run -77 "$harness" -runs=100000 -seed=1
@@ -218,6 +223,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 SOURCE
     afl-clang-fast -O1 -fsanitize=fuzzer provider.cc
     run -77 ./a.out -runs=200000 -seed=1
+}
+
+@test "the manual's recipe for CI fails with a shortened crash" {
+    sed -n '/^#!\/bin\/sh/,/^exit/p' "$ROOT/docs/coming-from-libfuzzer.md" >recipe
+    cp "$TARGETS/libfuzzer_faults.c" harness.c
+    make_seeds seeds xx
+    FAULTS=HEAP FUZZ_SECONDS=100 run -1 sh -e recipe
+    [[ $output == *heap-buffer-overflow*'MERGE-OUTER: '*CRASH_MIN* ]]
+    [[ $(cat findings/*) == *HEAP* && $(find findings -size -5c) ]]
 }
 
 @test "a build for llvm-cov writes its profile under -runs=0" {

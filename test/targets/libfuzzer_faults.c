@@ -63,6 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(block = malloc(100 << 20));
     if (is("FILL", data, size))
         take_memory();
+    if (strstr(armed, "GROW"))
+        block = memset(malloc(1 << 12), 1, 1 << 12);
     if (is("EXIT", data, size))
         exit(0);
     if (is("WRAP", data, size)) {
