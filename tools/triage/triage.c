@@ -1,8 +1,10 @@
 #include "tools/triage/triage.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -11,6 +13,7 @@
 #include "corpus/instances.h"
 #include "corpus/stats_reader.h"
 #include "corpus/table.h"
+#include "report/words.h"
 #include "tools/triage/hangs.h"
 #include "tools/triage/minimise.h"
 #include "tools/triage/ticket.h"
@@ -85,6 +88,7 @@ static bool examine(struct bugs *bugs, struct bench *bench, const char *path, st
     uint8_t *input = file_read(path, RUN_MAX_INPUT_BYTES, &specimen.size, &unreadable);
     const char *reason = input ? "ran to its end" : unreadable.cause;
 
+    bool was_read = input != NULL;
     bool ok = true;
     for (unsigned tries = 0; input && ok && crashes.count == 0 && tries < TRIAGE_ATTEMPTS;
          tries++) {
@@ -99,8 +103,10 @@ static bool examine(struct bugs *bugs, struct bench *bench, const char *path, st
     }
     free(input);
     if (crashes.count == 0) {
+        struct words quick =
+            words_format("ended after %" PRIu64 " ms", bench->last_duration_ns / NS_PER_MS);
         name_list_add(&pile->files, path);
-        name_list_add(&pile->reasons, reason);
+        name_list_add(&pile->reasons, was_read && pile->may_hang ? quick.text : reason);
     }
     add_specimens(bugs, specimen, path, &crashes);
     return ok;
