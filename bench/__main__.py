@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, survey, sync
-from bench.bugs.contest import SANITIZED, ablate, bugs
+from bench.bugs.contest import SANITIZED, ablate, aim, bugs
 from bench.bugs.grouping import grouping
 from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "report": contest.report,
     "bugs": bugs,
     "ablate": ablate,
+    "aim": aim,
     "grouping": grouping,
     "objectives": objectives.objectives,
     "replay": costs.replay,
@@ -41,7 +42,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
 }
 
 
-_ON_KNOWN_BUGS = ("bugs", "ablate", "grouping")
+_ON_KNOWN_BUGS = ("bugs", "ablate", "aim", "grouping")
 _FOR_BUGS = ("add", "half", "stalled", "longer", "build_only", "report_only")
 
 
@@ -66,6 +67,8 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
         foreign += ["contenders", "add", "longer"]
     if options.command == "grouping":
         foreign += ["trials", "again", "build_only", "report_only"]
+    if options.command == "aim":
+        foreign += ["contenders", "longer"]
     for name in foreign:
         if getattr(options, name) != parser.get_default(name):
             parser.error(f"{options.command} takes no --{name.replace('_', '-')}")
@@ -107,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--corpus", type=Path, help="replay this folder, for the one target named")
     add("--again", action="store_true", help="repeat the chosen trials, or compile-time's builds")
     add("--no-judge", action="store_true", help="leave coverage to a later `report`")
-    add = parser.add_argument_group("only for bugs, ablate and grouping").add_argument
+    add = parser.add_argument_group("only for bugs, ablate, aim and grouping").add_argument
     add(
         "--add",
         action="append",

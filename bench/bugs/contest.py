@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from bench import contest, cores, plans
-from bench.bugs import ablation, starts
+from bench.bugs import ablation, aiming, starts
 from bench.bugs.naming import known_patches
 from bench.bugs.report import write_report
 from bench.bugs.subjects import SUBJECTS, Subject
@@ -136,6 +136,24 @@ def ablate(request: Request) -> None:
     if request.judge:
         contest.judge_trials(targets, request)
     ablation.write_report(subjects, request)
+    contest.refuse(failures)
+
+
+def aim(request: Request) -> None:
+    """Time each known bug with --aim at the lines that its patch changes, and without."""
+    subjects = _subjects(request)
+    bases = [*map(added_contender, request.added)] or [SANITIZED["mobfuzz"]]
+    targets = _prepare_all(subjects, bases, request)
+    if request.build_only:
+        return
+    pairs = [
+        (targets[subject.name], contender)
+        for subject, base in product(subjects, bases)
+        for contender in (base, *aiming.aimed(subject, base, request.results))
+    ]
+    failures = [] if request.report_only else contest.run_trials(pairs, request)
+    aiming.write_report(subjects, bases, request)
+    _warn_of_stale(pairs, request)
     contest.refuse(failures)
 
 

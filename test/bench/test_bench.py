@@ -5,10 +5,18 @@ import unittest
 from collections import Counter
 
 from bench import cores, plans
+from bench.bugs.aiming import changed_lines
 from bench.commands import BenchError
 from bench.comparison import a12, median_and_range
 from bench.engines import libfuzzer_runs
 from bench.sources import source_lines
+
+
+class Aims(unittest.TestCase):
+    def test_a_patch_aims_at_upstream_lines_though_an_earlier_one_has_moved_them(self) -> None:
+        upstream, before = b"a b c d e".split(), b"x y a b c d e".split()
+        self.assertEqual(changed_lines(upstream, before, b"x y a B c d new e".split()), {2, 5})
+        self.assertEqual(changed_lines(upstream, before, b"x Y a b c d e".split()), {1})
 
 
 class Statistics(unittest.TestCase):

@@ -68,7 +68,7 @@ from bench.__main__ import main
 from bench.bugs.subjects import SUBJECTS, Samples, subject, upstream
 samples, known = Samples("tiny", ("*.sample",)), os.environ.get("KNOWN", "fix-a fix-b")
 SUBJECTS["tiny"] = subject("tiny", upstream("tiny"), "make", "tiny @@ more", samples, known)
-main()' bugs --targets tiny --seconds 1 --trials 1 --cores 1 --out results "$@"
+main()' "${COMMAND:-bugs}" --targets tiny --seconds 1 --trials 1 --cores 1 --out results "$@"
 }
 
 # Prints the kind, the name and whether it was found, of each row of the raw results.
@@ -93,6 +93,14 @@ END
     KNOWN=fix-a bench_bugs --add 'finder@binaries' --report-only
     bug_rows | grep -x unlisted,fix-b,1
     grep -F '| all | finder | 1 | 1 (1 to 1) |' results/report.md
+}
+
+@test "each known bug gets a campaign that is aimed at its patch" {
+    make_package
+    COMMAND=aim bench_bugs
+    [[ $(cat results/trials/tiny/mobfuzz-at-fix-a/1/out/aims.txt) == "reached tiny.c:8" ]]
+    grep -F '| tiny | fix-a | 1 of 1 |' results/report.md
+    grep -F '| tiny | fix-b | 0 of 0 |' results/report.md
 }
 
 @test "a missed bug is censored, and no patch is built before a crash needs it" {

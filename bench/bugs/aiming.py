@@ -1,0 +1,110 @@
+"""Aims a campaign at each known bug's patch, and compares its time with an unaimed one's."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+from statistics import median
+
+from bench import sources
+from bench.bugs.naming import known_patches
+from bench.bugs.outcomes import Outcome, read_outcomes
+from bench.bugs.prefixes import prefixes_of
+from bench.bugs.subjects import Subject
+from bench.commands import write_whole
+from bench.comparison import figure
+from bench.contenders import Contender
+from bench.engines import read_stats
+from bench.request import Request
+from bench.results import Row, markdown_table
+
+
+def _lines(path: Path) -> list[bytes]:
+    return path.read_bytes().split(b"\n") if path.exists() else []
+
+
+def changed_lines(upstream: list[bytes], before: list[bytes], after: list[bytes]) -> set[int]:
+    """The upstream lines that a patch changes or inserts before, though others came between."""
+    origin: list[int] = []
+    for tag, first, _, start, end in SequenceMatcher(None, upstream, before, False).get_opcodes():
+        origin += [first + 1 + (i if tag == "equal" else 0) for i in range(end - start)]
+    origin.append(len(upstream))
+    return {
+        origin[line]
+        for tag, start, end, _, _ in SequenceMatcher(None, before, after, False).get_opcodes()
+        if tag != "equal"
+        for line in range(start, max(end, start + 1))
+    }
+
+
+def _diff(subject: Subject, patch: str) -> Iterator[str]:
+    """As if a change had just brought those lines into the program that is fuzzed."""
+    prefixes = prefixes_of(subject)
+    upstream = sources.tree(subject.package, subject.target.project.patches)
+    earlier = [prefixes.changes[name] for name in prefixes.patches[: prefixes.patches.index(patch)]]
+    for after in sorted(path for path in prefixes.changes[patch].rglob("*") if path.is_file()):
+        name = after.relative_to(prefixes.changes[patch])
+        versions = [tree / name for tree in (upstream, *earlier) if (tree / name).exists()]
+        if versions:
+            yield f"+++ b/{name}\n"
+            lines = changed_lines(_lines(upstream / name), _lines(versions[-1]), _lines(after))
+            yield from (f"@@ -{line},0 +{line} @@\n+\n" for line in sorted(lines))
+
+
+def _name(base: str, patch: str) -> str:
+    return f"{base}-at-{patch.replace('/', '-')}"
+
+
+def aimed(subject: Subject, base: Contender, results: Path) -> list[Contender]:
+    """One contender for each of the subject's known bugs."""
+    contenders = []
+    (results / "aims").mkdir(exist_ok=True)
+    for patch in known_patches(subject):
+        path = results / "aims" / _name(subject.package, patch)
+        write_whole(path, "".join(_diff(subject, patch)))
+        options = (*base.options, "--aim", str(path))
+        contenders.append(replace(base, name=_name(base.name, patch), options=options))
+    return contenders
+
+
+def _time(outcomes: Sequence[Outcome], patch: str) -> tuple[float, str]:
+    """The median, in which a miss counts as the whole trial, and the same in words."""
+    times = [each.time_to(patch) for each in outcomes]
+    middle = median(min(time, outcomes[0].horizon) for time in times)
+    return middle, f"{figure(middle)} ({sum(map(math.isfinite, times))}/{len(times)})"
+
+
+def write_report(subjects: Sequence[Subject], bases: Sequence[Contender], request: Request) -> None:
+    outcomes = read_outcomes(subjects, request)
+    parts = [f"# Aiming at known bugs, in trials of {request.seconds} s\n"]
+    for base in bases:
+        rows: list[Row] = []
+        ratios = []
+        for subject, patch in ((each, name) for each in subjects for name in known_patches(each)):
+            plain, ours = (
+                [each for each in outcomes if (each.subject, each.result.contender) == (subject, c)]
+                for c in (base.name, _name(base.name, patch))
+            )
+            if not plain or not ours:
+                continue
+            (without, without_text), (aiming, aiming_text) = _time(plain, patch), _time(ours, patch)
+            is_found = min(without, aiming) < request.seconds
+            ratios += [without / aiming] if is_found else []
+            stats = [read_stats(each.result.folder(request.results) / "out") for each in ours]
+            reached = figure(median(int(each["aims_reached"]) for each in stats))
+            rows.append(
+                {
+                    "Program": subject.name,
+                    "Bug": patch,
+                    "Lines reached": f"{reached} of {stats[0]['aims_total']}",
+                    "Seconds unaimed": without_text,
+                    "Aimed": aiming_text,
+                    "Times sooner": f"{ratios[-1]:.2f}" if is_found else "-",
+                }
+            )
+        parts += [f"## {base.name}\n", markdown_table(rows)]
+        if ratios:
+            parts.append(f"Median of {len(ratios)} bugs: {median(ratios):.2f} times sooner\n")
+    (request.results / "report.md").write_text("\n".join(parts))
+    print("", *parts, f"The report and raw figures are in {request.results}", sep="\n")
