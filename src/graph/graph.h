@@ -65,7 +65,7 @@ struct graph {
 };
 
 #define FOR_EACH_LINK(link_, adjacency, node)                                                      \
-    for (const struct link *link_ = (adjacency).links + (adjacency).first[node];                   \
+    for (const struct link *(link_) = (adjacency).links + (adjacency).first[node];                 \
          (link_) < (adjacency).links + (adjacency).first[(node) + 1]; (link_)++)
 
 /* Fills in what follows from the nodes, the ways and these links. */

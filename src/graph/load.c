@@ -69,7 +69,7 @@ bool graph_load(struct graph *graph, const struct executor *executor, struct err
     if (ok)
         return true;
     graph_free(graph);
-    error_set(err, "No flow graph", "%s has no readable section " GRAPH_SECTION,
+    error_set(err, "No flow graph", "%s has none that this version can read",
               executor_status(executor)->program_path);
     return error_remedy(err, "build it with this version's afl-clang-fast, without "
                              "AFL_INST_RATIO, and do not strip it");

@@ -182,17 +182,35 @@ void search_on_visit(struct search *search, struct budget spent)
     }
 }
 
+/* True if an aim has been reached, and the entry is not among the nearest to any. */
+static bool strays(const struct aim_nearness *best, const struct entry *entry)
+{
+    bool has_arrived = false;
+    for (size_t i = 0; i < AIM_GROUPS; i++) {
+        if (best->of_group[i] > 0 && entry->nearness.of_group[i] == best->of_group[i])
+            return false;
+        has_arrived |= best->of_group[i] == AIM_REACHED;
+    }
+    return has_arrived;
+}
+
 struct entry *search_next_unsolved(struct search *search)
 {
     for (; search->entries_seen < search->queue->count; search->entries_seen++) {
         struct entry *entry = search->queue->entries[search->entries_seen];
+        for (size_t i = 0; i < AIM_GROUPS; i++)
+            search->nearest.of_group[i] =
+                MAX(search->nearest.of_group[i], entry->nearness.of_group[i]);
         if (!(entry->novelty.reasons & KEEP_EDGE))
             continue;
         search->unsolved = memory_grow(search->unsolved, &search->unsolved_capacity,
                                        search->unsolved_count + 1, sizeof(struct entry *));
         search->unsolved[search->unsolved_count++] = entry;
     }
-    return search->unsolved_count ? search->unsolved[--search->unsolved_count] : NULL;
+    while (search->unsolved_count > 0)
+        if (!strays(&search->nearest, search->unsolved[--search->unsolved_count]))
+            return search->unsolved[search->unsolved_count];
+    return NULL;
 }
 
 /* The shorter of two, or a few huge entries would make many mutants huge. */

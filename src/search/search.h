@@ -56,6 +56,7 @@ struct search {
     size_t unsolved_count;
     size_t unsolved_capacity;
     size_t entries_seen;
+    struct aim_nearness nearest; /* of those */
 };
 
 /* The strategy's bandit must have its objectives. The rest must outlive the search. */
@@ -98,7 +99,8 @@ bool search_postpones(const struct search *search, uint64_t now_ns);
 /* Takes what the visit's energy was spent on, which is nothing if it was passed over. */
 void search_on_visit(struct search *search, struct budget spent);
 
-/* The newest entry that brought an edge and has not been given out yet, or NULL. */
+/* The newest entry that brought an edge and has not been given out yet, or NULL. Once an aim is
+ * reached, only those that are nearest to one count. */
 struct entry *search_next_unsolved(struct search *search);
 
 struct entry *search_splice_source(struct search *search);

@@ -426,6 +426,29 @@ static void test_a_stage_earns_its_share_by_its_yield_over_havocs(void **state)
     assert_float_equal(share_of_stage(40), 40, 1);
 }
 
+static void test_work_goes_to_the_entries_nearest_to_each_aim(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    fill(&queue, 50);
+    for (size_t i = 0; i < queue.count; i++) {
+        queue_set_novelty(queue.entries[i], (struct novelty){ .reasons = KEEP_EDGE });
+        queue.entries[i]->nearness =
+            (struct aim_nearness){ { i == 20 ? AIM_REACHED : 9, 5 + (i == 30) } };
+    }
+    unsigned visits[50] = { 0 };
+    for (unsigned i = 0; i < 400; i++)
+        visits[priority_choose(search->priority, &queue, &rng).entry->id]++;
+    assert_in_range(visits[20], 140, 160);
+    assert_in_range(visits[30], 140, 160);
+
+    assert_ptr_equal(search_next_unsolved(search), queue.entries[30]);
+    assert_ptr_equal(search_next_unsolved(search), queue.entries[20]);
+    assert_null(search_next_unsolved(search));
+    finish(search);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -444,6 +467,7 @@ int main(void)
         cmocka_unit_test(test_a_rising_site_is_followed_however_far_from_the_record),
         cmocka_unit_test(test_on_a_plateau_nic_gets_a_share_that_follows_its_yield),
         cmocka_unit_test(test_a_stage_earns_its_share_by_its_yield_over_havocs),
+        cmocka_unit_test(test_work_goes_to_the_entries_nearest_to_each_aim),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
