@@ -72,9 +72,9 @@ bool input_is_own_process(void)
     return input.process_id == sys_call(SYS_getpid);
 }
 
-void input_insist_on_real_threads(void)
+void input_insist_on_real_threads(bool insists)
 {
-    input.needs_real_threads = true;
+    input.needs_real_threads = insists;
 }
 
 bool input_needs_real_threads(void)

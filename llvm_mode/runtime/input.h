@@ -18,9 +18,8 @@ struct byte_span input_begin_run(const char *place, uintptr_t stack_top);
 void input_claim_process(void);
 bool input_is_own_process(void);
 
-/* The client learns from the kernel whether the server is idle, which must then know its threads.
- */
-void input_insist_on_real_threads(void);
+/* While this is so, reset releases a run that starts a thread. */
+void input_insist_on_real_threads(bool insists);
 bool input_needs_real_threads(void);
 
 /* Tells the fuzzer, or else stderr, why there can be no run, and exits. */

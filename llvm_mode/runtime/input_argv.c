@@ -38,12 +38,9 @@ static void make_scratch_folder(void)
         input_fail("the scratch folder %s cannot be made", scratch);
 }
 
-static void confine(void)
+static void enter_scratch_folder(void)
 {
     int programs_errno = errno;
-    make_scratch_folder();
-    guard_network(false);
-    guard_files(scratch, getenv(INPUT_WRITABLE_VARIABLE));
     if (chdir(scratch) != 0)
         input_fail("the scratch folder %s cannot be entered", scratch);
     setenv("TMPDIR", scratch, true);
@@ -80,7 +77,8 @@ static char **append_arguments(int *argc, char **argv, struct byte_span input)
 static int enter_main(int argc, char **argv)
 {
     patch_undo(&main_patch);
-    confine();
+    input_insist_on_real_threads(false);
+    enter_scratch_folder();
     struct byte_span input = input_begin_run("", (uintptr_t)__builtin_frame_address(0));
     input_file_empty_folder(scratch);
     int count = argc;
@@ -92,5 +90,12 @@ void argv_install(void)
 {
     if (!main)
         input_fail("the program's main was not linked by afl-clang-fast");
+    make_scratch_folder();
+    guard_network(INPUT_ARGV);
+    guard_files(scratch, getenv(INPUT_WRITABLE_VARIABLE));
     main_patch = patch_apply((void *)main, (const void *)enter_main);
+
+    /* If a constructor starts a thread, the fork server moves ahead of it. Each run then undoes the
+     * patch, which a reset would not bring back. */
+    input_insist_on_real_threads(true);
 }

@@ -3,46 +3,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 
 #include "base/memory.h"
 #include "llvm_mode/runtime/input.h"
+#include "protocol/network_guard.h"
+#include "protocol/resident.h"
 #include "protocol/syscall.h"
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define ALLOW       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
-#define FAIL(error) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (error))
+#define SEEMS_DONE(call) FILTER_IF(SYS_##call), FILTER_GIVE(0)
 
-/* Takes the next step only if what was loaded is the value. */
-#define IF(value) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1)
-
-static void install_filter(struct sock_filter *steps, size_t count)
+void guard_network(enum input_kind kind)
 {
-    struct sock_fprog filter = { (unsigned short)count, steps };
-    sys_call(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
-    if (sys_call(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) < 0)
+    if (!network_guard(kind))
         input_fail("this system refuses seccomp, which keeps the program off the network");
-}
-
-void guard_network(bool allows_netlink)
-{
-    /* clang-format off */
-    struct sock_filter steps[] = {
-        LOAD(nr),
-        IF(SYS_io_uring_setup), FAIL(ENOSYS),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socket, 1, 0), ALLOW,
-        LOAD(args[0]),
-        IF(allows_netlink ? AF_NETLINK : AF_UNSPEC), ALLOW,
-        FAIL(EACCES),
-    };
-    /* clang-format on */
-    install_filter(steps, COUNT_OF(steps));
 }
 
 /* Landlock leaves a file's mode, owner, times and attributes open, and before Linux 6.2 its length.
@@ -51,20 +26,21 @@ static void guard_attributes(void)
 {
     /* clang-format off */
     struct sock_filter steps[] = {
-        LOAD(nr),
+        FILTER_LOAD(nr),
 #ifdef __x86_64__
-        IF(SYS_chmod), FAIL(0), IF(SYS_chown), FAIL(0), IF(SYS_lchown), FAIL(0),
-        IF(SYS_utime), FAIL(0), IF(SYS_utimes), FAIL(0), IF(SYS_futimesat), FAIL(0),
+        SEEMS_DONE(chmod), SEEMS_DONE(chown), SEEMS_DONE(lchown),
+        SEEMS_DONE(utime), SEEMS_DONE(utimes), SEEMS_DONE(futimesat),
 #endif
-        IF(SYS_fchmod), FAIL(0), IF(SYS_fchmodat), FAIL(0), IF(SYS_fchmodat2), FAIL(0),
-        IF(SYS_fchown), FAIL(0), IF(SYS_fchownat), FAIL(0), IF(SYS_utimensat), FAIL(0),
-        IF(SYS_setxattr), FAIL(0), IF(SYS_lsetxattr), FAIL(0), IF(SYS_fsetxattr), FAIL(0),
-        IF(SYS_removexattr), FAIL(0), IF(SYS_lremovexattr), FAIL(0), IF(SYS_fremovexattr), FAIL(0),
-        IF(SYS_truncate), FAIL(EACCES),
-        ALLOW,
+        SEEMS_DONE(fchmod), SEEMS_DONE(fchmodat), SEEMS_DONE(fchmodat2),
+        SEEMS_DONE(fchown), SEEMS_DONE(fchownat), SEEMS_DONE(utimensat),
+        SEEMS_DONE(setxattr), SEEMS_DONE(lsetxattr), SEEMS_DONE(fsetxattr),
+        SEEMS_DONE(removexattr), SEEMS_DONE(lremovexattr), SEEMS_DONE(fremovexattr),
+        FILTER_IF(SYS_truncate), FILTER_GIVE(EACCES),
+        FILTER_ALLOW,
     };
     /* clang-format on */
-    install_filter(steps, COUNT_OF(steps));
+    if (!guard_by_filter(steps, COUNT_OF(steps)))
+        input_fail("this system refuses seccomp, which keeps the program from changing files");
 }
 
 /* Landlock's interface, which the oldest headers that we build with lack. */
@@ -109,6 +85,9 @@ static void allow_folder(long ruleset, const char *name, size_t length, uint64_t
 
 void guard_files(const char *scratch, const char *others)
 {
+    if (has_several_threads((int)sys_call(SYS_getpid)))
+        input_fail("a library has started a thread too early to be kept from your files; build it "
+                   "with afl-clang-fast too, or tell it to start none");
     long version = sys_call(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
     struct ruleset guarded = {
         .file_rights = RIGHT_WRITE | RIGHTS_REMOVE_AND_MAKE | (version >= 2 ? RIGHT_MOVE : 0) |

@@ -3,13 +3,13 @@
 #ifndef MOBFUZZ_RUNTIME_INPUT_GUARDS_H
 #define MOBFUZZ_RUNTIME_INPUT_GUARDS_H
 
-#include <stdbool.h>
+#include "protocol/input_kind.h"
 
-/* No real socket can be made, but for pairs. Netlink is how a server lists the interfaces. */
-void guard_network(bool allows_netlink);
+/* See protocol/network_guard.h. */
+void guard_network(enum input_kind kind);
 
 /* Files can be changed only below the scratch folder, and below the others, which are separated by
- * colons and may be NULL. */
+ * colons and may be NULL. There must be no other thread yet, since it would stay free. */
 void guard_files(const char *scratch, const char *others);
 
 #endif

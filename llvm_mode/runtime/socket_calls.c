@@ -206,5 +206,5 @@ void socket_calls_install(void)
     waits_install();
     epoll_sets_install();
     client_install();
-    guard_network(true);
+    guard_network(INPUT_SOCKET);
 }

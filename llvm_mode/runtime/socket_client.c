@@ -51,7 +51,7 @@ static bool is_output(int fd)
 /* Servers like to close standard output, or all else. One of the two usually survives. */
 void client_install(void)
 {
-    input_insist_on_real_threads();
+    input_insist_on_real_threads(true); /* since the kernel tells us whether they sleep */
     client.output = -1;
     sys_call(SYS_newfstatat, AT_FDCWD, "/dev/null", &client.output_status, 0);
     if (is_output(STDOUT_FILENO))
@@ -201,6 +201,8 @@ void client_step(struct watched watched)
 {
     if (client.phase == STARTING_UP)
         begin(watched);
+    if (!tasks_are_alone())
+        keep_childrens_ends();
     if (client.listener.socket.type == SOCK_DGRAM)
         send_datagram();
     else if (client.connection < 0)

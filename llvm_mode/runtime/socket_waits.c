@@ -20,8 +20,10 @@
 
 #pragma weak pthread_testcancel
 
-/* A server that looks this many times in a row without blocking, and finds nothing, is idle too. */
-#define IDLE_LOOKS 8
+/* A server that looks this many times in a row without blocking, and finds nothing, is idle too.
+ * It may be working in between, but hardly if it sleeps there: that counts for more. */
+#define IDLE_LOOKS      1024
+#define LOOKS_PER_SLEEP 128
 
 /* Between two steps of the client. More would let a thread that only ticks spin for ever. */
 #define SKIPPED_SLEEPS 64
@@ -112,6 +114,8 @@ static long nothing_if_zero(long result)
 
 static bool skips_sleep(void)
 {
+    if (empty_looks > 0)
+        empty_looks += LOOKS_PER_SLEEP;
     return client_has_begun() && skipped_sleeps++ < SKIPPED_SLEEPS;
 }
 
@@ -310,6 +314,15 @@ static pid_t on_wait4(pid_t child, int *programs_status, int options, struct rus
     return (pid_t)as_libc(ended);
 }
 
+static int on_waitid(idtype_t kind, id_t id, siginfo_t *info, int options)
+{
+    int failure = (int)tasks_pass(SYS_waitid, kind, id, info, options, NULL);
+    if (!failure && info && client_has_begun() &&
+        (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED))
+        tasks_share_crash(W_EXITCODE(0, info->si_status));
+    return failure;
+}
+
 static int on_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                               struct timespec *left)
 {
@@ -328,6 +341,7 @@ void waits_install(void)
         { "epoll_pwait", on_epoll_pwait },
         { "epoll_pwait2", on_epoll_pwait2 },
         { "wait4", on_wait4 },
+        { "waitid", on_waitid },
         { "clock_nanosleep", on_clock_nanosleep },
     };
     patch_libc(list, COUNT_OF(list));

@@ -140,7 +140,9 @@ static bool blame_input_kind(const struct target *target, struct error *err)
         error_set(err, headline, "%s ended, or ran out of time, before it %s", target->program.path,
                   target->config.input_kind == INPUT_SOCKET ? "waited for a client"
                                                             : "came to main in our runtime");
-    if (target->config.input_kind == INPUT_SOCKET)
+    if (!target->memory.channel->response.attached && !note->is_failed)
+        error_remedy(err, "have it start a program that this afl-clang-fast has linked");
+    else if (target->config.input_kind == INPUT_SOCKET)
         error_remedy(err, "start the server in the foreground and as one process; for a slow "
                           "start, raise AFL_FORKSRV_INIT_TMOUT, or -t under exec");
     return true;

@@ -16,6 +16,7 @@
 #include "base/stop.h"
 #include "config.h"
 #include "protocol/afl.h"
+#include "protocol/network_guard.h"
 #include "protocol/syscall.h"
 
 /* What our runtime maps beside the channel: the input buffer, output buffers and reset's tables. */
@@ -90,6 +91,8 @@ __attribute__((no_sanitize("address"))) static int become_target(void *argument)
     setsid();
     set_limits(&target->config);
     set_descriptors(launch);
+    if (target->config.input_kind != INPUT_FILE)
+        network_guard(target->config.input_kind); /* the runtime tells of a refusal */
 
     /* Signals that we ignore would stay ignored. */
     signal(SIGPIPE, SIG_DFL);

@@ -44,6 +44,17 @@ says() {
     [[ $(MOBFUZZ_WRITABLE=mine says --create "$PWD/mine/new") == *]yes ]]
 }
 
+@test "a thread from a constructor gets the arguments, and the guards, under every executor" {
+    threaded=$(compile_target argv_tool -O1 -D_GNU_SOURCE -DEARLY_THREAD -pthread)
+    mkdir in
+    for number in {1..8}; do printf '%s\0' --create "$PWD/escaped" "$number" >"in/$number"; done
+    printf '%s\0' --mode boom >in/9
+    for executor in exec fork reset; do
+        run -3 afl-replay --input argv --executor $executor -i in -- "$threaded"
+        [[ $output == *'9 inputs: 1 crash, 0 hangs'* && ! -e escaped ]]
+    done
+}
+
 @test "every executor gives the same traces, and each run an empty folder" {
     RANDOM=1
     options=(--create --mkdir --remove --read --take --mode) values=(a a/b taken boom)

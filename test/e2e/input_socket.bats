@@ -31,7 +31,7 @@ messages() {
 }
 
 @test "a run lasts until the server's threads and children are done, and shares their crash" {
-    for shape in thread pool fork reap; do
+    for shape in thread pool fork reap waitid; do
         [[ $(replies 'one|nap|quit|two' tcp $shape) == '[one][nap][quit].[two].' ]]
         run -134 replies 'login|boom' tcp $shape
     done
@@ -40,7 +40,7 @@ messages() {
 @test "the client connects again, is on loopback, and outlasts sleeps and full buffers" {
     [[ $(replies 'quit|quit|peer' tcp epoll) == '[quit].[quit].[peer]127.0.0.1.' ]]
     [[ $(replies '' tcp block) == . ]]
-    [[ $(replies 'nap|one' tcp block) == '[nap][one].' ]]
+    [[ $(replies 'nap|toil|one' tcp block) == '[nap][toil][one].' ]]
     [[ $(replies "block|$(printf %60000s '')|$(printf %40000s '')" tcp block) == '[block]100000.' ]]
     [[ $(replies "$(printf %900000s '')" tcp poll | tr -cd ' ' | wc -c) == 900000 ]]
 }
@@ -123,6 +123,13 @@ END
     [[ $output == *'leave out @@'* ]]
     run -1 afl-replay --input socket -i in -- true
     [[ $output == *'was not linked by this afl-clang-fast'* ]]
+
+    # The plain server exits at once, which it does only if it gets no socket.
+    printf '#!/bin/sh\n%s tcp block; echo status $? >&2\n' \
+        "$(TARGET_CC=clang compile_target socket_server -D_GNU_SOURCE -pthread)" >wrapper
+    chmod +x wrapper
+    run -1 afl-replay --input socket -i in -- ./wrapper
+    [[ $output == *'status 1'*'that this afl-clang-fast has linked'* ]]
 }
 
 @test "without the option, a server is told from a program that hangs" {

@@ -1,6 +1,7 @@
 /* Prints its arguments in brackets. Some are options, which act on the next. */
 #include <fcntl.h>
-#include <signal.h>
+#include <pthread.h>
+#include <semaphore.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,11 +51,44 @@ static void obey(const char *option, const char *value)
         abort();
 }
 
+#ifdef EARLY_THREAD
+/* A thread that is older than main does the work. */
+static sem_t asked, done;
+static char **job;
+
+static void *work(void *unused)
+{
+    for (; sem_wait(&asked) == 0; sem_post(&done))
+        obey(job[-1], job[0]);
+    return unused;
+}
+
+__attribute__((constructor)) static void start_thread(void)
+{
+    pthread_t thread;
+    sem_init(&asked, 0, 0);
+    sem_init(&done, 0, 0);
+    pthread_create(&thread, NULL, work, NULL);
+}
+
+static void act_on(char **argument)
+{
+    job = argument;
+    sem_post(&asked);
+    sem_wait(&done);
+}
+#else
+static void act_on(char **argument)
+{
+    obey(argument[-1], argument[0]);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
         printf("[%s]", argv[i]);
-        obey(argv[i - 1], argv[i]);
+        act_on(argv + i);
     }
     return argv[argc] != NULL || getchar() != EOF;
 }

@@ -95,6 +95,9 @@ static void obey(int fd, const char *text)
         abort();
     if (is(text, "nap"))
         sleep(1000);
+    for (int slice = 0; is(text, "toil") && slice < 500; slice++)
+        if (poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, 0) != 0)
+            dprintf(fd, "disturbed");
     if (is(text, "deaf"))
         epoll_ctl(set, EPOLL_CTL_DEL, listener, NULL);
     if (is(text, "dial"))
@@ -136,6 +139,12 @@ static void *work(void *unused)
     return unused;
 }
 
+static void reap(int number)
+{
+    (void)number;
+    waitid(P_ALL, 0, &(siginfo_t){ 0 }, WEXITED); /* NOLINT(bugprone-signal-handler) */
+}
+
 static void serve(int fd)
 {
     pthread_t thread;
@@ -144,7 +153,9 @@ static void serve(int fd)
         pthread_detach(thread);
     } else if (is(shape, "pool")) {
         write(hand_over[1], &fd, sizeof fd);
-    } else if (is(shape, "fork") || is(shape, "reap")) {
+    } else if (is(shape, "fork") || is(shape, "reap") || is(shape, "waitid")) {
+        if (!is(shape, "reap"))
+            signal(SIGCHLD, is(shape, "fork") ? SIG_IGN : reap);
         if (fork() == 0)
             _exit(converse((void *)(intptr_t)fd) != NULL);
         close(fd);
@@ -166,8 +177,6 @@ int main(int argc, char **argv)
     watch(listener);
     if (is(shape, "daemon") && fork() > 0)
         return 0;
-    if (is(shape, "fork"))
-        signal(SIGCHLD, SIG_IGN);
     if (is(shape, "pool") && pipe(hand_over) == 0)
         pthread_create(&worker, NULL, work, NULL);
 
