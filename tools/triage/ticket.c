@@ -121,7 +121,8 @@ static bool is_newer(const char *path, const char *other)
 static void write_source(FILE *out, const char *before, const struct frame *frame,
                          struct sources *sources)
 {
-    char *excerpt = frame ? source_excerpt(sources, frame, SOURCE_REACH_LINES) : NULL;
+    char *excerpt =
+        frame && frame->file ? source_excerpt(sources, frame, SOURCE_REACH_LINES) : NULL;
     if (!excerpt)
         return;
     write_span(out, before, frame_in_words(frame, false),
