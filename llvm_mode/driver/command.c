@@ -128,3 +128,18 @@ void command_compose(struct arguments *command, const struct request *request,
         add_link_inputs(command, request, settings, toolchain);
     end_own_flags(command, toolchain);
 }
+
+static void add_lists(struct arguments *command, const char *kind, const struct path_list *lists)
+{
+    for (size_t i = 0; i < lists->count; i++) {
+        char *flag = text_format("-fsanitize-coverage-%s=%s", kind, lists->paths[i]);
+        ARGUMENTS_ADD(command, "--start-no-unused-arguments", flag, "--end-no-unused-arguments");
+        free(flag);
+    }
+}
+
+void command_add_coverage_lists(struct arguments *command, const struct compiler_settings *settings)
+{
+    add_lists(command, "allowlist", &settings->clang_allow_lists);
+    add_lists(command, "ignorelist", &settings->clang_ignore_lists);
+}

@@ -12,4 +12,8 @@
 void command_compose(struct arguments *command, const struct request *request,
                      const struct compiler_settings *settings, const struct toolchain *toolchain);
 
+/* Gives clang its lists back, for any -fsanitize-coverage of the user's own. */
+void command_add_coverage_lists(struct arguments *command,
+                                const struct compiler_settings *settings);
+
 #endif

@@ -19,16 +19,15 @@
 static const struct own_flag {
     const char *start;
     const char *own_start;
-    bool is_passed_on;
 } own_flags[] = {
-    { OWN_FLAG_PREFIX, OWN_FLAG_PREFIX, false },
-    { "--afl-noopt", "--mobfuzz-noopt", false },
-    { "--afl-", "--mobfuzz-compiler=", false },
-    { "-fsanitize-coverage-allowlist=", "--mobfuzz-coverage-allowlist=", true },
-    { "-fsanitize-coverage-ignorelist=", "--mobfuzz-coverage-ignorelist=", true },
-    { "-fsanitize-coverage-whitelist=", "--mobfuzz-coverage-allowlist=", false },
-    { "-fsanitize-coverage-blacklist=", "--mobfuzz-coverage-ignorelist=", false },
-    { "-fsanitize-coverage-blocklist=", "--mobfuzz-coverage-ignorelist=", false },
+    { OWN_FLAG_PREFIX, OWN_FLAG_PREFIX },
+    { "--afl-noopt", "--mobfuzz-noopt" },
+    { "--afl-", "--mobfuzz-compiler=" },
+    { "-fsanitize-coverage-allowlist=", "--mobfuzz-coverage-allowlist=" },
+    { "-fsanitize-coverage-ignorelist=", "--mobfuzz-coverage-ignorelist=" },
+    { "-fsanitize-coverage-whitelist=", "--mobfuzz-coverage-allowlist=" },
+    { "-fsanitize-coverage-blacklist=", "--mobfuzz-coverage-ignorelist=" },
+    { "-fsanitize-coverage-blocklist=", "--mobfuzz-coverage-ignorelist=" },
 };
 
 struct invocation {
@@ -48,8 +47,7 @@ static void take_argument(struct invocation *call, const char *argument)
             char *own = text_format("%s%s", flag->own_start, argument + strlen(flag->start));
             arguments_add(&call->own_flags, own);
             free(own);
-            if (!flag->is_passed_on)
-                return;
+            return;
         }
     }
     arguments_add(&call->compiler_arguments, argument);
@@ -92,6 +90,8 @@ static bool compose(struct invocation *call, const char *argv0, struct error *er
     else if (!compose_instrumented(call, err))
         return false;
 
+    if (call->request.compiles && !call->toolchain.is_gcc)
+        command_add_coverage_lists(&call->command, &call->settings);
     if (has_work)
         cache_reveal_settings(&call->command, &call->request, &call->settings, &call->toolchain);
     arguments_fit_for_exec(&call->command);

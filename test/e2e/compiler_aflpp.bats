@@ -99,7 +99,8 @@ SOURCE
 }
 
 leaves_out_noisy() {
-    afl-clang-fast "$@" noisy.c
+    afl-clang-fast -Werror "$@" -c noisy.c
+    afl-clang-fast -Werror "$@" noisy.o
     [[ $(edges_of a ./a.out) == "$(edges_of b ./a.out)" ]]
     tells_apart b z ./a.out
 }
@@ -112,6 +113,8 @@ leaves_out_noisy() {
     leaves_out_noisy -fsanitize-coverage-ignorelist={ignore,second}
     leaves_out_noisy -fsanitize=fuzzer-no-link -fsanitize-coverage-allowlist=allow -O0
     leaves_out_noisy -fsanitize-coverage-blacklist=ignore
+    leaves_out_noisy -O0 -fsanitize-coverage=trace-pc-guard -fsanitize-coverage-ignorelist=ignore -fno-sanitize-link-runtime
+    [[ $(afl-gcc -fsanitize-coverage-ignorelist=ignore noisy.c 2>&1) == *"needs afl-clang-fast"* ]]
     printf '[address]\nfun:noisy\n' >ignore
     afl-clang-fast -fsanitize-coverage-ignorelist=ignore noisy.c
     tells_apart a b ./a.out
