@@ -45,7 +45,7 @@ static bool serve_close(struct descriptors *descriptors, struct call *call)
     if (fd < descriptors->private_fd)
         return change_descriptor(descriptors, call, fd);
     call->result = fd == descriptors->private_fd ? 0 : -EBADF;
-    return is_private(descriptors, fd) || !descriptors->has_high_ones;
+    return is_private(descriptors, fd);
 }
 
 static bool serve_close_range(struct descriptors *descriptors, struct call *call)

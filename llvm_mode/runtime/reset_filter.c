@@ -146,6 +146,7 @@ bool filter_install(const struct descriptors *descriptors)
         { SYS_write, 0, ~0u, 0, last_fd },
         { SYS_openat, 2, writing, 0, 0 },
         { SYS_close, 0, ~0u, (uint32_t)own_fds.first, (uint32_t)own_fds.end - 1 },
+        { SYS_close, 0, ~0u, last_fd + PRIVATE_FD_COUNT + 1, descriptors->has_high_ones ? 0 : ~0u },
         { SYS_ioctl, 1, ~0u, TCGETS, TCGETS },
         { SYS_ioctl, 1, ~0u, TCGETS2_REQUEST, TCGETS2_REQUEST },
         { SYS_ioctl, 1, ~0u, TIOCGWINSZ, TIOCGWINSZ },

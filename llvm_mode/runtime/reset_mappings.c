@@ -29,14 +29,15 @@ static void forget(struct mappings *mappings, struct own_mapping *own, struct ra
         *own = mappings->list[--mappings->count];
 }
 
-static bool map_and_note(struct mappings *mappings, struct call *call, long size, bool was_reserved)
+static bool map_and_note(struct mappings *mappings, struct call *call, long size,
+                         struct own_mapping own)
 {
     if (mappings->count == RESET_MAX_MAPPINGS)
         return false;
     call_perform(call);
+    own.range = range_at(call->result, size);
     if (call->result >= 0)
-        mappings->list[mappings->count++] =
-            (struct own_mapping){ range_at(call->result, size), was_reserved };
+        mappings->list[mappings->count++] = own;
     return true;
 }
 
@@ -46,16 +47,20 @@ static bool map_anew(struct mappings *mappings, struct call *call, bool was_rese
 {
     long size = call->args[1];
     bool is_read_file = call->args[2] == PROT_READ && !(call->args[3] & MAP_ANONYMOUS);
-    if (!map_and_note(mappings, call, size, was_reserved))
+    struct own_mapping own = { .was_reserved = was_reserved,
+                               .was_faulted_in =
+                                   (is_read_file || was_reserved) && size <= RESET_FAULT_IN_BYTES };
+    if (!map_and_note(mappings, call, size, own))
         return false;
-    if (call->result >= 0 && (is_read_file || was_reserved) && size <= RESET_FAULT_IN_BYTES)
+    if (call->result >= 0 && own.was_faulted_in)
         pages_fault_in(mappings->pages, range_at(call->result, size), !is_read_file);
     return true;
 }
 
-static long unmap(struct mappings *mappings, struct range range)
+static long unmap(struct mappings *mappings, const struct own_mapping *own, struct range range)
 {
-    pages_explain_faults(mappings->pages, range);
+    if (!own->was_faulted_in)
+        pages_explain_faults(mappings->pages, range);
     return sys_call(SYS_munmap, range.start, range.end - range.start);
 }
 
@@ -89,7 +94,7 @@ static bool serve_mremap(struct mappings *mappings, struct call *call, struct ra
 {
     struct own_mapping *own = find_own(mappings, range);
     if (!own || own->was_reserved || (call->args[3] & ~MREMAP_MAYMOVE) ||
-        !map_and_note(mappings, call, call->args[2], false))
+        !map_and_note(mappings, call, call->args[2], *own))
         return false;
     if (call->result >= 0)
         forget(mappings, own, range);
@@ -125,7 +130,8 @@ static bool cover(struct mappings *mappings, struct call *call, struct range ran
     bool unmaps = call->number == SYS_munmap;
     if (!unmaps && regions_contain(&snapshot->reserved, range) &&
         mappings->count < RESET_MAX_MAPPINGS) {
-        mappings->list[mappings->count++] = (struct own_mapping){ range, .was_reserved = true };
+        mappings->list[mappings->count++] =
+            (struct own_mapping){ .range = range, .was_reserved = true };
         return call_perform(call);
     }
     if (!regions_contain(&snapshot->writable, range) ||
@@ -225,7 +231,7 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
         return call_perform(call);
     if (own->was_reserved)
         return false;
-    call->result = unmap(mappings, range);
+    call->result = unmap(mappings, own, range);
     forget(mappings, own, range);
     return call->result == 0;
 }
@@ -244,7 +250,7 @@ bool mappings_undo(struct mappings *mappings)
 {
     for (size_t i = 0; i < mappings->count; i++) {
         struct own_mapping own = mappings->list[i];
-        if (own.was_reserved ? !reserve_again(own.range) : unmap(mappings, own.range) < 0)
+        if (own.was_reserved ? !reserve_again(own.range) : unmap(mappings, &own, own.range) < 0)
             return false;
     }
     mappings->count = 0;

@@ -19,6 +19,7 @@ struct mappings {
     struct own_mapping {
         struct range range;
         bool was_reserved;
+        bool was_faulted_in; /* so its faults are already explained */
     } list[RESET_MAX_MAPPINGS];
 
     /* Data of the snapshot that the run has protected. That stands in for unmapping it too. */

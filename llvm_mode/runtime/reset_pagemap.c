@@ -15,6 +15,7 @@
 #define RESET_MAX_PLAIN_SEARCH_BYTES (1u << 30)
 
 #define ENTRY_EXCLUSIVE (UINT64_C(1) << 56)
+#define ENTRY_GUARD     (UINT64_C(1) << 58) /* of a thread's stack, which shows as in swap */
 #define ENTRY_FILE      (UINT64_C(1) << 61)
 #define ENTRY_SWAPPED   (UINT64_C(1) << 62)
 #define ENTRY_PRESENT   (UINT64_C(1) << 63)
@@ -45,13 +46,14 @@ int pagemap_open(void)
 
 static bool is_of_kind(uint64_t entry, enum page_kind kind)
 {
-    /* A page in swap no longer shows who owns it, so it counts as written. */
-    if (entry & ENTRY_SWAPPED)
-        return true;
-    if (kind == PAGES_IN_USE)
-        return entry & ENTRY_PRESENT;
     if (kind == PAGES_ANONYMOUS)
         return (entry & (ENTRY_PRESENT | ENTRY_FILE)) == ENTRY_PRESENT;
+
+    /* A page in swap no longer shows who owns it, so it counts as written. */
+    if (entry & ENTRY_SWAPPED)
+        return !(entry & ENTRY_GUARD);
+    if (kind == PAGES_IN_USE)
+        return entry & ENTRY_PRESENT;
     return (entry & (ENTRY_EXCLUSIVE | ENTRY_FILE)) == ENTRY_EXCLUSIVE;
 }
 

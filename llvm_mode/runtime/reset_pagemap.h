@@ -35,7 +35,7 @@ static inline bool ranges_overlap(struct range a, struct range b)
 
 enum page_kind {
     PAGES_IN_USE,    /* in memory or in swap */
-    PAGES_ANONYMOUS, /* those of them that are no file's, which the kernel maps one by one */
+    PAGES_ANONYMOUS, /* in memory and no file's, so that each took a fault of its own */
     PAGES_OWN, /* no longer shared with the parent: all that a forked child has ever written */
 };
 

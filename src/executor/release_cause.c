@@ -23,8 +23,8 @@ static const struct {
     const char *name;
     const char *deed;
 } calls[] = {
-    CALL(clone, "start a process, or a thread past the limit"),
-    CALL(clone3, "start a process, or a thread past the limit"),
+    CALL(clone, "start a process or a real thread"),
+    CALL(clone3, "start a process or a real thread"),
     CALL(exit, "end a thread that others depend on"),
     CALL(execve, "execute another program"),
     CALL(kill, "send a signal"),

@@ -7,7 +7,7 @@ load helpers
 UNDONE=(globals stack heap large-block block-and-global mapping map-input empty-ranges discard
     arguments libc library open close redirect offset remove-input
     rewrite-input replace-input signals quick-exit close-all timer folder limit umask lock
-    discard-much unmap protect thread many-threads exit-in-thread)
+    discard-much unmap protect thread many-threads exit-in-thread zeroes-and-global close-each)
 FORKED=(move raise near-timer child exec)
 
 # replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.

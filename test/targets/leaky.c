@@ -74,8 +74,8 @@ __attribute__((noinline, no_sanitize("address"))) static int mark_stack(size_t d
 
 static void describe_memory(FILE *out)
 {
-    fprintf(out, "data=%d bss=%d,%d tls=%d early=%c ", initialised, huge[0], huge[HUGE_BYTES / 2],
-            thread_local_value, early_mapping[0]);
+    fprintf(out, "data=%d bss=%d,%d tls=%d early=%c ", initialised, huge[0] + huge[HUGE_BYTES / 4],
+            huge[HUGE_BYTES / 2], thread_local_value, early_mapping[0]);
     fprintf(out, "stack=%d,%d ", mark_stack(64 << 10, 0), mark_stack(2 << 20, 0));
     void *far = mmap(FAR_AWAY, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     fprintf(out, "far_is_free=%d ", far == FAR_AWAY);
@@ -139,6 +139,9 @@ static void change_memory(const char *deed)
         munmap(NULL, 0), mprotect((void *)early_mapping, 0, PROT_NONE);
     if (!strcmp(deed, "block-and-global"))
         free(kept = memset(malloc(1 << 20), 1, 1 << 20)), huge[HUGE_BYTES / 2] = 'x';
+    if (!strcmp(deed, "zeroes-and-global"))
+        kept = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open("/dev/zero", O_RDONLY), 0),
+        huge[HUGE_BYTES / 4] = 'x';
     if (!strcmp(deed, "overflow"))
         overflow_large_block();
     if (!strcmp(deed, "discard"))
@@ -166,6 +169,9 @@ static void change_files(const char *deed)
         open("/dev/null", O_RDONLY), dup2(STDIN_FILENO, 300);
     if (!strcmp(deed, "close"))
         for (int fd = 0; fd < 100; fd++)
+            close(fd);
+    if (!strcmp(deed, "close-each"))
+        for (int fd = 3; fd < 2000; fd++)
             close(fd);
     if (!strcmp(deed, "close-all"))
         syscall(436, 0, ~0u, 0); /* close_range, which older headers do not name */
