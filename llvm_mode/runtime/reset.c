@@ -234,8 +234,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
         release(worker); /* the call that was being served has a bad pointer */
     } else {
         worker->context = context;
-        report_release(worker, 0, number);
         worker->signal = info;
+        worker->changes.threads.own_signal = number;
+        report_release(worker, 0, number);
         release(worker);
     }
 }

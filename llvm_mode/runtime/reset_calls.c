@@ -8,6 +8,8 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -165,6 +167,13 @@ static bool change_names(struct changes *changes, struct call *call, long made, 
     return true;
 }
 
+static bool bind_name(struct changes *changes, struct call *call)
+{
+    const struct sockaddr_un *address = (const struct sockaddr_un *)call->args[1];
+    return address->sun_family == AF_UNIX ? change_names(changes, call, (long)address->sun_path, 0)
+                                          : call_perform(call);
+}
+
 /* Writing under /proc changes the process, not a file. */
 static bool open_for_writing(struct changes *changes, struct call *call, long path, long flags)
 {
@@ -193,6 +202,8 @@ static bool serve_file_call(struct changes *changes, struct call *call)
         return open_for_writing(changes, call, args[0], O_CREAT);
     case SYS_openat:
         return open_for_writing(changes, call, args[1], args[2]);
+    case SYS_bind:
+        return bind_name(changes, call);
     case SYS_mkdir:
         return change_names(changes, call, args[0], 0);
     case SYS_mkdirat:

@@ -44,9 +44,8 @@ static const uint16_t always_allowed[] = {
     SYS_signalfd4, SYS_inotify_init, SYS_inotify_init1, SYS_accept, SYS_accept4,
     /* Changing an open file. That ends with it, or else outlasts a run under fork too. */
     SYS_flock, SYS_epoll_ctl, SYS_timerfd_settime, SYS_timerfd_gettime, SYS_inotify_add_watch,
-    SYS_inotify_rm_watch, SYS_bind, SYS_listen, SYS_shutdown, SYS_setsockopt, SYS_getsockopt,
-    SYS_getsockname, SYS_getpeername, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_recvfrom,
-    SYS_recvmsg,
+    SYS_inotify_rm_watch, SYS_listen, SYS_shutdown, SYS_setsockopt, SYS_getsockopt, SYS_getsockname,
+    SYS_getpeername, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_recvfrom, SYS_recvmsg,
     /* Leaving the trap handler */
     SYS_rt_sigreturn
 };

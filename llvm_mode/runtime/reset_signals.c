@@ -154,6 +154,13 @@ bool signals_serve(struct signals *signals, struct call *call)
                         (struct kernel_action *)args[2]);
 }
 
+bool signals_would_kill(const struct signals *signals, int number)
+{
+    return can_be_caught(number) && can_end_process(number) &&
+           runs_action(signals, number)->handler == (uintptr_t)SIG_DFL &&
+           !(signals->current.mask & bit_of(number));
+}
+
 void signals_undo(struct signals *signals)
 {
     signals->has_action = 0;

@@ -52,6 +52,9 @@ void signals_block(uint64_t mask);
 /* For rt_sigaction, rt_sigprocmask and sigaltstack. False if the kernel would not simply agree. */
 bool signals_serve(struct signals *signals, struct call *call);
 
+/* Whether the signal would end the process if it came to the current thread now. */
+bool signals_would_kill(const struct signals *signals, int number);
+
 void signals_undo(struct signals *signals);
 
 /* Gives the kernel the run's handlers. */

@@ -42,7 +42,8 @@ static struct thread *current(struct threads *threads)
 static void sleep_for(uint64_t ns)
 {
     struct timespec time = timespec_from_ns(ns);
-    sys_call(SYS_nanosleep, &time, NULL);
+    if (ns > 0)
+        sys_call(SYS_nanosleep, &time, NULL);
 }
 
 /* The kernel notes the size in the spare end of the first 512 bytes. */
@@ -229,6 +230,8 @@ bool threads_signal(struct threads *threads, struct call *call)
     int process = (int)call->args[0];
     int number = (int)call->args[2];
     struct thread *thread = find_other(threads, (int)call->args[1]);
+    if ((int)call->args[1] == threads->standby->ids[threads->current])
+        threads->own_signal = number;
     if (!thread || process != threads->standby->ids[0] || number < 1 || number > SIGNAL_COUNT)
         return false;
 
@@ -355,6 +358,18 @@ void threads_release(struct threads *threads, const ucontext_t *context)
                offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t));
     for (unsigned index = 0; index < threads->used_count; index++)
         threads->standby->is_needed[index] = threads->list[index].state != THREAD_ENDED;
+    threads->is_dying = signals_would_kill(threads->signals, threads->own_signal);
+}
+
+/* A crash must come before another thread's exit. Otherwise the current thread may be about to
+ * signal one that waits, which must be back in its call by then. */
+static uint64_t delay_ns(const struct threads *threads, unsigned index)
+{
+    if (index == threads->current)
+        return threads->own_signal || threads->live_count == 1 ? 0 : NS_PER_MS;
+    if (threads->is_dying)
+        return NS_PER_SECOND;
+    return threads->own_signal || threads->list[index].state == THREAD_READY ? 3 * NS_PER_MS : 0;
 }
 
 ucontext_t *threads_become(struct threads *threads, unsigned index)
@@ -368,12 +383,7 @@ ucontext_t *threads_become(struct threads *threads, unsigned index)
         sys_call(SYS_set_robust_list, thread->robust_list, sizeof(struct robust_list_head));
     }
 
-    /* The current thread may be about to signal one that waits, which must be back in its call by
-     * then. Or it may be about to crash, which must come before another thread's exit. */
-    if (index == threads->current && threads->live_count > 1)
-        sleep_for(NS_PER_MS);
-    else if (index != threads->current && thread->state == THREAD_READY)
-        sleep_for(3 * NS_PER_MS);
+    sleep_for(delay_ns(threads, index));
     return &thread->context;
 }
 

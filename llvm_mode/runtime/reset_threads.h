@@ -54,6 +54,8 @@ struct threads {
     unsigned threadless_runs; /* since the last that did */
 
     unsigned current;
+    int own_signal; /* that the current thread is released to take; or 0 */
+    bool is_dying;
     unsigned live_count;
     unsigned used_count;
     unsigned ticks;  /* in the current thread's turn */

@@ -17,9 +17,9 @@
 #include "llvm_mode/runtime/reset_timers.h"
 #include "protocol/nanoseconds.h"
 
-/* A transfer may be due to fail, or have a socket's timeout, and poll shows neither. So one that
- * has waited this long is left to the kernel. */
-#define TRANSFER_PATIENCE_NS (20 * NS_PER_MS)
+/* Only the kernel sees a wake from another process, a socket's timeout, or that a transfer is due
+ * to fail. So a wait that might end in one of those ways is left to it after this long. */
+#define PATIENCE_NS (20 * NS_PER_MS)
 
 /* A timespec or, with fraction_ns at 1000, a timeval. None at all is FOREVER. */
 static bool read_timeout(long address, uint64_t fraction_ns, uint64_t *ns)
@@ -42,7 +42,8 @@ static bool wait_or(struct threads *threads, struct call *call, struct wait wait
     return true;
 }
 
-/* Another process could wake a shared futex, unless it is the word that pthread_join waits on. */
+/* The C++ library does not mark its futexes as private, but another process could wake only few of
+ * them. Nor does libc mark the word that pthread_join waits on, which none could. */
 static bool serve_futex(struct threads *threads, struct call *call)
 {
     const long *args = call->args;
@@ -50,11 +51,16 @@ static bool serve_futex(struct threads *threads, struct call *call)
     bool has_bitset = command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET;
     struct wait wait = { .futex = (uintptr_t)args[0],
                          .bitset = has_bitset ? (uint32_t)args[5] : FUTEX_BITSET_MATCH_ANY };
-    if (!wait.bitset || wait.futex % sizeof(uint32_t) ||
-        !(args[1] & FUTEX_PRIVATE_FLAG || threads_is_id_word(threads, wait.futex)))
+    if (!wait.bitset || wait.futex % sizeof(uint32_t))
         return false;
+    bool is_shared = !(args[1] & FUTEX_PRIVATE_FLAG) && !threads_is_id_word(threads, wait.futex);
     if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) {
-        call->result = threads_wake(threads, wait.futex, wait.bitset, MAX(1, (int)args[2]));
+        call->result = 0;
+        if (is_shared)
+            call_perform(call);
+        if (call->result >= 0)
+            call->result +=
+                threads_wake(threads, wait.futex, wait.bitset, MAX(1, (int)args[2]) - call->result);
         return true;
     }
 
@@ -64,8 +70,12 @@ static bool serve_futex(struct threads *threads, struct call *call)
         wait.timeout_ns = time_until_ns(
             wait.timeout_ns, args[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC);
     call->result = -EAGAIN;
-    return *(const volatile uint32_t *)wait.futex != (uint32_t)args[2] ||
-           wait_or(threads, call, wait, -ETIMEDOUT);
+    if (*(const volatile uint32_t *)wait.futex != (uint32_t)args[2])
+        return true;
+    if (!is_shared || wait.timeout_ns == 0)
+        return wait_or(threads, call, wait, -ETIMEDOUT);
+    wait.timeout_ns = MIN(wait.timeout_ns, PATIENCE_NS);
+    return threads_wait(threads, call, wait);
 }
 
 static bool serve_sleep(struct threads *threads, struct call *call, int clock, int flags, long time)
@@ -136,7 +146,32 @@ static bool transfer(struct threads *threads, struct call *call, short event, lo
         sys_call(SYS_fcntl, descriptor.fd, F_GETFL) & O_NONBLOCK)
         return call_perform(call);
     return threads_wait(threads, call,
-                        (struct wait){ .timeout_ns = TRANSFER_PATIENCE_NS, .is_polling = true });
+                        (struct wait){ .timeout_ns = PATIENCE_NS, .is_polling = true });
+}
+
+static size_t size_of_parts(const struct iovec *parts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count && size <= PIPE_BUF; i++)
+        size += MIN(parts[i].iov_len, PIPE_BUF + 1);
+    return size;
+}
+
+/* Exact up to PIPE_BUF. */
+static size_t size_given(const struct call *call)
+{
+    const struct msghdr *message = (const struct msghdr *)call->args[1];
+    switch (call->number) {
+    case SYS_write:
+    case SYS_sendto:
+        return (size_t)call->args[2];
+    case SYS_writev:
+        return size_of_parts((const struct iovec *)call->args[1], (size_t)call->args[2]);
+    case SYS_sendmsg:
+        return size_of_parts(message->msg_iov, message->msg_iovlen);
+    default:
+        return SIZE_MAX;
+    }
 }
 
 /* A pipe or a socket that is ready may still have no room for more than PIPE_BUF. */
@@ -196,8 +231,6 @@ static bool serve_transfer(struct threads *threads, struct call *call, int priva
     long flags = call->number == SYS_recvfrom || call->number == SYS_sendto   ? args[3]
                  : call->number == SYS_recvmsg || call->number == SYS_sendmsg ? args[2]
                                                                               : 0;
-    size_t size =
-        call->number == SYS_write || call->number == SYS_sendto ? (size_t)args[2] : SIZE_MAX;
     switch (call->number) {
     case SYS_read:
     case SYS_readv:
@@ -213,7 +246,7 @@ static bool serve_transfer(struct threads *threads, struct call *call, int priva
     case SYS_sendmmsg:
     case SYS_sendfile:
         return (int)args[0] < private_fd &&
-               (is_alone ? call_perform(call) : give(threads, call, size, flags));
+               (is_alone ? call_perform(call) : give(threads, call, size_given(call), flags));
     default:
         return false;
     }

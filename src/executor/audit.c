@@ -33,6 +33,21 @@ static bool agree(struct run_result a, struct run_result b)
     return a.outcome == b.outcome && a.exit_code == b.exit_code && trace_equal(a.edges, b.edges);
 }
 
+/* The order of threads' turns is the kernel's choice. It moves counts, and the few edges of waits.
+ */
+static bool agree_but_for_order(struct run_result a, struct run_result b)
+{
+    uint32_t common = 0;
+    for (uint32_t i = 0, j = 0; i < a.edges.count && j < b.edges.count;) {
+        uint32_t first = cell_index(a.edges.cells[i]), second = cell_index(b.edges.cells[j]);
+        common += first == second;
+        i += first <= second;
+        j += second <= first;
+    }
+    uint32_t others = a.edges.count + b.edges.count - 2 * common;
+    return a.outcome == b.outcome && a.exit_code == b.exit_code && others <= common / 4;
+}
+
 static bool differ(struct run_result a, struct run_result b)
 {
     return a.outcome != OUTCOME_TIMEOUT && b.outcome != OUTCOME_TIMEOUT && !agree(a, b);
@@ -48,8 +63,7 @@ static bool is_reset_to_blame(struct pace *pace, struct probe *probe, const stru
     if (fork.outcome == OUTCOME_OK)
         pace_note_pair(pace, sample->result.duration_ns, fork.duration_ns);
 
-    /* The order of threads' turns is the kernel's choice, so it may differ every time. */
-    if (had_threads && reset.outcome == fork.outcome && reset.exit_code == fork.exit_code)
+    if (had_threads && agree_but_for_order(reset, fork))
         return false;
     for (unsigned repeats = 0; differ(reset, fork); repeats++) {
         if (repeats == AUDIT_REPEATS)

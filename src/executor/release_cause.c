@@ -93,8 +93,10 @@ static void append_deed(struct text_buffer *text, const struct reset_report *rep
 static bool append_line(struct text_buffer *text, const char *module, uint64_t offset)
 {
     struct text_buffer command = { 0 };
-    shell_append(&command, "addr2line -i -e ", module);
-    text_append(&command, " %#" PRIx64 " 2>/dev/null", offset);
+    shell_append(&command, "set -- -i -e ", module);
+    text_append(&command,
+                " %#" PRIx64 "; { llvm-addr2line \"$@\" || addr2line \"$@\"; } 2>/dev/null",
+                offset);
     FILE *answer = popen(command.text, "re"); // NOLINT(cert-env33-c): the one word is quoted
     free(command.text);
 

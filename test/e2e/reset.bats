@@ -7,7 +7,8 @@ load helpers
 UNDONE=(globals stack heap large-block block-and-global mapping map-input empty-ranges discard
     arguments libc library open close redirect offset remove-input
     rewrite-input replace-input signals quick-exit close-all timer folder limit umask lock
-    discard-much unmap protect thread many-threads exit-in-thread zeroes-and-global close-each)
+    discard-much unmap protect thread many-threads exit-in-thread zeroes-and-global close-each
+    shared-futex)
 FORKED=(move raise near-timer child exec)
 
 # replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.
@@ -116,6 +117,13 @@ leaky() {
     [[ $(grep -c '^[0-9]* ok' said) -eq 4 ]]
     replay "$(leaky)" reset outlive-main outlive-main
     [[ $(states_seen) -eq 1 && $(grep -c '^[0-9]* ok' said) -eq 2 ]]
+}
+
+@test "a thread's crash is not lost to another thread that is about to exit" {
+    replay "$(leaky)" reset answer-and-trap
+    grep -q "Crashes: 1" said
+    replay "$(leaky)" reset answer-and-abort
+    grep -q "Crashes: 1" said
 }
 
 @test "threads from before main cost no executor, whether runs need them or lack them" {

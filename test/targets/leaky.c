@@ -10,6 +10,7 @@
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -34,7 +35,7 @@ static _Thread_local volatile int thread_local_value;
 static volatile uint8_t *early_mapping;
 static char *volatile kept;
 static char **arguments;
-static int early_fd;
+static int early_fd, answers[2];
 
 __attribute__((constructor)) static void before_main(void)
 {
@@ -201,6 +202,19 @@ static void *exit_in_thread(void *argument)
     return argument;
 }
 
+static void *answer_and_die(void *deed)
+{
+    if (write(answers[1], "!", 1) == 1 && strstr(deed, "abort"))
+        abort();
+    __builtin_trap();
+}
+
+static void *post(void *semaphore)
+{
+    sem_post(semaphore);
+    return NULL;
+}
+
 static void start_threads(const char *deed)
 {
     pthread_t thread;
@@ -212,6 +226,13 @@ static void start_threads(const char *deed)
     if (!strcmp(deed, "spinning-threads"))
         for (pthread_create(&thread, NULL, spin_in_thread, NULL); initialised != 1;)
             continue;
+    sem_t shared;
+    if (!strcmp(deed, "shared-futex") && sem_init(&shared, 1, 0) == 0)
+        pthread_create(&thread, NULL, post, &shared), sem_wait(&shared);
+    if (!strncmp(deed, "answer-and-", 11) && pipe(answers) == 0 &&
+        (pthread_create(&thread, NULL, answer_and_die, (void *)deed) ||
+         read(answers[0], &count, 1) != 1))
+        exit(1);
     if (!strcmp(deed, "outlive-main"))
         pthread_create(&thread, NULL, in_thread, NULL), pthread_exit(NULL);
 }

@@ -30,6 +30,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -398,7 +399,7 @@ static void start_helper(struct helper *helper, int fd)
         abort();
     keep(ends[0], fd);
     keep(ends[1], fd + 1);
-    sem_init(&helper->is_done, 0, 0);
+    sem_init(&helper->is_done, fd % 4 == 0, 0);
     pthread_sigmask(SIG_BLOCK, &blocked, &old);
     pthread_create(&helper->thread, NULL, help, helper);
     pthread_sigmask(SIG_SETMASK, &old, NULL);
@@ -415,7 +416,7 @@ UNCOUNTED static long delegate(long (*job)(unsigned n), unsigned n)
     helper->job = job;
     pthread_cond_signal(&helper->has_job);
     pthread_mutex_unlock(&helper->lock);
-    if (write(fd + 1, "!", 1) != 1)
+    if (writev(fd + 1, &(struct iovec){ "!", 1 }, 1) != 1)
         abort();
     while (sem_wait(&helper->is_done) != 0)
         continue;
