@@ -37,6 +37,9 @@
 
 #define CHANNEL_VARIABLE "__MOBFUZZ_CHANNEL_FD"
 
+/* Set for every target of our commands, with or without a channel. It marks the process tree. */
+#define TREE_VARIABLE "__MOBFUZZ_FAMILY"
+
 /* Names this layout, and is the first word of the channel. A runtime that finds another there
  * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
  * the hello that the runtime writes to AFL's status descriptor. */
@@ -186,7 +189,7 @@ struct response {
     int32_t input_error; /* the error number, if the input file could not be written */
     uint32_t obstacle;
     uint32_t has_threads; /* the program had started some before the server, so runs lack them */
-    int32_t idle_signal;  /* the last one that killed a worker between runs */
+    int32_t idle_status;  /* the wait status of the last worker that crashed between runs */
     uint32_t is_log_full; /* for the last process that ended: see has_reached_file_limit */
 
     struct reset_report reset;

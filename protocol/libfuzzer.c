@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 struct flag {
     const char *name;
@@ -211,6 +212,28 @@ void libfuzzer_flags_print_help(const char *program, FILE *out)
     fputs("\nIts other flags are ignored, with a warning. Those that start with -- are left to the "
           "harness.\n",
           out);
+}
+
+long libfuzzer_peak_mib(void)
+{
+    struct rusage own = { 0 };
+    struct rusage children = { 0 };
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    return (own.ru_maxrss > children.ru_maxrss ? own.ru_maxrss : children.ru_maxrss) / 1024;
+}
+
+void libfuzzer_print_stats(int fd, uint64_t runs, uint64_t new_units, uint64_t slowest_seconds,
+                           uint64_t elapsed_ms)
+{
+    dprintf(fd,
+            "stat::number_of_executed_units: %" PRIu64 "\n"
+            "stat::average_exec_per_sec:     %" PRIu64 "\n"
+            "stat::new_units_added:          %" PRIu64 "\n"
+            "stat::slowest_unit_time_sec:    %" PRIu64 "\n"
+            "stat::peak_rss_mb:              %ld\n",
+            runs, elapsed_ms ? runs * 1000 / elapsed_ms : 0, new_units, slowest_seconds,
+            libfuzzer_peak_mib());
 }
 
 int libfuzzer_exit_status(const struct libfuzzer_flags *flags, int targets_status)

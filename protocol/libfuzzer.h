@@ -49,6 +49,13 @@ bool libfuzzer_flags_read(struct libfuzzer_flags *flags, char *const *arguments,
 
 void libfuzzer_flags_print_help(const char *program, FILE *out);
 
+/* Of this process, or of a descendant that has ended. */
+long libfuzzer_peak_mib(void);
+
+/* For -print_final_stats. */
+void libfuzzer_print_stats(int fd, uint64_t runs, uint64_t new_units, uint64_t slowest_seconds,
+                           uint64_t elapsed_ms);
+
 /* The status that the user sees for one of the target's. */
 int libfuzzer_exit_status(const struct libfuzzer_flags *flags, int targets_status);
 

@@ -32,6 +32,7 @@ extern const char __start___libfuzzer_extra_counters[] __attribute__((weak));
 static struct libfuzzer_flags flags;
 static char **typed_argv;
 static uint64_t runs_done;
+static uint64_t slowest_ms;
 
 /* Before a harness's own main, or LLVMFuzzerInitialize, can change them. */
 __attribute__((constructor)) static void keep_typed_arguments(int argc, char **argv)
@@ -108,14 +109,22 @@ static void run_file(const char *path, const uint8_t *data, size_t size)
     uint64_t started_ms = clock_now_ms();
     for (int64_t run = 0; run < MAX(flags.runs, 1); run++, runs_done++)
         watch_run(data, flags.max_len > 0 ? MIN(size, (uint64_t)flags.max_len) : size);
-    dprintf(output_report_fd, "Executed %s in %" PRIu64 " ms\n", path, clock_now_ms() - started_ms);
+    uint64_t took_ms = clock_now_ms() - started_ms;
+    slowest_ms = MAX(slowest_ms, took_ms / (uint64_t)MAX(flags.runs, 1));
+    dprintf(output_report_fd, "Executed %s in %" PRIu64 " ms\n", path, took_ms);
+}
+
+/* It is written at a normal exit, which a fuzzer's processes seldom have. */
+static bool has_profile(void)
+{
+    return __llvm_profile_write_file || llvm_gcov_init || __gcov_init;
 }
 
 /* The leak checker would have its say at exit. */
 static int finish(bool ok)
 {
     int status = ok ? EXIT_SUCCESS : EXIT_FAILURE;
-    if (flags.detect_leaks || !__sanitizer_get_ownership)
+    if (flags.detect_leaks || !__sanitizer_get_ownership || has_profile())
         return status;
     fflush(NULL);
     _exit(status);
@@ -127,12 +136,14 @@ static int run_files(const char *program)
             MAX(flags.runs, 1));
     backtrace_prepare();
     watch_start(&flags, false);
+    uint64_t started_ms = clock_now_ms();
     bool all_read = true;
     for (size_t i = 0; i < flags.path_count; i++)
         all_read &= feed_path(flags.paths[i], run_file);
     dprintf(output_report_fd, "*** NOTE: fuzzing was not performed: those inputs were only run.\n");
     if (flags.print_final_stats)
-        dprintf(output_report_fd, "stat::number_of_executed_units: %" PRIu64 "\n", runs_done);
+        libfuzzer_print_stats(output_report_fd, runs_done, 0, slowest_ms / 1000,
+                              clock_now_ms() - started_ms);
     return finish(all_read);
 }
 
@@ -140,9 +151,7 @@ static bool only_runs_files(void)
 {
     if (flags.merge || flags.minimize_crash || flags.cleanse_crash || flags.path_count == 0)
         return false;
-
-    /* A profile is written at a normal exit, which a fuzzer's processes do not have. */
-    if (flags.runs == 0 && (__llvm_profile_write_file || llvm_gcov_init || __gcov_init))
+    if (flags.runs == 0 && has_profile())
         return true;
     for (size_t i = 0; i < flags.path_count; i++)
         if (access(flags.paths[i], F_OK) != 0 || is_folder(flags.paths[i]))
@@ -176,5 +185,6 @@ int command_line_serve(char *const *argv)
         else
             watch_run(buffer, __mobfuzz_read_stdin(buffer, sizeof buffer));
     }
+    fflush(NULL); /* the fuzzer may not wait for the exit handlers */
     return finish(true);
 }

@@ -26,6 +26,11 @@ struct plan {
     size_t path_count;
 };
 
+static bool has_fuzzer(void)
+{
+    return getenv(TREE_VARIABLE) || getenv(CHANNEL_VARIABLE) || getenv(AFL_MAP_VARIABLE);
+}
+
 static bool is_number(const char *text)
 {
     return *text && text[strspn(text, "0123456789")] == '\0';
@@ -45,6 +50,11 @@ static struct plan plan_from_arguments(char **arguments)
                 plan.iterations = count < INT32_MAX ? (unsigned)count : INT32_MAX;
         } else if (!is_flag) {
             plan.paths[plan.path_count++] = *arguments;
+        } else if (*digits && !has_fuzzer()) {
+            fprintf(stderr,
+                    "WARNING: %s is none of libFuzzer's flags, so nothing is fuzzed. "
+                    "-help=1 lists them.\n",
+                    *arguments);
         }
     }
     return plan;
@@ -71,11 +81,6 @@ static bool run_from_paths(const struct plan *plan)
         for (size_t i = 0; i < plan->path_count; i++)
             all_read &= feed_path(plan->paths[i], feed_named);
     return all_read;
-}
-
-static bool has_fuzzer(void)
-{
-    return getenv(CHANNEL_VARIABLE) || getenv(AFL_MAP_VARIABLE);
 }
 
 /* libFuzzer would fuzz here. */

@@ -182,8 +182,8 @@ static void supervise(struct server *server, int child, enum request_mode mode)
                                         .out_of_memory = end == CHILD_GREEDY });
     else
         session_clear_maps(session);
-    if (!was_running && end == CHILD_ENDED && WIFSIGNALED(status))
-        session->channel->response.idle_signal = WTERMSIG(status);
+    if (!was_running && end == CHILD_ENDED && status_is_crash(&session->channel->request, status))
+        session->channel->response.idle_status = status;
     if (mode == MODE_RESET) {
         rest_after_worker(server, earlier_runs);
         session_note_upkeep(session);

@@ -43,6 +43,18 @@ void mutators_add_harness(struct mutators *mutators, const struct settings *sett
                 mutates ? "LLVMFuzzerCustomMutator" : "LLVMFuzzerCustomCrossOver");
 }
 
+bool mutators_check_harness(struct mutators *mutators, struct error *err)
+{
+    if (harness_mutator_check(mutators->harness, err))
+        return true;
+    if (mutators->has_only_harness)
+        return false;
+    log_warning("Going on without the harness's mutator: %s.", err->cause);
+    harness_mutator_close(mutators->harness);
+    mutators->harness = NULL;
+    return true;
+}
+
 void mutators_close(struct mutators *mutators)
 {
     harness_mutator_close(mutators->harness);

@@ -38,6 +38,9 @@ void mutators_close(struct mutators *mutators);
 void mutators_add_harness(struct mutators *mutators, const struct settings *settings,
                           uint32_t kinds);
 
+/* A harness's mutator that keeps dying is given up, which is an error if it was the only one. */
+bool mutators_check_harness(struct mutators *mutators, struct error *err);
+
 /* Tells the custom mutators of a new entry, whose file they may rewrite. Parent may be NULL. */
 void mutators_announce(const struct mutators *mutators, struct queue *queue, struct entry *entry,
                        const struct entry *parent);

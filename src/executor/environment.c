@@ -63,6 +63,20 @@ static void set_sanitizer_options(struct word_list *variables, const struct prog
     free(common);
 }
 
+/* The user's own options come later and so win. Suppressions go by name. */
+static void set_reporting_options(struct word_list *variables, const struct target_config *config,
+                                  const struct program *program)
+{
+    static const char *const names[] = { "ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
+                                         "UBSAN_OPTIONS" };
+    word_list_assign(variables, text_copy(LIBFUZZER_VARIABLE "=1"));
+    if (!config->omits_symbols || program->leaks.has_suppressions)
+        return;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        word_list_assign(variables, text_format("%s=symbolize=0:%s", names[i],
+                                                word_list_value(variables, names[i])));
+}
+
 /* Ids are padded with zeroes, so that the target's stack starts at the same place in every
  * campaign. */
 static void offer_shared_memory(struct word_list *variables, const struct shared_memory *memory,
@@ -90,7 +104,7 @@ bool environment_build(struct word_list *variables, const struct target_config *
     if (!word_list_inherit(variables, config->environment, err))
         return false;
     if (config->reports_faults)
-        word_list_assign(variables, text_copy(LIBFUZZER_VARIABLE "=1"));
+        set_reporting_options(variables, config, program);
     else
         set_sanitizer_options(variables, program, config->show_output);
 

@@ -176,9 +176,24 @@ static void give_up_log_if_deadly(struct executor *executor, struct batch *batch
     batch->done--;
 }
 
+/* Its report has been shown, so it must count. It has no input and no trace. */
+static void keep_idle_death(struct target *target, int status)
+{
+    const struct run_result death = { .outcome = OUTCOME_CRASH,
+                                      .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                                      .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0 };
+    target_keep_death(target, &(struct run){ .input = (const uint8_t *)"", .result = death });
+    target->memory.channel->response.idle_status = 0;
+}
+
 static void tell_of_idle_death(struct executor *executor)
 {
-    int number = executor->target.memory.channel->response.idle_signal;
+    int status = executor->target.memory.channel->response.idle_status;
+    if (status && executor->target.config.reports_faults) {
+        keep_idle_death(&executor->target, status);
+        return;
+    }
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (!number || executor->has_told_of_idle_death)
         return;
     executor->has_told_of_idle_death = true;

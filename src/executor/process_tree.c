@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "config.h"
+#include "protocol/channel.h"
 #include "protocol/syscall.h"
 
 /* Searches for a target's last processes, about two seconds in all. One that outlasts them is stuck
@@ -45,7 +46,7 @@ void process_tree_init(struct process_tree *tree)
     *tree = (struct process_tree){ .created_ticks = ticks_now() };
     tree->settled_ticks = tree->created_ticks;
     /* Of a fixed length, so that the target's stack starts at the same place in every campaign. */
-    snprintf(tree->mark, sizeof tree->mark, "__MOBFUZZ_FAMILY=%08x%016" PRIx64, (unsigned)getpid(),
+    snprintf(tree->mark, sizeof tree->mark, TREE_VARIABLE "=%08x%016" PRIx64, (unsigned)getpid(),
              clock_now_ns());
 }
 

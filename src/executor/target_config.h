@@ -63,6 +63,7 @@ struct target_config {
      * with a status other than 0. So the sanitizers' options stay the user's, and no further input
      * runs before the caller has seen the fault. */
     bool reports_faults;
+    bool omits_symbols; /* from those reports, which then take far less time */
 
     bool allow_core_dumps;
     bool may_be_plain; /* a program that shows no instrumentation is run under exec */

@@ -11,9 +11,13 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/stop.h"
+#include "base/wait.h"
 #include "config.h"
 #include "executor/word_list.h"
 #include "protocol/harness_mutator.h"
+
+/* For one mutant. */
+#define PATIENCE_MS 10000u
 
 #define DEATHS_IN_A_ROW_MAX 16
 
@@ -23,6 +27,7 @@ struct harness_mutator {
     pid_t process; /* or 0 */
     int socket_fd;
     unsigned mutants_owed;
+    bool has_answered;
     bool has_user_tokens; /* which never change */
     unsigned deaths_in_a_row;
     bool has_told_of_death;
@@ -61,13 +66,17 @@ static bool spawn(struct harness_mutator *harness, int its_fd)
     return ok;
 }
 
+static uint32_t start_patience_ms(const struct harness_mutator *harness)
+{
+    return MAX(harness->target.start_timeout_ms, PATIENCE_MS);
+}
+
 static bool start(struct harness_mutator *harness)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
-    uint32_t patience_ms = MAX(harness->target.start_timeout_ms, START_TIMEOUT_MS);
-    struct timeval patience = { .tv_sec = patience_ms / 1000 };
+    struct timeval patience = { .tv_sec = start_patience_ms(harness) / 1000 };
     setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     bool ok = spawn(harness, ends[1]);
@@ -89,7 +98,7 @@ static void stop(struct harness_mutator *harness)
     close(harness->socket_fd);
     harness->process = 0;
     harness->mutants_owed = 0;
-    harness->has_user_tokens = false;
+    harness->has_answered = harness->has_user_tokens = false;
 }
 
 void harness_mutator_close(struct harness_mutator *harness)
@@ -163,21 +172,31 @@ void harness_mutator_ask(struct harness_mutator *harness, const struct input *pa
         harness->mutants_owed = count;
 }
 
+static bool receive_mutant(struct harness_mutator *harness, uint8_t *room, size_t max_size,
+                           uint32_t *size)
+{
+    int fd = harness->socket_fd;
+    uint32_t patience_ms = harness->has_answered ? PATIENCE_MS : start_patience_ms(harness);
+    return await_readable(fd, deadline_after(clock_now_ns(), patience_ms)) &&
+           mutator_receive(fd, size, sizeof *size) && *size <= max_size &&
+           mutator_receive(fd, room, *size);
+}
+
 bool harness_mutator_take(struct harness_mutator *harness, struct input *mutant,
                           const struct mutator *mutator)
 {
-    if (harness->mutants_owed == 0)
-        return false;
     uint32_t size = 0;
-    if (!mutator_receive(harness->socket_fd, &size, sizeof size) || size > mutator->max_size ||
-        !mutator_receive(harness->socket_fd, mutant->bytes, size)) {
-        note_death(harness);
-        return false;
+    for (; size == 0 && harness->mutants_owed > 0; harness->mutants_owed--) {
+        if (!receive_mutant(harness, mutant->bytes, mutator->max_size, &size)) {
+            note_death(harness);
+            return false;
+        }
+        harness->has_answered = true;
+        harness->deaths_in_a_row = 0;
     }
-    harness->mutants_owed--;
-    harness->deaths_in_a_row = 0;
-    input_load(mutant, mutant->bytes, size, mutator);
-    return true;
+    if (size > 0)
+        input_load(mutant, mutant->bytes, size, mutator);
+    return size > 0;
 }
 
 void harness_mutator_apply(struct harness_mutator *harness, struct input *input,

@@ -31,7 +31,7 @@ void harness_mutator_teach(struct harness_mutator *harness, const struct diction
                            struct comparisons comparisons);
 
 /* Asks for so many mutants, of which some may be crossed with the mutator's splice source. Take
- * them until there are no more, which is sooner if the process dies. An empty one is padded. */
+ * them until there are no more, which may be sooner. */
 void harness_mutator_ask(struct harness_mutator *harness, const struct input *parent,
                          const struct mutator *mutator, unsigned count);
 bool harness_mutator_take(struct harness_mutator *harness, struct input *mutant,

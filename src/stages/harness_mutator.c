@@ -10,15 +10,17 @@
 /* A crossover alone gets this part of the runs that havoc does. */
 #define CROSS_OVER_DIVISOR 4u
 
-/* What the entry is compared with serves the harness's calls of LLVMFuzzerMutate. */
-static void learn_comparisons(struct runner *runner, struct hash_set *known_tokens,
-                              const struct origin *origin)
+/* What the entry is compared with serves the harness's calls of LLVMFuzzerMutate. The run is made
+ * in any case, so that a limit on runs is reached even if the harness makes no mutants. */
+static void run_entry(struct runner *runner, struct hash_set *known_tokens,
+                      const struct origin *origin)
 {
     struct mutators *mutators = runner_mutators(runner);
     const struct input *original = &mutators->original;
+    bool teaches = harness_mutator_uses_operators(mutators->harness);
     runner_begin_batch(runner);
-    runner_add(runner, original->bytes, original->size, origin, RUN_WANT_OPERANDS);
-    if (runner_run_all(runner) == 0)
+    runner_add(runner, original->bytes, original->size, origin, teaches ? RUN_WANT_OPERANDS : 0);
+    if (runner_run_all(runner) == 0 || !teaches)
         return;
     struct comparisons comparisons = runner_trial(runner, 0).run->result.comparisons;
     dictionary_learn_operands(&mutators->dictionary, known_tokens, comparisons, original);
@@ -52,8 +54,7 @@ static void run(struct runner *runner, void *known_tokens, struct entry *entry,
     if (!harness_mutator_mutates(harness))
         budget.runs = budget.runs / CROSS_OVER_DIVISOR + 1;
     runner_begin(runner, "custom", entry, budget);
-    if (harness_mutator_uses_operators(harness))
-        learn_comparisons(runner, known_tokens, &origin);
+    run_entry(runner, known_tokens, &origin);
 
     uint64_t made = 0;
     do {
@@ -67,7 +68,7 @@ static void run(struct runner *runner, void *known_tokens, struct entry *entry,
         runner_run(runner);
     } while (made < budget.runs && runner_has_time(runner));
     if (!runner_is_finished(runner))
-        runner_check(runner, harness_mutator_check(harness, runner_error(runner)));
+        runner_check(runner, mutators_check_harness(runner_mutators(runner), runner_error(runner)));
 }
 
 static void forget_tokens(UNUSED struct runner *runner, void *known_tokens)

@@ -33,6 +33,11 @@ packed_harness() {
     [[ $output == *'deadly signal'*'Test unit written to ./crash-'* ]]
 }
 
+@test "a fault at the harness's exit is not lost" {
+    FAULTS=LAST run -5 "$harness" -runs=1000
+    [[ $output == *'or at its exit'*'Test unit written to ./crash-da39a3ee'* ]]
+}
+
 @test "memory that builds up over many runs is a fault" {
     FAULTS=GROW run -71 "$harness" -runs=300000 -rss_limit_mb=30
     [[ $output == *'out-of-memory (used: '*'Test unit written to ./oom-'* ]]
@@ -85,12 +90,14 @@ packed_harness() {
     [[ $(grep -c 'len_control.* is ignored' <<<"$output") == 1 ]]
     [[ $(grep -c "unrecognized flag '-typo=1'" <<<"$output") == 1 ]]
     [[ $output == *'-max_len=9k is read as 9'* ]]
+    run -0 "$harness" -max_totl_time=1 </dev/null
+    [[ $output == *'nothing is fuzzed'* ]]
     run -1 "$harness" -runs=many
     [[ $output == *'-runs=many needs a whole number'* ]]
     run -0 "$harness" -runs=1 -ignore_remaining_args=1 -runs=many missing
 }
 
-@test "a signal, the time limit and a stop file each end the fuzzing" {
+@test "a signal, the time limit, a stop file and a closed pipe each end the fuzzing" {
     for signal in TERM:72 USR1:0; do
         "$harness" -runs=-1 -print_final_stats=1 2>"log$signal" &
         fuzzer=$!
@@ -102,6 +109,7 @@ packed_harness() {
         grep stat::number_of_executed_units "log$signal"
     done
     "$harness" -stop_file=corpus
+    "$harness" -runs=-1 2>&1 | true
     "$harness" -max_total_time=1
     [[ -z $(ls -A scratch) ]]
 }
@@ -109,6 +117,8 @@ packed_harness() {
 @test "-fork stops at a crash, or with -ignore_crashes saves each kind and goes on" {
     FAULTS=ABRT run -77 "$harness" -fork=2 -seed=1 -runs=200000 corpus
     [[ $output == *'deadly signal'*'oom/timeout/crash: 0/0/'[12]*'INFO: exiting: 77'* ]]
+    mv crash-* corpus
+    FAULTS=ABRT run -77 "$harness" -fork=1 -seed=1 -runs=200000 corpus
     rm crash-*
     FAULTS=ABRT,EXIT run -77 "$harness" -fork=2 -ignore_crashes=1 -seed=1 -runs=10001
     [[ $output == *'#10001: cov: '* ]]
@@ -141,6 +151,8 @@ packed_harness() {
     done
     FAULTS='' afl-fuzz -i seeds -o out -E 100 -- ./a.out -runs=5
     [[ $(stat_of out executor) == persistent ]]
+    make_seeds deadly ABRT
+    FAULTS=ABRT run -3 afl-replay -i deadly -- ./a.out @@
 }
 
 @test "the engine is found by the link, beside the harness or on PATH, and missed aloud" {
@@ -203,12 +215,15 @@ SOURCE
     [[ $(cat crash-*) == xycrossed ]]
 }
 
-@test "a mutator that dies is started again, and one that always does is an error" {
+@test "a mutator that dies is started again, and one that always does is given up" {
     export STRICT=1
     FRAIL=1 run -0 "$(packed_harness)" -runs=1500 -seed=1
     [[ $(grep -c 'custom mutator died' <<<"$output") == 1 ]]
     FRAIL=100 run -1 "$(packed_harness)" -runs=500 -seed=1
     [[ $output == *'custom mutator keeps dying'* ]]
+    make_seeds seeds a
+    FRAIL=100 run -0 afl-fuzz -i seeds -o out -s 1 -E 2000 -- "$(packed_harness)"
+    [[ $output == *"Going on without the harness's mutator"* ]]
 }
 
 @test "FuzzedDataProvider works, in C++ that the C compiler links" {

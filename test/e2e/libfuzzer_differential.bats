@@ -50,7 +50,7 @@ same() {
     FAULTS=EXIT same 9 -runs=0 -error_exitcode=9 in
     FAULTS=NONE same 77 -runs=0 in
     FAULTS=ABRT same 77 -runs=2 in/seed0 in/seed1
-    same 0 -runs=2 in/seed0 in/seed1
+    same 0 -runs=2 -print_final_stats=1 in/seed0 in/seed1
     same 0 -runs=1 in
 }
 
@@ -92,7 +92,8 @@ same() {
     make_seeds start/in TALK
     mkdir start/grown
     printf '"ab"\nname="\\x00c"\n' >start/tokens
-    same 0 -runs=1000 -seed=1 -dict=tokens -print_final_stats=1 grown in
+    ONLY_LINES="$PARSED|INFO: Loaded 1 modules|INFO: seed corpus: .* rss:" \
+        same 0 -runs=1000 -seed=1 -dict=tokens -print_final_stats=1 grown in
     is_named_by_content ours/grown
     for mask in 0 1 2 3; do
         FAULTS=TALK same 0 -runs=0 -close_fd_mask=$mask in

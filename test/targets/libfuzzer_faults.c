@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *armed;
+static const char *armed = "";
+static unsigned runs;
 static FILE *record;
 static void *volatile block;
 static volatile int sink;
@@ -18,6 +19,12 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
     armed = getenv("FAULTS") ? getenv("FAULTS") : "";
     record = getenv("RECORD") ? fopen(getenv("RECORD"), "a") : NULL;
     return 0;
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    if (strstr(armed, "LAST") && runs >= 100)
+        _exit(5);
 }
 
 static void note(const uint8_t *data, size_t size)
@@ -42,12 +49,12 @@ static void take_memory(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static unsigned runs;
+    runs++;
     if (record)
         note(data, size);
     if (is("ABRT", data, size) || (size == 0 && strstr(armed, "NONE")))
         abort();
-    if (strstr(armed, "LATE") && ++runs == 500)
+    if (strstr(armed, "LATE") && runs == 500)
         abort();
     if (is("SEGV", data, size))
         sink = *(volatile int *)block;

@@ -97,7 +97,6 @@ int libfuzzer_main(char **arguments, main_loop *fuzz)
     struct job job = { .harness_argv = divider + 1, .fuzz = fuzz };
     libfuzzer_flags_read(&job.flags, arguments, NULL);
     job.seed = (uint32_t)job.flags.seed;
-    log_set_quiet(true);
     job_catch_signals();
     int status = run(&job);
     free(job.flags.paths);

@@ -50,12 +50,14 @@ void fault_explain(const struct libfuzzer_flags *flags, const struct run_result 
     } else if (result->out_of_memory) {
         fprintf(stderr,
                 "==%d== ERROR: libFuzzer: out-of-memory (used: %" PRId64 "Mb; limit: %" PRId64
-                "Mb)\n   -rss_limit_mb sets the limit.\n"
+                "Mb)\n   It was ended on passing -rss_limit_mb, and may have used more.\n"
                 "SUMMARY: libFuzzer: out-of-memory\n",
-                getpid(), flags->rss_limit_mb + 1, flags->rss_limit_mb);
-    } else if (result->signal || result->lost_server) {
+                getpid(), flags->rss_limit_mb, flags->rss_limit_mb);
+    } else if (result->signal || !result->has_trace || result->lost_server) {
+        bool was_idle = !result->has_trace && !result->lost_server;
         char *ending = crash_report_ending(result);
-        fprintf(stderr, "INFO: the harness %s\n", ending);
+        fprintf(stderr, "INFO: the harness %s%s\n", ending,
+                was_idle ? " between inputs or at its exit, so the file is empty" : "");
         free(ending);
     }
 }
@@ -103,22 +105,4 @@ void fault_save(const struct libfuzzer_flags *flags, const struct run *run)
     fault_explain(flags, &run->result);
     free(artifact_write(flags, labels[fault_of(flags, &run->result).kind],
                         sha1_of(run->input, run->size).hex, run->input, run->size));
-}
-
-/* The user's own options come later and so win. Suppressions go by name. */
-void fault_do_without_symbols(void)
-{
-    static const char *const names[] = { "ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS",
-                                         "TSAN_OPTIONS", "UBSAN_OPTIONS" };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *own = getenv(names[i]);
-        if (own && (strstr(own, "suppressions") || strstr(own, "dedup_token_length")))
-            return;
-    }
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *own = getenv(names[i]);
-        char *options = text_format("symbolize=0:%s", own ? own : "");
-        setenv(names[i], options, true);
-        free(options);
-    }
 }

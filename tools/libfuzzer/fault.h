@@ -25,7 +25,4 @@ void fault_save(const struct libfuzzer_flags *flags, const struct run *run);
 char *artifact_write(const struct libfuzzer_flags *flags, const char *label, const char *sha1,
                      const uint8_t *bytes, size_t size);
 
-/* Reports will name no functions, which takes far longer than the crash itself. */
-void fault_do_without_symbols(void);
-
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/stop.h"
@@ -22,9 +23,17 @@ static void on_user_signal(int number)
     wants_to_wrap_up = true;
 }
 
+/* Nobody reads the log any more, as after `| head`. */
+static void on_broken_pipe(int number)
+{
+    (void)number;
+    raise(SIGTERM);
+}
+
 void job_catch_signals(void)
 {
     stop_catch_signals();
+    signal(SIGPIPE, on_broken_pipe);
     signal(SIGUSR1, on_user_signal);
     signal(SIGUSR2, on_user_signal);
 }
@@ -48,6 +57,7 @@ static void suit_settings(struct settings *settings, const struct job *job)
     target->argv = job->harness_argv;
     target->reports_faults = true;
     target->show_output = !job->shared_tally;
+    target->omits_symbols = job->shared_tally && flags->ignore_crashes;
     if (target->executor == EXECUTOR_AUTO && !target->no_fork_server)
         target->executor = EXECUTOR_PERSISTENT;
     bool limits_memory = flags->rss_limit_mb > 0 && flags->rss_limit_mb < INT32_MAX;
@@ -70,6 +80,10 @@ static int run_in(const char *scratch, const struct job *job, job_work *work, st
     int status = JOB_FAILED;
     if (folder_create(input, err) &&
         settings_parse(&settings, COUNT_OF(argv) - 1, argv, err) == OPTIONS_PARSED) {
+        if (settings.statsd.is_on || settings.summary_path)
+            log_warning(
+                "AFL_STATSD and MOBFUZZ_SUMMARY have no effect on libFuzzer's command line.");
+        log_set_quiet(true);
         suit_settings(&settings, job);
         status = work(job, &settings, err);
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -142,6 +143,15 @@ static bool check_request(const struct libfuzzer_flags *flags, struct error *err
     return error_remedy(err, "give one crashing file, and -exact_artifact_path for the result");
 }
 
+/* It is made of functions' names. */
+static bool wants_dedup_token(void)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (strstr(*variable, "dedup_token_length="))
+            return true;
+    return false;
+}
+
 static uint64_t deadline_ms(const struct libfuzzer_flags *flags)
 {
     if (flags->max_total_time > 0 && flags->max_total_time < INT32_MAX)
@@ -158,7 +168,7 @@ int minimize_crash(const struct job *job, struct settings *settings, struct erro
     struct shrink shrink = { .oracle = oracle, .context = &minimizer, .is_hurried = true };
     if (!check_request(&job->flags, err))
         return JOB_FAILED;
-    fault_do_without_symbols();
+    settings->target.omits_symbols = !wants_dedup_token();
     settings->target.show_output = false;
     shrink.bytes = file_read(job->flags.paths[0], INPUT_MAX_BYTES, &shrink.size, err);
     minimizer.executor = shrink.bytes ? executor_start(&settings->target, err) : NULL;

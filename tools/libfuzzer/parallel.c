@@ -167,8 +167,6 @@ static _Noreturn void run_share(struct job job, unsigned number, unsigned count,
     job.seed += number;
     if (job.flags.runs > 0)
         job.flags.runs = job.flags.runs / count + (number < job.flags.runs % count);
-    if (job.flags.ignore_crashes)
-        fault_do_without_symbols();
     _exit(job_run(&job, session_run));
 }
 

@@ -54,8 +54,10 @@ static void describe(const struct job *job, const struct input_list *list, size_
     if (list->count == 0)
         fputs("INFO: A corpus is not provided, starting from an empty corpus\n", stderr);
     else
-        fprintf(stderr, "INFO: seed corpus: files: %zu min: %zub max: %zub total: %zub\n",
-                list->count, list->files[0].size, list->files[list->count - 1].size, total);
+        fprintf(stderr,
+                "INFO: seed corpus: files: %zu min: %zub max: %zub total: %zub rss: %ldMb\n",
+                list->count, list->files[0].size, list->files[list->count - 1].size, total,
+                libfuzzer_peak_mib());
 }
 
 /* The name keeps the seeds in order, and says in a warning which one is meant. */

@@ -1,5 +1,6 @@
 #include "tools/libfuzzer/session.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "base/sha1.h"
 #include "base/stop.h"
 #include "campaign/start_up.h"
 #include "tools/libfuzzer/corpus.h"
@@ -89,11 +91,20 @@ static char *add_to_corpus(struct session *session, const uint8_t *bytes, size_t
     return path;
 }
 
+/* A seed may not be, and then neither is what trimming makes of it. */
+static bool is_ascii(const struct run *run)
+{
+    for (size_t i = 0; i < run->size; i++)
+        if (!isprint(run->input[i]) && !isspace(run->input[i]))
+            return false;
+    return true;
+}
+
 static void on_find(void *context, struct entry *entry, const struct run *run,
                     const struct origin *origin)
 {
     struct session *session = context;
-    if (!adds_coverage(entry) || origin->seed)
+    if (!adds_coverage(entry) || origin->seed || (session->job->flags.only_ascii && !is_ascii(run)))
         return;
     session->tally->corpus_count++;
     session->tally->corpus_bytes += run->size;
@@ -142,19 +153,34 @@ static bool goes_on_after(const struct session *session, enum fault_kind kind)
     return session->job->shared_tally && (is_ignored || session->is_loading);
 }
 
+/* Logging takes stack, and reads more of an operand than the program may. */
+static void save_doubtful(const struct session *session, const struct run *run)
+{
+    struct libfuzzer_flags flags = session->job->flags;
+    flags.exact_artifact_path = NULL;
+    log_warning("An input that has run well died while its comparisons were logged, which may be "
+                "the cause. It is saved, and fuzzing goes on.");
+    free(artifact_write(&flags, "unconfirmed", sha1_of(run->input, run->size).hex, run->input,
+                        run->size));
+}
+
 static void on_fault(void *context, const struct run *run)
 {
     struct session *session = context;
     struct fault fault = fault_of(&session->job->flags, &run->result);
     if (session->has_fault || (stop_requested() && run->result.signal))
         return;
-    session->tally->faults[fault.kind]++;
-    if (!fault_history_is_new(&session->ignored[fault.kind], run->result.edges))
+    if (run->flags & RUN_WANT_OPERANDS) {
+        save_doubtful(session, run);
         return;
-    fault_history_add(&session->ignored[fault.kind], run->result.edges);
-    fault_save(&session->job->flags, run);
-
+    }
+    session->tally->faults[fault.kind]++;
     session->has_fault = !goes_on_after(session, fault.kind);
+    if (session->has_fault ||
+        fault_history_is_new(&session->ignored[fault.kind], run->result.edges)) {
+        fault_history_add(&session->ignored[fault.kind], run->result.edges);
+        fault_save(&session->job->flags, run);
+    }
     bool is_crash = fault.kind == FAULT_CRASH || fault.kind == FAULT_LEAK;
     if (session->has_fault || (is_crash && !session->is_loading))
         session->status = fault.status;
@@ -214,6 +240,22 @@ static void load_corpus(struct session *session, struct runner *runner, struct s
     campaign_check_limits(campaign);
 }
 
+/* A run in a fresh process has the looping one exit, where the sanitizers make their last checks.
+ */
+static void let_harness_exit(struct session *session)
+{
+    struct campaign *campaign = session->campaign;
+    struct batch batch = { .timeout_ms = campaign->faults.hang_timeout_ms,
+                           .fresh = true,
+                           .is_check = true };
+    batch_add(&batch, (const uint8_t *)"", 0, 0);
+    campaign_check(campaign, executor_run(campaign->executor, &batch, campaign->err));
+    batch_free(&batch);
+    const struct batch *deaths = executor_deaths(campaign->executor);
+    for (size_t i = 0; i < deaths->count; i++)
+        on_fault(session, &deaths->runs[i]);
+}
+
 static void run_campaign(struct session *session, struct settings *settings)
 {
     struct campaign *campaign = session->campaign;
@@ -226,6 +268,8 @@ static void run_campaign(struct session *session, struct settings *settings)
     session->job->fuzz(campaign, stages, NULL);
     stages_destroy(stages);
     runner_destroy(runner);
+    if (!session->has_fault && !campaign->ending.failed)
+        let_harness_exit(session);
 
     for (size_t i = 0; i < session->addition_count; i++) {
         replace_if_trimmed(session, &session->additions[i]);
@@ -256,6 +300,19 @@ static void suit_settings(struct settings *settings, const struct job *job)
         settings->sync.foreign_folders = (struct path_list){ { flags->paths[0] }, 1 };
 }
 
+/* OSS-Fuzz reads the number of counters, to see that a build is instrumented. */
+static void describe_start(const struct session *session)
+{
+    if (!is_verbose(session))
+        return;
+    uint32_t counters = executor_status(session->campaign->executor)->map_edges;
+    fprintf(stderr, "INFO: Loaded 1 modules   (%u inline 8-bit counters): %u\n", counters,
+            counters);
+    size_t tokens = session->campaign->mutators.dictionary.user.count;
+    if (tokens > 0)
+        fprintf(stderr, "Dictionary: %zu entries\n", tokens);
+}
+
 int session_run(const struct job *job, struct settings *settings, struct error *err)
 {
     struct tally own_tally = { 0 };
@@ -271,9 +328,7 @@ int session_run(const struct job *job, struct settings *settings, struct error *
     name_list_free(&folders);
     if (!session.campaign)
         return JOB_FAILED;
-    size_t tokens = session.campaign->mutators.dictionary.user.count;
-    if (tokens > 0 && is_verbose(&session))
-        fprintf(stderr, "Dictionary: %zu entries\n", tokens);
+    describe_start(&session);
 
     session.tally->max_len = settings->mutation.max_bytes;
     run_campaign(&session, settings);

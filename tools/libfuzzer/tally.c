@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/numbers.h"
@@ -17,16 +17,6 @@ static uint64_t runs_per_second(const struct tally *tally)
     return tally->runs * 1000 / MAX(clock_now_ms() - tally->started_ms, 1);
 }
 
-/* Of this process, or of one of the harness that has ended. */
-static long peak_mib(void)
-{
-    struct rusage own = { 0 };
-    struct rusage children = { 0 };
-    getrusage(RUSAGE_SELF, &own);
-    getrusage(RUSAGE_CHILDREN, &children);
-    return MAX(own.ru_maxrss, children.ru_maxrss) / 1024;
-}
-
 void tally_print(const struct tally *tally, const char *event, const char *details)
 {
     static const char *const units[] = { "b", "Kb", "Mb" };
@@ -36,8 +26,8 @@ void tally_print(const struct tally *tally, const char *event, const char *detai
             "#%" PRIu64 "\t%-6s cov: %" PRIu64 " ft: %" PRIu64 " corp: %" PRIu64 "/%" PRIu64
             "%s lim: %" PRIu64 " exec/s: %" PRIu64 " rss: %ldMb%s\n",
             tally->runs, event, tally->edges, tally->features, tally->corpus_count,
-            bytes >> 10 * unit, units[unit], tally->max_len, runs_per_second(tally), peak_mib(),
-            details);
+            bytes >> 10 * unit, units[unit], tally->max_len, runs_per_second(tally),
+            libfuzzer_peak_mib(), details);
 }
 
 void tally_print_for_fork(const struct tally *tally, unsigned processes)
@@ -54,14 +44,8 @@ void tally_print_for_fork(const struct tally *tally, unsigned processes)
 
 void tally_print_final(const struct tally *tally)
 {
-    fprintf(stderr,
-            "stat::number_of_executed_units: %" PRIu64 "\n"
-            "stat::average_exec_per_sec:     %" PRIu64 "\n"
-            "stat::new_units_added:          %" PRIu64 "\n"
-            "stat::slowest_unit_time_sec:    %" PRIu64 "\n"
-            "stat::peak_rss_mb:              %ld\n",
-            tally->runs, runs_per_second(tally), tally->new_units, tally->slowest_seconds,
-            peak_mib());
+    libfuzzer_print_stats(STDERR_FILENO, tally->runs, tally->new_units, tally->slowest_seconds,
+                          clock_now_ms() - tally->started_ms);
 }
 
 struct tally tally_sum(const struct tally *tallies, unsigned count, uint64_t started_ms)
