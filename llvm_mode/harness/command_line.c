@@ -123,6 +123,7 @@ static bool has_profile(void)
 /* The leak checker would have its say at exit. */
 static int finish(bool ok)
 {
+    watch_await_report();
     int status = ok ? EXIT_SUCCESS : EXIT_FAILURE;
     if (flags.detect_leaks || !__sanitizer_get_ownership || has_profile())
         return status;

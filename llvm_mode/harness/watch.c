@@ -28,6 +28,7 @@
 
 #define SIGNAL_STACK_BYTES (256u << 10)
 
+int __asan_report_present(void) __attribute__((weak));
 int __sanitizer_acquire_crash_state(void) __attribute__((weak));
 void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
 int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
@@ -44,6 +45,7 @@ static struct {
     uint64_t ticked_ms;
     uint64_t suspected_leaks;
     _Atomic bool is_running;
+    _Atomic bool is_reporting;
     _Atomic int64_t blocks_gained;
 } watch;
 
@@ -63,8 +65,7 @@ void __sanitizer_on_print(const char *text)
 /* False if a sanitizer, or another thread, is reporting already and will end the process. */
 static bool begin_report(void)
 {
-    static _Atomic bool has_begun;
-    if (atomic_exchange(&has_begun, true) ||
+    if (atomic_exchange(&watch.is_reporting, true) ||
         (__sanitizer_acquire_crash_state && !__sanitizer_acquire_crash_state()))
         return false;
     watch.is_running = false;
@@ -253,6 +254,14 @@ static void check_for_leaks(void)
     leave(REPORTED_LEAK);
 }
 
+void watch_await_report(void)
+{
+    while (watch.is_reporting || (__asan_report_present && __asan_report_present())) {
+        __sanitizer_on_print("");
+        usleep(SERVER_TICK_MS * 1000);
+    }
+}
+
 void watch_run(const uint8_t *data, size_t size)
 {
     bool is_tick = is_tick_due();
@@ -262,6 +271,7 @@ void watch_run(const uint8_t *data, size_t size)
     atomic_store_explicit(&watch.is_running, true, memory_order_release);
     feed_bytes(data, size);
     atomic_store_explicit(&watch.is_running, false, memory_order_release);
+    watch_await_report();
     if (watch.blocks_gained > blocks_before && watch.flags->detect_leaks)
         check_for_leaks();
 

@@ -14,4 +14,7 @@ void watch_start(const struct libfuzzer_flags *flags, bool is_under_fuzzer);
 
 void watch_run(const uint8_t *data, size_t size);
 
+/* Lets a report that another thread has begun end the process. watch_run calls it too. */
+void watch_await_report(void);
+
 #endif

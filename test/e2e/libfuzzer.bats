@@ -33,7 +33,9 @@ packed_harness() {
     [[ $output == *'deadly signal'*'Test unit written to ./crash-'* ]]
 }
 
-@test "a fault at the harness's exit is not lost" {
+@test "a fault in another thread, or at the harness's exit, is not lost" {
+    FAULTS=SIDE UBSAN_OPTIONS='' run -77 "$harness" -runs=1000
+    [[ $output == *abort_aside*'Test unit written to ./crash-'* ]]
     FAULTS=LAST run -5 "$harness" -runs=1000
     [[ $output == *'or at its exit'*'Test unit written to ./crash-da39a3ee'* ]]
 }

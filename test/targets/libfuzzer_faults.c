@@ -1,5 +1,6 @@
 /* A libFuzzer harness with one fault for each word that an input may begin with. FAULTS names those
  * that are armed. Every input is appended to the file that RECORD names, as a line of hex. */
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +41,12 @@ static int is(const char *word, const uint8_t *data, size_t size)
     return strstr(armed, word) && size >= 4 && memcmp(data, word, 4) == 0;
 }
 
+static void *abort_aside(void *unused)
+{
+    (void)unused;
+    abort();
+}
+
 static void take_memory(void)
 {
     for (int i = 0; i < 200; i++)
@@ -56,6 +63,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     if (strstr(armed, "LATE") && runs == 500)
         abort();
+    if (strstr(armed, "SIDE") && runs == 500) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, abort_aside, NULL);
+        usleep(20000);
+    }
     if (is("SEGV", data, size))
         sink = *(volatile int *)block;
     if (is("HEAP", data, size))
