@@ -14,6 +14,8 @@ from bench.contenders import CONTENDERS
 from bench.places import CACHE
 from bench.plans import PLANS
 from bench.request import Request
+from bench.servers.contest import servers
+from bench.servers.subjects import SERVERS
 from bench.surveyed import SURVEYED
 from bench.targets import TARGETS
 from bench.triage_time import triage_time
@@ -26,6 +28,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "ablate": ablate,
     "aim": aim,
     "grouping": grouping,
+    "servers": servers,
     "objectives": objectives.objectives,
     "replay": costs.replay,
     "counters": costs.counters,
@@ -53,7 +56,9 @@ def _names(text: str) -> list[str]:
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """What is allowed depends on the command."""
     is_bugs = options.command in _ON_KNOWN_BUGS
-    targets = list(SURVEYED) if options.command == "survey" else list(TARGETS)
+    targets = {"survey": list(SURVEYED), "servers": list(SERVERS)}.get(
+        options.command, list(TARGETS)
+    )
     choices = [
         (options.targets, list(SUBJECTS) if is_bugs else targets),
         (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
@@ -65,6 +70,8 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
     foreign = ["plan", "corpus"] if is_bugs else list(_FOR_BUGS)
     if options.command in ("ablate", "grouping"):
         foreign += ["contenders", "add", "longer"]
+    if options.command == "servers":
+        foreign = ["plan", "corpus", "contenders", "again", "add", "half", "stalled", "longer"]
     if options.command == "grouping":
         foreign += ["trials", "again", "build_only", "report_only"]
     if options.command == "aim":
@@ -100,7 +107,8 @@ def _parser() -> argparse.ArgumentParser:
         "--targets",
         type=_names,
         default=[],
-        help=f"{', '.join(TARGETS)}; for bugs, {', '.join(SUBJECTS)}",
+        help=f"{', '.join(TARGETS)}; for bugs, {', '.join(SUBJECTS)}; "
+        f"for servers, {', '.join(SERVERS)}",
     )
     add("--contenders", type=_names, default=[], help=", ".join(CONTENDERS))
     add("--trials", type=_count, help="default: 5")
@@ -110,7 +118,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--corpus", type=Path, help="replay this folder, for the one target named")
     add("--again", action="store_true", help="repeat the chosen trials, or compile-time's builds")
     add("--no-judge", action="store_true", help="leave coverage to a later `report`")
-    add = parser.add_argument_group("only for bugs, ablate, aim and grouping").add_argument
+    add = parser.add_argument_group("for bugs, ablate, aim, grouping and servers").add_argument
     add(
         "--add",
         action="append",

@@ -40,7 +40,7 @@ def _replay(program: Path, target: Target, inputs: Iterable[Path], profile: Vari
         run_on(path, [program, *target.arguments], variables, _TIMEOUT_SECONDS)
 
 
-def _branches_taken(program: Path, profiles: Path) -> int:
+def branches_taken(program: Path, profiles: Path) -> int:
     merged = profiles / "merged"
     output_of(["llvm-profdata", "merge", "-sparse", "-o", merged, *profiles.glob("*.profraw")])
     export = ["llvm-cov", "export", "-summary-only", "-num-threads=1", f"-instr-profile={merged}"]
@@ -59,6 +59,6 @@ def judge(result: Result, target: Target, results: Path) -> None:
             # Without %m, each new process would start them from zero.
             profile = {"LLVM_PROFILE_FILE": f"{profiles}/{seconds}-%m%c.profraw"}
             _replay(program, target, folder.iterdir(), profile)
-            curve.append((seconds, _branches_taken(program, Path(profiles))))
+            curve.append((seconds, branches_taken(program, Path(profiles))))
     result.branches_over_time = curve
     result.save(results)

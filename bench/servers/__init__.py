@@ -1,0 +1,1 @@
+"""Unmodified servers from Debian, fuzzed with --input socket."""
