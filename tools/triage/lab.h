@@ -21,13 +21,13 @@ struct lab {
 bool lab_open(struct lab *lab, const struct setup *setup, struct error *err);
 void lab_close(struct lab *lab);
 
-/* One build, ready to run. The caller sets the first three and leaves the rest zero. */
+/* One build, ready to run. The caller sets the first four and leaves the rest zero. */
 struct bench {
     struct lab *lab;
     size_t build;         /* a place in the setup's list */
     uint64_t stack_bytes; /* 0 is the usual */
+    bool unwinds_fully;   /* from the start */
 
-    bool unwinds_fully;
     char *environment;
     struct replay replay;
     uint64_t last_duration_ns;

@@ -200,7 +200,8 @@ static void work_on(struct trial *trial, struct lab *lab)
         return;
     trial->bench = (struct bench){ .lab = lab,
                                    .build = bug->build,
-                                   .stack_bytes = bug->cycle.count ? roomy_stack_bytes() : 0 };
+                                   .stack_bytes = bug->cycle.count ? roomy_stack_bytes() : 0,
+                                   .unwinds_fully = !goes_on(trial) };
     trial->failed = !bench_start(&trial->bench, trial->err);
     (bug_is_hang(bug) ? shrink_hang : shrink_crash)(trial);
     bench_stop(&trial->bench);
