@@ -149,8 +149,12 @@ static enum completeness write_page(FILE *page, const struct settings *settings,
 static enum completeness write_blockers(FILE *out, const struct settings *settings,
                                         const struct triage_options *options, struct error *err)
 {
-    if (settings->coverage_build || settings->sources.count > 0 || settings->no_triage)
-        log_warning("--coverage, --source and --no-triage are ignored: they are for the page.");
+    struct triage_options usual = triage_options_default();
+    if (settings->coverage_build || settings->sources.count > 0 || settings->no_triage ||
+        options->sanitizer_builds.count > 0 || options->bug_folder || options->known_folder ||
+        options->skips_hangs || options->depth != usual.depth ||
+        options->minimise_seconds != usual.minimise_seconds)
+        log_warning("With --blockers, the options for the page and for its bugs are ignored.");
     struct setup setup = { 0 };
     struct blockers blockers = { 0 };
     bool ok = setup_read(&setup, options, err) &&

@@ -39,7 +39,7 @@ def changed_lines(upstream: list[bytes], before: list[bytes], after: list[bytes]
 
 
 def _diff(subject: Subject, patch: str) -> Iterator[str]:
-    """As if a change had just brought those lines into the program that is fuzzed."""
+    """A deletion before each of those lines, which aims at it or at the next that has code."""
     prefixes = prefixes_of(subject)
     upstream = sources.tree(subject.package, subject.target.project.patches)
     earlier = [prefixes.changes[name] for name in prefixes.patches[: prefixes.patches.index(patch)]]
@@ -49,7 +49,7 @@ def _diff(subject: Subject, patch: str) -> Iterator[str]:
         if versions:
             yield f"+++ b/{name}\n"
             lines = changed_lines(_lines(upstream / name), _lines(versions[-1]), _lines(after))
-            yield from (f"@@ -{line},0 +{line} @@\n+\n" for line in sorted(lines))
+            yield from (f"@@ -{line} +{line - 1},0 @@\n-\n" for line in sorted(lines))
 
 
 def _name(base: str, patch: str) -> str:

@@ -67,6 +67,12 @@ static link_kind setting_of(Value *value)
 
 void FlowGraph::add_write(Instruction &writer, Value *address, link_kind kind)
 {
+    /* The optimiser joins the stores of several cases into one. */
+    if (auto *phi = dyn_cast<PHINode>(address)) {
+        for (Use &choice : phi->incoming_values())
+            if (isa<Constant>(choice))
+                add_write(*phi->getIncomingBlock(choice)->getTerminator(), choice, kind);
+    }
     if (std::optional<Variable> variable = variable_at(address, writer))
         link(kind, writer.getParent(),
              record.symbol(NODE_DATA, variable->name, variable->is_shared), place_of(writer));

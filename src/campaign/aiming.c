@@ -38,6 +38,10 @@ bool aiming_choose_objective(const struct aims *aims, const struct settings *set
         error_set(err, "Conflicting options", "the program has an objective '" OBJECTIVE "' too");
         return error_remedy(err, "give it another name, or leave it out with --objectives");
     }
+    for (size_t i = 0; i < aims->found.passed_over.count; i++)
+        log_warning("Not aiming at %s: the program has no code for its changes. Is it linked in, "
+                    "instrumented and built with -g?",
+                    aims->found.passed_over.names[i]);
     if (aims->found.count == 0) {
         log_warning("There is nothing to aim at: the diff changes no line that has code in the "
                     "program. It is fuzzed as a whole.");
@@ -47,6 +51,8 @@ bool aiming_choose_objective(const struct aims *aims, const struct settings *set
              aims->found.count == 1
                  ? aims->found.items[0].name
                  : words_amount(aims->found.count, "", "lines and functions").text);
+    if (!settings->strategy.has[FEATURE_PRIORITY])
+        log_warning("The visits will not stay with the aims, as the policy lacks `priority`.");
     *chosen |= combination_of(row);
     return true;
 }
@@ -57,7 +63,10 @@ bool aiming_save(const struct aims *aims, const struct output *output, struct er
     text_stream_begin(&list);
     for (size_t i = 0; i < aims->found.count; i++) {
         const struct aim *aim = &aims->found.items[i];
-        fputs(aims_has_reached(aims, aim) ? AIM_REACHED_PREFIX : AIM_MISSED_PREFIX, list.out);
+        fputs(aim_is_among(aim, &aims->reached)  ? AIM_REACHED_PREFIX
+              : aim_is_among(aim, &aims->unsure) ? AIM_UNSURE_PREFIX
+                                                 : AIM_MISSED_PREFIX,
+              list.out);
         log_write_printable(list.out, aim->name, strlen(aim->name));
         fputc('\n', list.out);
     }

@@ -172,6 +172,8 @@ void evaluate_next(struct campaign *campaign, struct trials *trials)
         campaign->totals.slowest_ns = result->duration_ns;
 
     campaign_clock_charge(&campaign->clock, result, run->size);
+    if (campaign->aims.found.count > 0 && result->outcome == OUTCOME_CRASH)
+        aims_note_crash(&campaign->aims, result->edges);
     if (campaign->aims.found.count > 0)
         result->nearness = aims_note_run(&campaign->aims, result->edges);
     struct objective_values values = objectives_of_run(result);

@@ -11,6 +11,7 @@
 /* Each line has one of the prefixes, and an aim. */
 #define AIMS_FILE          "aims.txt"
 #define AIM_REACHED_PREFIX "reached "
+#define AIM_UNSURE_PREFIX  "unsure "
 #define AIM_MISSED_PREFIX  "missed "
 
 /* Where AFL++ puts the results of a run without -M or -S. */

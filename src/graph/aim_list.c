@@ -56,6 +56,15 @@ static const char *read_path(char *text)
     return text;
 }
 
+/* The top folder goes if it only tells the two sides apart, as git's "a/" and "b/" do. */
+static const char *without_side(const char *path, const char *old_path)
+{
+    size_t length = strcspn(path, "/") + 1;
+    bool differs = *old_path && *old_path != '/' && strncmp(path, old_path, length) != 0;
+    return length > 1 && path[length - 1] && (differs || starts_with(path, "b/")) ? path + length
+                                                                                  : path;
+}
+
 /* Such as "12,3", or "12" for one line. An empty range names the line before it. */
 static char *read_range(char *text, unsigned long *first, unsigned long *count)
 {
@@ -80,9 +89,11 @@ static void read_hunk_line(struct aim_list *list, struct hunk *hunk, char mark)
     bool is_change = mark == '+' || mark == '-';
     uint32_t line = (uint32_t)hunk->line;
     if (is_change && !hunk->is_in_change)
-        add(list, (struct aim_request){ AIM_CHANGE, text_copy(hunk->file), line, line });
-    if (mark == '+')
+        add(list, (struct aim_request){ AIM_CHANGE, text_copy(hunk->file), line, line, false });
+    if (mark == '+') {
         list->items[list->count - 1].last_line = line;
+        list->items[list->count - 1].is_added = true;
+    }
     hunk->is_in_change = is_change;
     hunk->line += mark != '-';
     hunk->old_left -= mark != '+' && hunk->old_left > 0;
@@ -94,12 +105,17 @@ bool aim_list_add_diff(struct aim_list *list, char *text)
     text += starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
     bool is_diff = text[strspn(text, " \r\n")] == '\0';
     struct hunk hunk = { 0 };
+    const char *old_path = "";
     for (char *line; (line = strsep(&text, "\n"));) {
         line[strcspn(line, "\r")] = '\0';
         if (hunk.old_left > 0 || hunk.new_left > 0)
             read_hunk_line(list, &hunk, *line);
+        else if (starts_with(line, "@@@ ")) /* of a merge, against several parents */
+            return false;
+        else if (starts_with(line, "--- "))
+            old_path = read_path(line + strlen("--- "));
         else if (starts_with(line, "+++ "))
-            hunk.file = read_path(line + strlen("+++ "));
+            hunk.file = without_side(read_path(line + strlen("+++ ")), old_path);
         else if (starts_with(line, "@@ -") && hunk.file)
             begin_hunk(&hunk, line + strlen("@@ -"));
         is_diff |= hunk.file || starts_with(line, "diff --git ");
@@ -119,7 +135,8 @@ static bool add_diff_file(struct aim_list *list, const char *path, struct error 
     free(text);
     if (is_diff)
         return true;
-    error_set(err, "Bad option value", "%s, which --aim was given, is not a unified diff", path);
+    error_set(err, "Bad option value",
+              "%s, which --aim was given, is not a unified diff of two sides", path);
     return error_remedy(err, "save `git diff --no-color` or `diff -u` as UTF-8, or give FUNCTION "
                              "or FILE:LINE");
 }
@@ -133,7 +150,7 @@ static bool add_line(struct aim_list *list, const char *word)
         unsigned long number = strtoul(colon + 1, NULL, 10);
         uint32_t line = number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
         char *file = text_format("%.*s", (int)(colon - word), word);
-        add(list, (struct aim_request){ AIM_LINE, file, line, line });
+        add(list, (struct aim_request){ AIM_LINE, file, line, line, false });
         return true;
     }
     return false;

@@ -19,6 +19,7 @@ struct aim_request {
     char *name; /* of the function or the file */
     uint32_t first_line;
     uint32_t last_line;
+    bool is_added; /* other lines, if they have no code, stand for the next that has */
 };
 
 /* All zero is an empty list. */

@@ -48,6 +48,7 @@ void found_aims_free(struct found_aims *found)
         free(found->items[i].places);
     }
     free(found->items);
+    name_list_free(&found->passed_over);
     *found = (struct found_aims){ 0 };
 }
 
@@ -149,11 +150,31 @@ static bool add_function(struct lookup *lookup, const struct aim_request *reques
 
 /* ---- Lines ---- */
 
+static const char *without_dots(const char *path)
+{
+    while (starts_with(path, "./") || starts_with(path, "../"))
+        path = strchr(path, '/') + 1;
+    return path;
+}
+
+/* A build may record paths from its own top, which a typed one may begin above. */
 static bool names_file(const char *typed, const char *path)
 {
-    while (starts_with(typed, "./") || starts_with(typed, "../"))
-        typed = strchr(typed, '/') + 1;
-    return ends_in_parts(path, typed, '/') || ends_in_parts(typed, path, '/');
+    return ends_in_parts(path, without_dots(typed), '/') ||
+           (*typed == '/' && ends_in_parts(typed, without_dots(path), '/'));
+}
+
+/* Of the files that end in what was typed, the shortest; of those that it ends in, the longest. */
+static const struct source_file *best_file(const struct source_files *sources, const char *typed)
+{
+    const struct source_file *best = NULL;
+    long length = (long)strlen(without_dots(typed));
+    for (const struct source_file *file = sources->files; file < sources->files + sources->count;
+         file++)
+        if (names_file(typed, file->path) && (!best || labs((long)strlen(file->path) - length) <
+                                                           labs((long)strlen(best->path) - length)))
+            best = file;
+    return best;
 }
 
 /* False if there is no code at or for those lines. */
@@ -167,7 +188,7 @@ static bool add_lines(struct lookup *lookup, const struct aim_request *request,
     uint32_t last_line = request->last_line;
     if (next->line > last_line) {
         bool is_inside = first > 0 && file->places[first - 1]->name == next->name;
-        if (!is_inside && next->line - last_line > HEAD_LINES)
+        if (request->is_added || (!is_inside && next->line - last_line > HEAD_LINES))
             return false;
         last_line = next->line;
     }
@@ -194,47 +215,41 @@ static bool refuse_line(const struct aim_request *request, const struct source_f
 static bool add_line(struct lookup *lookup, const struct aim_request *request, struct error *err)
 {
     const struct source_files *sources = &lookup->sources;
-    const struct source_file *match = NULL;
-    for (const struct source_file *file = sources->files; file < sources->files + sources->count;
-         file++) {
-        if (!names_file(request->name, file->path))
-            continue;
-        if (match) {
-            error_set(err, "Ambiguous aim", "'%s' may be %s or %s", request->name, match->path,
-                      file->path);
-            return error_remedy(err, "give more of its path");
-        }
-        match = file;
-    }
+    const struct source_file *match = best_file(sources, request->name);
     if (!match)
         return refuse(lookup, request, err);
+    bool is_whole = strlen(match->path) <= strlen(request->name);
+    for (const struct source_file *file = sources->files; file < sources->files + sources->count;
+         file++) {
+        if (is_whole || file == match || !names_file(request->name, file->path))
+            continue;
+        error_set(err, "Ambiguous aim", "'%s' may be %s or %s", request->name, match->path,
+                  file->path);
+        return error_remedy(err, "give more of its path");
+    }
     return add_lines(lookup, request, match, request->name) || refuse_line(request, match, err);
 }
 
-/* A diff's paths begin at the top of the project, so the shortest match is the right one. */
-static const struct source_file *changed_file(const struct source_files *sources, const char *path)
+static bool is_compiled(const char *path)
 {
-    const struct source_file *best = NULL;
-    for (const struct source_file *file = sources->files; file < sources->files + sources->count;
-         file++)
-        if (names_file(path, file->path) && (!best || strlen(file->path) < strlen(best->path)))
-            best = file;
-    return best;
+    static const char *const extensions[] = { "c", "cc", "cpp", "cxx" };
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (ends_in_parts(path, extensions[i], '.'))
+            return true;
+    return false;
 }
 
-/* Takes the changes to one file, and returns their end. The path may begin with a folder such as
- * git's "b/". */
+/* Takes the changes to one file, and returns their end. */
 static const struct aim_request *
 add_changes(struct lookup *lookup, const struct aim_request *change, const struct aim_request *end)
 {
-    const char *whole = change->name;
-    const char *path = whole;
-    const struct source_file *file = changed_file(&lookup->sources, path);
-    if (!file && strchr(path, '/'))
-        file = changed_file(&lookup->sources, path = strchr(path, '/') + 1);
-    for (; change < end && change->kind == AIM_CHANGE && strcmp(change->name, whole) == 0; change++)
-        if (file)
-            add_lines(lookup, change, file, path);
+    const char *path = change->name;
+    const struct source_file *file = best_file(&lookup->sources, path);
+    bool has_code = false;
+    for (; change < end && change->kind == AIM_CHANGE && strcmp(change->name, path) == 0; change++)
+        has_code |= file && add_lines(lookup, change, file, path);
+    if (!has_code && is_compiled(path))
+        name_list_add(&lookup->found->passed_over, path);
     return change;
 }
 

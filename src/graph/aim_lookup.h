@@ -18,9 +18,10 @@ struct found_aims {
     struct aim *items;
     size_t count;
     size_t capacity;
+    struct name_list passed_over; /* a diff's C and C++ files that gave no aim */
 };
 
-/* A line without code stands for the next one of its function. A name that matches nothing is an
+/* A name that matches nothing is an
  * error that offers the nearest ones; a diff's other changes are passed over. Free the aims in any
  * case. */
 bool aims_look_up(struct found_aims *found, const struct aim_list *list, const struct graph *graph,

@@ -81,7 +81,10 @@ static void weigh_edges(struct aims *aims)
 bool aims_init(struct aims *aims, struct graph graph, const struct aim_list *list,
                struct error *err)
 {
-    *aims = (struct aims){ .graph = graph, .reached = node_set_create(&graph) };
+    *aims = (struct aims){ .graph = graph,
+                           .reached = node_set_create(&graph),
+                           .unsure = node_set_create(&graph),
+                           .of_crash = node_set_create(&graph) };
     if (!aims_look_up(&aims->found, list, &aims->graph, err))
         return false;
     aims->group_count = MIN(aims->found.count, AIM_GROUPS);
@@ -102,6 +105,8 @@ void aims_free(struct aims *aims)
     graph_free(&aims->graph);
     found_aims_free(&aims->found);
     node_set_free(&aims->reached);
+    node_set_free(&aims->unsure);
+    node_set_free(&aims->of_crash);
     free(aims->nearness);
     free(aims->weights);
     *aims = (struct aims){ 0 };
@@ -117,6 +122,13 @@ uint64_t aims_note_run(struct aims *aims, struct trace edges)
     return sum;
 }
 
+void aims_note_crash(struct aims *aims, struct trace edges)
+{
+    node_set_clear(&aims->of_crash);
+    graph_add_reached(&aims->graph, edges, &aims->of_crash);
+    graph_add_unsure(&aims->graph, &aims->of_crash, &aims->unsure);
+}
+
 struct aim_nearness aims_nearness_of(const struct aims *aims, struct trace edges)
 {
     struct aim_nearness best = { 0 };
@@ -129,10 +141,10 @@ struct aim_nearness aims_nearness_of(const struct aims *aims, struct trace edges
     return best;
 }
 
-bool aims_has_reached(const struct aims *aims, const struct aim *aim)
+bool aim_is_among(const struct aim *aim, const struct node_set *set)
 {
     for (size_t i = 0; i < aim->place_count; i++)
-        if (aims->reached.has[aim->places[i]])
+        if (set->has[aim->places[i]])
             return true;
     return false;
 }
@@ -141,6 +153,6 @@ size_t aims_count_reached(const struct aims *aims)
 {
     size_t count = 0;
     for (size_t i = 0; i < aims->found.count; i++)
-        count += aims_has_reached(aims, &aims->found.items[i]);
+        count += aim_is_among(&aims->found.items[i], &aims->reached);
     return count;
 }

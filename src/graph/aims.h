@@ -13,6 +13,8 @@ struct aims {
     struct graph graph;
     struct found_aims found;
     struct node_set reached;
+    struct node_set unsure; /* where a run may have crashed */
+    struct node_set of_crash;
     size_t group_count;
     uint8_t *nearness; /* by edge and then by group, as in struct aim_nearness */
     uint64_t *weights; /* by edge */
@@ -28,9 +30,11 @@ void aims_free(struct aims *aims);
  */
 uint64_t aims_note_run(struct aims *aims, struct trace edges);
 
+void aims_note_crash(struct aims *aims, struct trace edges);
+
 struct aim_nearness aims_nearness_of(const struct aims *aims, struct trace edges);
 
-bool aims_has_reached(const struct aims *aims, const struct aim *aim);
+bool aim_is_among(const struct aim *aim, const struct node_set *set);
 size_t aims_count_reached(const struct aims *aims);
 
 #endif

@@ -101,3 +101,34 @@ void graph_add_reached(const struct graph *graph, struct trace edges, struct nod
                 node_set_add(reached, link->from);
     }
 }
+
+bool graph_is_left(const struct graph *graph, const struct node_set *reached, uint32_t block)
+{
+    FOR_EACH_LINK (link, graph->out, block)
+        if (link->kind == LINK_FLOW && reached->has[link->to])
+            return true;
+    return false;
+}
+
+static bool has_no_counter(const struct node *node)
+{
+    return node->kind == NODE_FORK || node->kind == NODE_FUNCTION || node->kind == NODE_PLACE;
+}
+
+void graph_add_unsure(const struct graph *graph, const struct node_set *run,
+                      struct node_set *unsure)
+{
+    size_t next = unsure->count;
+    for (size_t i = 0; i < run->count; i++) {
+        bool is_left = graph_is_left(graph, run, run->members[i]);
+        FOR_EACH_LINK (link, graph->out, run->members[i])
+            if (!is_left && link->kind <= LINK_CALL && !run->has[link->to] &&
+                has_no_counter(&graph->nodes[link->to]))
+                node_set_add(unsure, link->to);
+    }
+    for (; next < unsure->count; next++)
+        FOR_EACH_LINK (link, graph->out, unsure->members[next])
+            if (link_leads_to_code(link) && link->kind != LINK_REFER &&
+                has_no_counter(&graph->nodes[link->to]))
+                node_set_add(unsure, link->to);
+}

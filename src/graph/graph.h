@@ -107,4 +107,12 @@ static inline void node_set_add(struct node_set *set, uint32_t node)
  * that those blocks refer to. */
 void graph_add_reached(const struct graph *graph, struct trace edges, struct node_set *reached);
 
+/* True if a successor of the block is among those reached. */
+bool graph_is_left(const struct graph *graph, const struct node_set *reached, uint32_t block);
+
+/* A run that dies in a block without a counter leaves no sign of it. Takes what one crashed run has
+ * reached, and adds the blocks and places where it may have ended besides. */
+void graph_add_unsure(const struct graph *graph, const struct node_set *run,
+                      struct node_set *unsure);
+
 #endif

@@ -38,27 +38,39 @@ struct aim_summary aim_summary_of(const struct name_list *instances)
 {
     struct aim_summary summary = { 0 };
     struct hash_set known = { 0 };
-    struct name_list reached = { 0 };
     for (size_t i = 0; i < instances->count; i++)
-        read_names(instances->names[i], AIM_REACHED_PREFIX, &known, &reached);
+        read_names(instances->names[i], AIM_REACHED_PREFIX, &known, &summary.reached);
+    for (size_t i = 0; i < instances->count; i++)
+        read_names(instances->names[i], AIM_UNSURE_PREFIX, &known, &summary.unsure);
     for (size_t i = 0; i < instances->count; i++)
         read_names(instances->names[i], AIM_MISSED_PREFIX, &known, &summary.missed);
-    summary.total = reached.count + summary.missed.count;
-    name_list_free(&reached);
+    summary.total = summary.reached.count + summary.unsure.count + summary.missed.count;
     hash_set_free(&known);
     return summary;
+}
+
+void aim_summary_free(struct aim_summary *summary)
+{
+    name_list_free(&summary->reached);
+    name_list_free(&summary->unsure);
+    name_list_free(&summary->missed);
+}
+
+static void log_names(const char *heading, const struct name_list *names)
+{
+    for (size_t i = 0; i < MIN(names->count, LOGGED_AIMS); i++)
+        log_warning("%s: %s", heading, names->names[i]);
+    if (names->count > LOGGED_AIMS)
+        log_warning("%s: %zu more, which " AIMS_FILE " lists.", heading,
+                    names->count - LOGGED_AIMS);
 }
 
 void aim_summary_log(const struct name_list *instances)
 {
     struct aim_summary summary = aim_summary_of(instances);
-    const struct name_list *missed = &summary.missed;
     if (summary.total > 0)
-        log_success("Aims reached: %zu of %zu.", summary.total - missed->count, summary.total);
-    for (size_t i = 0; i < MIN(missed->count, LOGGED_AIMS); i++)
-        log_warning("Never reached: %s", missed->names[i]);
-    if (missed->count > LOGGED_AIMS)
-        log_warning("Never reached: %zu more, which %s/" AIMS_FILE " lists.",
-                    missed->count - LOGGED_AIMS, instances->names[0]);
-    name_list_free(&summary.missed);
+        log_success("Aims reached: %zu of %zu.", summary.reached.count, summary.total);
+    log_names("Reached at most by a run that crashed there", &summary.unsure);
+    log_names("Never reached", &summary.missed);
+    aim_summary_free(&summary);
 }

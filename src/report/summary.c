@@ -46,9 +46,10 @@ static void write_aims(struct json *json, const struct name_list *instances)
 {
     struct aim_summary aims = aim_summary_of(instances);
     json_integer(json, "aims_total", aims.total);
-    json_integer(json, "aims_reached", aims.total - aims.missed.count);
+    json_integer(json, "aims_reached", aims.reached.count);
+    json_texts(json, "aims_unsure", aims.unsure.names, aims.unsure.count);
     json_texts(json, "aims_missed", aims.missed.names, aims.missed.count);
-    name_list_free(&aims.missed);
+    aim_summary_free(&aims);
 }
 
 static void write_summary(struct json *json, const struct name_list *instances, int status,

@@ -103,3 +103,33 @@ END
         done
     done
 }
+
+@test "a line that crashes at once is not called unreached, by the campaign or by the blockers" {
+    cat >null.c <<'END'
+#include <stdio.h>
+int *nowhere;
+int main(void) {
+    if (getchar() == 'X') {
+        int value = *nowhere;
+        if (value) puts("yes"); else perror("no");
+    }
+}
+END
+    afl-clang-fast -O0 null.c -o null
+    program=./null
+    attempt 3000 --aim null.c:5 --summary summary.json
+    [[ $(json 'j["aims_missed"], j["aims_unsure"]' <summary.json) == "([], ['null.c:5'])" ]]
+    afl-report --blockers out | grep 'null.c:4 .*unless a crash went that way'
+}
+
+@test "a file is told from its namesake, and one that gives no aim is named" {
+    mkdir lib
+    echo 'int f(void); int main(void) { return f(); }' >util.c
+    printf '\nint f(void) { return 0; }\n' >lib/util.c
+    afl-clang-fast -ffile-prefix-map="$PWD=." util.c lib/util.c -o both
+    program=./both
+    printf '+++ b/%s\n@@ -0,0 +1,2 @@\n+\n+\n' lib/util.c tests/util.c >change.diff
+    run -0 attempt 50 --aim change.diff --aim util.c:1 --aim lib/util.c:2
+    [[ $output == *"Not aiming at tests/util.c"* ]]
+    printf 'reached %s\n' lib/util.c:2 util.c:1 | diff - out/aims.txt
+}

@@ -41,10 +41,10 @@ blocker() {
 }
 
 @test "following the advice removes the blocker" {
-    campaign "$(compile_target blocked -O2)" -v
+    campaign "$(compile_target blocked -O2)" -v -q
     afl-report --blockers --top 20 -o report out
     run ! blocker option
-    blocker checksum
+    blocker 'given option' | grep -F 'Fuzz without the option -q'
     [[ $(afl-report --blockers --top 2 out | grep -c Advice) == 2 ]]
 }
 

@@ -8,6 +8,7 @@
 #define OWN_FUNCTION __attribute__((noinline))
 
 int is_verbose;
+int is_quiet;
 int is_signed;
 volatile int sink;
 
@@ -59,6 +60,8 @@ OWN_FUNCTION void parse(const uint8_t *input, int is_strict)
         puts("trusted");
     if (is_strict) /* parameter */
         puts("strict");
+    if (!is_quiet) /* given option */
+        puts("done");
     if (input[0] == '!') /* crash */
         abort();
     if (is_verbose) /* same code */
@@ -71,7 +74,7 @@ int main(int argc, char **argv)
         if (option == 'v')
             is_verbose = 1;
         if (option == 'q')
-            fclose(stdout);
+            is_quiet = 1;
     }
     if (getenv("BLOCKED_TRACE")) /* variable */
         puts("tracing");

@@ -34,7 +34,7 @@ static void test_a_change_has_the_lines_of_the_new_file(void **state)
 {
     (void)state;
     assert_diff("+++ b/a.c\n@@ -7,5 +9,6 @@ f()\n x\n-y\n+y\n+z\n\n-gone\n x\n+last\n",
-                "b/a.c 10-11;b/a.c 13-13;b/a.c 14-14;");
+                "a.c 10-11;a.c 13-13;a.c 14-14;");
     assert_diff("+++ a.c\n@@ -4,2 +3,0 @@\n-a\n-b\n@@ -9 +7 @@\n-a\n\\ No newline\n+b",
                 "a.c 4-4;a.c 7-7;");
 }
@@ -51,8 +51,10 @@ static void test_a_diff_may_be_saved_and_quoted_in_any_usual_way(void **state)
     (void)state;
     assert_diff("\xef\xbb\xbf+++ my file.c\t2024-01-01\r\n@@ -0,0 +1 @@\r\n+x\r\n",
                 "my file.c 1-1;");
-    assert_diff("+++ \"b/\\303\\251\\\".c\"\n@@ -0,0 +1 @@\n+x\n", "b/\xc3\xa9\".c 1-1;");
+    assert_diff("+++ \"b/\\303\\251\\\".c\"\n@@ -0,0 +1 @@\n+x\n", "\xc3\xa9\".c 1-1;");
     assert_diff("diff --git a/x b/y\nrename from x\n", "");
+    assert_diff("--- old/a.c\n+++ new/a.c\n@@ -0,0 +1 @@\n+x\n", "a.c 1-1;");
+    assert_diff("--- lib/a.c\n+++ lib/a.c\n@@ -0,0 +1 @@\n+x\n", "lib/a.c 1-1;");
     assert_diff("\n", "");
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -52,6 +53,28 @@ static bool run_findings(struct replay *replay, const struct setup *setup, const
     return ok;
 }
 
+static bool note_crash(void *context, size_t index, const struct run_result *result,
+                       struct error *err)
+{
+    (void)index, (void)err;
+    struct blockers *blockers = context;
+    node_set_clear(&blockers->scratch);
+    graph_add_reached(&blockers->graph, result->edges, &blockers->scratch);
+    if (result->outcome == OUTCOME_CRASH)
+        graph_add_unsure(&blockers->graph, &blockers->scratch, &blockers->unsure);
+    return true;
+}
+
+static bool find_unsure(struct blockers *blockers, const struct setup *setup, struct error *err)
+{
+    struct input_list crashes = { 0 };
+    list_inputs(setup, "crashes", &crashes);
+    blockers->unsure = node_set_create(&blockers->graph);
+    bool ok = replay_files(&blockers->replay, &crashes, note_crash, blockers, err);
+    input_list_free(&crashes);
+    return ok;
+}
+
 /* The graph comes last, since any input may be the first to load a library. */
 static bool find_reached(struct blockers *blockers, const struct setup *setup, uint32_t hang_ms,
                          struct error *err)
@@ -69,19 +92,10 @@ static bool find_reached(struct blockers *blockers, const struct setup *setup, u
             graph_add_reached(&blockers->graph, (struct trace){ &(uint32_t){ edge << 8 }, 1 },
                               &blockers->reached);
     free(is_hit);
-    return ok;
+    return ok && find_unsure(blockers, setup, err);
 }
 
 /* ---- Which ways are blocked ---- */
-
-/* Not so if every run has ended inside the block. */
-static bool is_ever_left(const struct blockers *blockers, uint32_t block)
-{
-    FOR_EACH_LINK (link, blockers->graph.out, block)
-        if (link->kind == LINK_FLOW && blockers->reached.has[link->to])
-            return true;
-    return false;
-}
 
 static void list_blockers(struct blockers *blockers)
 {
@@ -94,7 +108,8 @@ static void list_blockers(struct blockers *blockers)
         if (end->way)
             continue;
         end->way = way;
-        if (is_reached[way->from] && !is_reached[way->to] && is_ever_left(blockers, way->from)) {
+        if (is_reached[way->from] && !is_reached[way->to] &&
+            graph_is_left(graph, &blockers->reached, way->from)) {
             end->blocker = &blockers->items[blockers->count++];
             end->blocker->way = way;
         }
@@ -194,6 +209,9 @@ static bool start(struct blockers *blockers, const struct setup *setup, uint32_t
     }
     log_step("Running %zu entries to find the blockers", blockers->entries.count);
     bool ok = replay_start(&blockers->replay, &setup->target, timeout_ms, false, err);
+    struct stat program;
+    if (ok && stat(executor_status(blockers->replay.executor)->program_path, &program) == 0)
+        blockers->built_at = program.st_mtime;
     blockers->replay.trusts_crashes = true;
     blockers->replay.repeats_deaths = false;
     return ok;
@@ -235,6 +253,7 @@ void blockers_free(struct blockers *blockers)
     free(blockers->visits);
     free(blockers->root);
     node_set_free(&blockers->reached);
+    node_set_free(&blockers->unsure);
     node_set_free(&blockers->scratch);
     source_files_free(&blockers->sources);
     graph_free(&blockers->graph);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/log.h"
 #include "base/memory.h"
@@ -44,9 +45,13 @@ struct description blocker_describe(const struct blockers *blockers, size_t rank
     const struct node *place = &blockers->graph.nodes[blocker->way->place];
     const struct visits *visits = &blockers->visits[blocker->way->from];
     char *where = word_place(blockers, blocker->way->place);
+    struct stat source;
+    bool is_newer = stat(place->file, &source) == 0 && source.st_mtime > blockers->built_at;
     struct description description = {
-        text_format("%zu. %s in %s keeps %s from running", rank + 1, where, place->name,
-                    words_amount(blocker->lines, "line", "lines").text),
+        text_format("%zu. %s in %s keeps %s from running%s%s", rank + 1, where, place->name,
+                    words_amount(blocker->lines, "line", "lines").text,
+                    blockers->unsure.has[blocker->way->to] ? ", unless a crash went that way" : "",
+                    is_newer ? " (the source is newer than the build)" : ""),
         { { "Condition", word_condition(place) },
           { "Needs", word_need(&blockers->graph, blocker->way) },
           { "Nearest", word_values(blocker) },

@@ -72,6 +72,30 @@ static bool judge_by_source(const struct inquiry *inquiry, struct blocker *block
     return blocker->reason != NULL;
 }
 
+static char *word_step(struct blockers *blockers, const struct way *way)
+{
+    char *place = word_place(blockers, way->place);
+    char *need = word_need(&blockers->graph, way);
+    char *step = text_format("%s at %s", need, place);
+    free(place);
+    free(need);
+    return step;
+}
+
+static bool judge_by_given_option(const struct inquiry *inquiry, struct blocker *blocker)
+{
+    const struct way *option = origins_closing_option(inquiry->blockers, blocker->way);
+    if (!option)
+        return false;
+    char *outside = origins_outside_need(inquiry->blockers, option);
+    char *step = outside ? outside : word_step(inquiry->blockers, option);
+    conclude(
+        blocker, INFLUENCE_NONE, text_format("Every run sets the value, because of %s.", step),
+        text_format("Fuzz without %s.", outside ? outside : "the option that this stands for"));
+    free(step);
+    return true;
+}
+
 /* A setter that never ran, and why. */
 struct lead {
     const struct setter *setter; /* NULL if there is none */
@@ -89,8 +113,7 @@ static bool follow_lead(const struct inquiry *inquiry, struct blocker *blocker, 
     char *setter_place = word_place(blockers, lead.setter->place);
     char *guard_place = word_place(blockers, way->place);
     char *outside = origins_outside_need(blockers, way);
-    char *need = word_need(&blockers->graph, way);
-    char *step = outside ? text_copy(outside) : text_format("%s at %s", need, guard_place);
+    char *step = outside ? outside : word_step(blockers, way);
     char *advice = outside ? text_format("Fuzz with %s.", outside)
                    : influence == INFLUENCE_INDIRECT
                        ? text_format("Add a seed that gets past %s.", guard_place)
@@ -100,8 +123,6 @@ static bool follow_lead(const struct inquiry *inquiry, struct blocker *blocker, 
              advice);
     free(setter_place);
     free(guard_place);
-    free(outside);
-    free(need);
     free(step);
     return true;
 }
@@ -109,8 +130,7 @@ static bool follow_lead(const struct inquiry *inquiry, struct blocker *blocker, 
 struct verdicts {
     struct lead beyond_input;
     struct lead within_input;
-    const struct setter
-        *varying; /* has run, and the input may choose its value or whether it does */
+    const struct setter *varying; /* has run, perhaps as the input chose */
     size_t followed;
 };
 
@@ -188,7 +208,7 @@ static void examine(struct inquiry *inquiry, struct blocker *blocker)
         return;
     blocker->influence = INFLUENCE_UNKNOWN; /* for a setter that leads back here */
     if (judge_by_experiment(inquiry, blocker) || judge_by_source(inquiry, blocker) ||
-        judge_by_graph(inquiry, blocker))
+        judge_by_given_option(inquiry, blocker) || judge_by_graph(inquiry, blocker))
         return;
     if (blocker->values.runs > 0)
         conclude(blocker, INFLUENCE_NONE,
@@ -199,7 +219,7 @@ static void examine(struct inquiry *inquiry, struct blocker *blocker)
     else
         conclude(
             blocker, INFLUENCE_UNKNOWN,
-            text_copy("The value could not be traced to where it is set."),
+            text_copy("The value could not be traced to the input or to an option."),
             text_copy("Stop there in a debugger with that input, to see where it comes from."));
 }
 

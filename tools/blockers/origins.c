@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "tools/blockers/wording.h"
 
 #define NAMED_ARGUMENTS 8u
+#define OPTION_BLOCKS   3u
 #define GETOPTS         " getopt __posix_getopt getopt_long getopt_long_only "
 
 /* Takes names between spaces. Returns the first that the branch tests, or NULL. */
@@ -172,6 +174,39 @@ bool origins_list_setters(struct blockers *blockers, const struct way *way, stru
                            (struct setter){ link->from, link->detail, link->kind != LINK_SET });
     }
     return true;
+}
+
+/* The block's own branch, or one of the few before it. */
+static const struct way *option_before(struct blockers *blockers, uint32_t block)
+{
+    struct node_set *before = &blockers->scratch;
+    node_set_clear(before);
+    node_set_add(before, block);
+    for (size_t next = 0; next < MIN(before->count, OPTION_BLOCKS); next++) {
+        const struct way *way = blockers->visits[before->members[next]].way;
+        if (way && (needs_letter(way) || needs_literal(way)))
+            return way;
+        FOR_EACH_LINK (link, blockers->graph.in, before->members[next])
+            if (link->kind == LINK_FLOW && blockers->reached.has[link->from])
+                node_set_add(before, link->from);
+    }
+    return NULL;
+}
+
+const struct way *origins_closing_option(struct blockers *blockers, const struct way *way)
+{
+    if (way->sources || could_open(way, LINK_SET_CONSTANT))
+        return NULL;
+    FOR_EACH_LINK (test, blockers->graph.out, way->from) {
+        FOR_EACH_LINK (link, blockers->graph.in, test->to) {
+            bool always_closes = test->kind == LINK_TEST && link->kind == LINK_SET_CONSTANT &&
+                                 blockers->visits[link->from].count == blockers->entries.count;
+            const struct way *option = always_closes ? option_before(blockers, link->from) : NULL;
+            if (option)
+                return option;
+        }
+    }
+    return NULL;
 }
 
 struct guards origins_guards_of(struct blockers *blockers, uint32_t block)

@@ -25,6 +25,10 @@ struct setters {
 bool origins_list_setters(struct blockers *blockers, const struct way *way,
                           struct setters *setters);
 
+/* For a way that needs a variable to be 0, the way of an option that sets it in every run; or NULL.
+ */
+const struct way *origins_closing_option(struct blockers *blockers, const struct way *way);
+
 /* What stands before an unreached block. The pointers may be NULL. */
 struct guards {
     const struct way

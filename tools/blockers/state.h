@@ -2,6 +2,8 @@
 #ifndef MOBFUZZ_TOOLS_BLOCKERS_STATE_H
 #define MOBFUZZ_TOOLS_BLOCKERS_STATE_H
 
+#include <time.h>
+
 #include "graph/graph.h"
 #include "graph/sources.h"
 #include "tools/blockers/values.h"
@@ -54,10 +56,12 @@ struct blockers {
     struct replay replay;
     struct input_list entries;
     bool input_is_arguments;
+    time_t built_at;
     struct graph graph;
     struct source_files sources;
     char *root;              /* the folder that the sources share, with its slash; may be "" */
     struct node_set reached; /* by crashes and hangs too */
+    struct node_set unsure;  /* where a crash may have been */
     struct node_set scratch;
     struct visits *visits; /* by node */
 

@@ -29,10 +29,12 @@ static const char head[] =
     "body { font: 15px/1.45 sans-serif; color: #222; max-width: 1000px; margin: 2em auto; padding: "
     "0 1em; overflow-wrap: anywhere }\n"
     "h2 { margin-top: 1.8em; border-bottom: 1px solid #ccc }\n"
-    "table { border-collapse: collapse; margin: 1em 0; overflow-wrap: normal }\n"
+    "table { display: block; overflow-x: auto; border-collapse: collapse; margin: 1em 0; "
+    "overflow-wrap: normal }\n"
     "th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #eee }\n"
     "th:first-child, td:first-child, th[colspan] { text-align: left }\n"
     "pre { background: #f6f6f6; padding: .7em; overflow-x: auto; font-size: 13px }\n"
+    "details > pre:not(.source) { white-space: pre-wrap }\n"
     "summary { cursor: pointer; font-weight: bold; margin: .4em 0 }\n"
     "img { max-width: 100% }\n"
     "iframe { width: 100%; height: 80vh; border: 1px solid #ccc }\n"
@@ -176,7 +178,6 @@ void page_add_bugs(FILE *page, const struct triage *triage)
         fputs("</details>\n", page);
     }
     write_files(page, "Did not crash again", &triage->not_repeated);
-    write_findings(page, "Hangs", &triage->setup.instances, "hangs");
 }
 
 void page_add_unsorted_crashes(FILE *page, const struct name_list *instances, const char *reason)
