@@ -11,6 +11,7 @@ from bench.bugs.grouping import grouping
 from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
+from bench.libfuzzer import HARNESSES, libfuzzer
 from bench.places import CACHE
 from bench.plans import PLANS
 from bench.request import Request
@@ -30,6 +31,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "grouping": grouping,
     "servers": servers,
     "objectives": objectives.objectives,
+    "libfuzzer": libfuzzer,
     "replay": costs.replay,
     "counters": costs.counters,
     "compile-time": costs.compile_time,
@@ -68,6 +70,8 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
             if name not in known:
                 parser.error(f"{name!r} is not one of {', '.join(known)}")
     foreign = ["plan", "corpus"] if is_bugs else list(_FOR_BUGS)
+    if is_libfuzzer:
+        foreign += ["plan", "corpus", "contenders"]
     if options.command in ("ablate", "grouping"):
         foreign += ["contenders", "add", "longer"]
     if options.command == "servers":

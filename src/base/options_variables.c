@@ -28,6 +28,7 @@ static const char *const variables_of_other_commands[] = {
     "AFL_DRIVER_DONT_DEFER", "AFL_DRIVER_STDERR_DUPLICATE_FILENAME", "AFL_ENTRYPOINT",
     "AFL_INST_LIBS", "AFL_LD_HARD_FAIL", "AFL_LD_LIMIT_MB", "AFL_LD_NO_CALLOC_OVER",
     "AFL_LD_VERBOSE", "AFL_OLD_FORKSERVER", "AFL_TOKEN_FILE", "AFL_USE_QASAN",
+    "MOBFUZZ_ENGINE",
 };
 /* clang-format on */
 
