@@ -221,7 +221,7 @@ struct guards origins_guards_of(struct blockers *blockers, uint32_t block)
         bool names_something = way && (needs_letter(way) || needs_literal(way));
         if (!guards.telling || (names_something && !guards.names_something))
             guards = (struct guards){ way, names_something, NULL };
-        if (visits->blocker && blockers->visits[visits->way->from].count > 0)
+        if (visits->blocker && blockers->visits[visits->blocker->way->from].count > 0)
             guards.blocker = visits->blocker;
         FOR_EACH_LINK (link, blockers->graph.in, before->members[next])
             if (link_leads_to_code(link) && !blockers->reached.has[link->from])
