@@ -49,6 +49,12 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
 
 _ON_KNOWN_BUGS = ("bugs", "ablate", "aim", "grouping")
 _FOR_BUGS = ("add", "half", "stalled", "longer", "build_only", "report_only")
+_ALSO_FOREIGN = {
+    "ablate": ["contenders", "add", "longer"],
+    "aim": ["contenders", "longer"],
+    "grouping": ["contenders", "add", "longer", "trials", "again", "build_only", "report_only"],
+    "libfuzzer": ["plan", "corpus", "contenders"],
+}
 
 
 def _names(text: str) -> list[str]:
@@ -58,9 +64,11 @@ def _names(text: str) -> list[str]:
 def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
     """What is allowed depends on the command."""
     is_bugs = options.command in _ON_KNOWN_BUGS
-    targets = {"survey": list(SURVEYED), "servers": list(SERVERS)}.get(
-        options.command, list(TARGETS)
-    )
+    targets = {
+        "survey": list(SURVEYED),
+        "servers": list(SERVERS),
+        "libfuzzer": list(HARNESSES),
+    }.get(options.command, list(TARGETS))
     choices = [
         (options.targets, list(SUBJECTS) if is_bugs else targets),
         (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
@@ -70,16 +78,9 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
             if name not in known:
                 parser.error(f"{name!r} is not one of {', '.join(known)}")
     foreign = ["plan", "corpus"] if is_bugs else list(_FOR_BUGS)
-    if is_libfuzzer:
-        foreign += ["plan", "corpus", "contenders"]
-    if options.command in ("ablate", "grouping"):
-        foreign += ["contenders", "add", "longer"]
+    foreign += _ALSO_FOREIGN.get(options.command, [])
     if options.command == "servers":
         foreign = ["plan", "corpus", "contenders", "again", "add", "half", "stalled", "longer"]
-    if options.command == "grouping":
-        foreign += ["trials", "again", "build_only", "report_only"]
-    if options.command == "aim":
-        foreign += ["contenders", "longer"]
     for name in foreign:
         if getattr(options, name) != parser.get_default(name):
             parser.error(f"{options.command} takes no --{name.replace('_', '-')}")
