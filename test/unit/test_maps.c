@@ -25,7 +25,8 @@ static struct fixture fixture;
 static struct record collect(uint32_t size, bool use_avx2, bool wants_trace, uint32_t room)
 {
     struct maps maps = { fixture.edges, fixture.sites, &fixture.gauges,  size,
-                         size,          use_avx2,      fixture.headroom, size };
+                         size,          use_avx2,      fixture.headroom, size,
+                         NULL };
     struct record record = { .has_trace = wants_trace };
     maps_collect(&maps, &fixture.seen, &record, fixture.cells, room);
     return record;
