@@ -17,4 +17,9 @@ $(TOOL_COMMANDS): %: $(BUILD)/tools/%.o $(TOOL_LIBRARY) $(LIBRARY)
 # They are loaded into other people's programs, so they never bring a sanitizer along.
 $(TOOL_LIBRARIES): %.so: tools/preload/%.c $(wildcard tools/preload/*.h)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -fno-builtin -fno-sanitize=all \
-	    -fPIC -shared $< -o $@
+	    -fPIC -shared $(filter %.c %.o,$^) -o $@
+
+libcrashtrace.so: $(BUILD)/tools/preload/syscall.o
+$(BUILD)/tools/preload/syscall.o: protocol/syscall.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) -O2 -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@

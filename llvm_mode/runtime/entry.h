@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "protocol/instrumentation.h"
+
 /* __AFL_INIT: starts the fork server here. Further calls do nothing. */
 void __afl_manual_init(void);
 
@@ -25,5 +27,9 @@ extern uint8_t *__afl_area_ptr;
 
 /* MOBFUZZ_MAXIMIZE, of include/mobfuzz.h. */
 void __mobfuzz_maximize(const char *name, double value);
+
+/* For a weak, hidden name that the compiler command may define at the link. A test for NULL would
+ * not do, since gold gives an undefined one the program's base address. */
+#define IS_DEFINED_BY_LINK(name) ((const void *)(name) == (const void *)__mobfuzz_scratch)
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* The driver's: which mutators the harness has, in the bits of protocol/harness_mutator.h. */
-uint32_t __mobfuzz_harness_mutators(void) __attribute__((weak, visibility("hidden")));
+uint32_t __mobfuzz_harness_mutators(void) __attribute__((weak, visibility("default")));
 
 /* The runtime's: lifts the fuzzer's time limit from this run, so that a report is not cut short. */
 void __mobfuzz_stop_clock(void);

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "config.h"
+#include "llvm_mode/runtime/entry.h"
 #include "llvm_mode/runtime/operands.h"
 #include "llvm_mode/runtime/sancov.h"
 
@@ -49,7 +50,7 @@ static bool register_sites(void)
 __attribute__((constructor(101))) static void register_early(void)
 {
     constructors_started = true;
-    if (__mobfuzz_linked_by_gcc) {
+    if (IS_DEFINED_BY_LINK(__mobfuzz_linked_by_gcc)) {
         register_edges();
         register_sites();
     }

@@ -1,5 +1,6 @@
 /* Answers the fuzzer's question about built-in sanitizer options. */
 #include "protocol/sanitizer_query.h"
+#include "llvm_mode/runtime/entry.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ __attribute__((constructor(101))) static void answer_query(void)
     if (!getenv(SANITIZER_QUERY_VARIABLE) || process_runtime() != &own_runtime)
         return;
     tell(SANITIZER_ANSWER_MARK);
-    if (__mobfuzz_linked_for_leaks)
+    if (IS_DEFINED_BY_LINK(__mobfuzz_linked_for_leaks))
         tell("detect_leaks=1");
     if (__asan_init) {
         tell(text_of(__asan_default_options));

@@ -169,11 +169,12 @@ static const struct source_file *best_file(const struct source_files *sources, c
 {
     const struct source_file *best = NULL;
     long length = (long)strlen(without_dots(typed));
-    for (const struct source_file *file = sources->files; file < sources->files + sources->count;
-         file++)
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct source_file *file = &sources->files[i];
         if (names_file(typed, file->path) && (!best || labs((long)strlen(file->path) - length) <
                                                            labs((long)strlen(best->path) - length)))
             best = file;
+    }
     return best;
 }
 

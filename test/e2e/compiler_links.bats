@@ -115,3 +115,13 @@ SOURCE
     plain_clang -fsanitize=address main.c -L. -lalpha "$BIN/afl-llvm-rt.o"
     tells_apart a x ./a.out
 }
+
+@test "under every linker, leaks count only if the link asked for that" {
+    echo 'void *malloc(unsigned long), *volatile p; int main(void) { p = malloc(9); p = 0; }' >leaky.c
+    for linker in bfd gold lld; do
+        afl-clang-fast "-fuse-ld=$linker" -fsanitize=address leaky.c
+        edges_of a ./a.out
+        afl-clang-fast "-fuse-ld=$linker" -fsanitize=address,leak leaky.c
+        run -2 edges_of a ./a.out
+    done
+}

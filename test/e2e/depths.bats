@@ -22,7 +22,7 @@ deepen() {
 }
 
 @test "a level may take a keyword and several tokens" {
-    RUNS=30000 deepen keyword 'if a then b'
+    RUNS=15000 deepen keyword 'if a then b'
 }
 
 @test "a level may need closing" {

@@ -25,7 +25,8 @@ of_stage() {
     IN=- run -0 fuzz branch $((entries + 8 * (entries < 32 ? entries : 32) + 1)) --round 0.02
     [[ $output != *WARNING* && $output != *"starts anew"* ]]
     diff <(contents old/queue) <(contents out/queue)
-    diff old/operators.csv out/operators.csv
+    # Operators that the folder does not know follow, with no runs.
+    diff old/operators.csv <(grep -v -- '-messages\?,0,0$' out/operators.csv)
     (($(stat_of out execs_done) > $(stat_of old execs_done)))
     for key in cycles_done total_crashes last_path round visits clamped_visits nic_runs nic_execs \
         nic_finds nic_front; do

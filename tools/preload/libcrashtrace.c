@@ -19,6 +19,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "protocol/syscall.h"
 #include "tools/preload/crashtrace.h"
 
 #define MAX_FRAMES          256
@@ -333,7 +334,7 @@ static void on_late(int number, siginfo_t *info, void *context)
         struct trace trace;
         take_trace(&trace, context);
         write_sample(is_joining ? TRACE_JOINING "\n" : TRACE_WAITING "\n", &trace, 0);
-        kill(getpid(), number);
+        signal_process(getpid(), number);
         for (;;)
             syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
     }
