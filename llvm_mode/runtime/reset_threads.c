@@ -111,7 +111,8 @@ static bool start(struct threads *threads, struct call *call, const struct clone
     thread->signals = (struct thread_signals){ .mask = threads->signals->current.mask,
                                                .stack.ss_flags = SS_DISABLE };
     save(thread, call->context);
-    thread->context.uc_mcontext.gregs[REG_RSP] = (greg_t)(request->stack + request->stack_size);
+    thread->context.uc_mcontext.gregs[REG_RSP] =
+        (greg_t)request->stack + (greg_t)request->stack_size;
     thread->context.uc_mcontext.gregs[REG_RAX] = 0;
     threads->used_count = MAX(threads->used_count, index + 1);
     threads->live_count++;

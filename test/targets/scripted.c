@@ -339,14 +339,14 @@ static long signal_thread(unsigned n)
 /* Each helper outlives its step, and has its own way to wait for the next job. */
 static struct helper {
     pthread_t thread;
-    int has_started;
     pthread_mutex_t lock;
     pthread_cond_t has_job;
     sem_t is_done;
     long (*_Atomic job)(unsigned n);
-    unsigned n;
     long result;
+    unsigned n;
     int error;
+    int has_started;
 } helpers[HELPER_COUNT];
 
 UNCOUNTED static void await_job(struct helper *helper, int way)
