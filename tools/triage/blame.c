@@ -187,9 +187,11 @@ static bool may_be_helpers_fault(const struct crash *crash)
 
 bool blame_may_pass_on(const struct stack *stack, size_t index)
 {
+    if (index + 1 >= stack->count || index + 1 >= MARKED_FRAMES)
+        return false;
     const struct frame *frame = &stack->frames[index];
-    return index + 1 < stack->count && index + 1 < MARKED_FRAMES && !frame_is_entry(frame) &&
-           !blame_is_system(frame + 1) && strcmp(frame->key, frame[1].key) != 0;
+    return !frame_is_entry(frame) && !blame_is_system(frame + 1) &&
+           strcmp(frame->key, frame[1].key) != 0;
 }
 
 void blame_find(struct crash *crash, struct sources *sources)
