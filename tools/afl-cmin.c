@@ -54,15 +54,6 @@ struct selection {
     size_t dropped[OUTCOME_TIMEOUT + 1];
 };
 
-static int compare_by_size(const void *a, const void *b)
-{
-    const struct listed_file *left = a;
-    const struct listed_file *right = b;
-    if (left->size != right->size)
-        return left->size < right->size ? -1 : 1;
-    return strcmp(left->path, right->path);
-}
-
 static bool check_apart(const struct input_list *inputs, const char *output, struct error *err)
 {
     for (size_t i = 0; i < inputs->count; i++) {
@@ -89,7 +80,7 @@ static bool find_inputs(struct selection *selection, struct error *err)
         (path_exists(output) && !check_apart(inputs, output, err)))
         return false;
 
-    qsort(inputs->files, inputs->count, sizeof *inputs->files, compare_by_size);
+    input_list_sort_by_size(inputs, 0);
     selection->names = flat_names(inputs);
     if (!settings->keep_traces)
         return true;

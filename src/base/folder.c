@@ -274,6 +274,21 @@ bool folder_find_inputs(const char *path, size_t max_bytes, const char *excluded
     return listed;
 }
 
+static int compare_by_size(const void *a, const void *b)
+{
+    const struct listed_file *left = a;
+    const struct listed_file *right = b;
+    if (left->size != right->size)
+        return left->size < right->size ? -1 : 1;
+    return strcmp(left->path, right->path);
+}
+
+void input_list_sort_by_size(struct input_list *list, size_t first)
+{
+    if (list->count > first)
+        qsort(list->files + first, list->count - first, sizeof *list->files, compare_by_size);
+}
+
 void input_list_free(struct input_list *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -60,4 +60,7 @@ bool folder_find_inputs(const char *path, size_t max_bytes, const char *excluded
                         struct input_list *list, struct error *err);
 void input_list_free(struct input_list *list);
 
+/* Sorts the files from this index on: the smallest first, and equals by path. */
+void input_list_sort_by_size(struct input_list *list, size_t first);
+
 #endif

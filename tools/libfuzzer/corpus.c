@@ -17,21 +17,6 @@ bool corpus_list(const char *path, struct input_list *list, struct error *err)
     return folder_find_inputs(path, SIZE_MAX, NULL, list, err);
 }
 
-static int compare_by_size(const void *a, const void *b)
-{
-    const struct listed_file *left = a;
-    const struct listed_file *right = b;
-    if (left->size != right->size)
-        return left->size < right->size ? -1 : 1;
-    return strcmp(left->path, right->path);
-}
-
-void corpus_sort(struct input_list *list, size_t first)
-{
-    if (list->count > first)
-        qsort(list->files + first, list->count - first, sizeof *list->files, compare_by_size);
-}
-
 uint8_t *corpus_read(const struct listed_file *file, size_t max_bytes, size_t *size)
 {
     FILE *in = fopen(file->path, "re");

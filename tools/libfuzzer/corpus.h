@@ -9,9 +9,6 @@
 /* Appends the files of a folder, or one file, however long they are. */
 bool corpus_list(const char *path, struct input_list *list, struct error *err);
 
-/* Orders the files from this index on, the shortest first. */
-void corpus_sort(struct input_list *list, size_t first);
-
 /* The start of the file, to be freed. NULL if it is empty or cannot be read. That gets a warning,
  * unless it is gone, as when another job has put a shorter one in its place. */
 uint8_t *corpus_read(const struct listed_file *file, size_t max_bytes, size_t *size);

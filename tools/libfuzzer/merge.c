@@ -115,7 +115,7 @@ static bool list_inputs(struct merge *merge, struct error *err)
     for (size_t i = 1; i < flags->path_count; i++)
         if (!corpus_list(flags->paths[i], &merge->inputs, err))
             return false;
-    corpus_sort(&merge->inputs, merge->initial_count);
+    input_list_sort_by_size(&merge->inputs, merge->initial_count);
     fprintf(stderr, "MERGE-OUTER: %zu files, %zu in the initial corpus, 0 processed earlier\n",
             merge->inputs.count, merge->initial_count);
     return true;

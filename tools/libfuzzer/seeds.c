@@ -89,7 +89,7 @@ bool seeds_gather(const struct job *job, struct settings *settings, struct error
 {
     struct input_list list = { 0 };
     bool ok = list_seeds(job, &list, err);
-    corpus_sort(&list, 0);
+    input_list_sort_by_size(&list, 0);
     size_t longest = list.count > 0 ? list.files[list.count - 1].size : 0;
     struct mutation_settings *mutation = &settings->mutation;
     mutation->max_bytes = job->flags.max_len > 0
