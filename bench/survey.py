@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from itertools import product
+from math import ceil
 from pathlib import Path
 
 from bench.builds import build
@@ -16,7 +18,10 @@ from bench.variants import VARIANTS
 
 _FUZZ_RUNS = 3000
 _FUZZ_MOST_SECONDS = 5
-_REPLAY_SECONDS = 0.2
+_REPLAY_SECONDS = 0.3
+
+# A campaign's inputs go to the target in batches, which a short queue would not fill.
+_REPLAY_LEAST_INPUTS = 64
 
 
 def _fuzz(program: Path, target: Target, folder: Path) -> dict[str, str]:
@@ -35,6 +40,12 @@ def _microseconds(executor: str, program: Path, target: Target, corpus: Path) ->
     return float(log.read_text().split()[-1])
 
 
+def _pad(corpus: Path) -> None:
+    entries = list(corpus.iterdir())
+    for copy, entry in product(range(1, ceil(_REPLAY_LEAST_INPUTS / len(entries))), entries):
+        shutil.copy(entry, f"{entry}.{copy}")
+
+
 def _survey(target: Target, trait: str, folder: Path) -> Row:
     program = build(target, VARIANTS["mobfuzz"])
     shutil.rmtree(folder, ignore_errors=True)
@@ -43,13 +54,14 @@ def _survey(target: Target, trait: str, folder: Path) -> Row:
     corpus = folder / "corpus"
     shutil.copytree(folder / "out" / "queue", corpus, ignore=shutil.ignore_patterns(".*"))
     entries, varying, differing = compare_with_fork(program, target, corpus)
+    _pad(corpus)
     reset, fork = (_microseconds(name, program, target, corpus) for name in ("reset", "fork"))
     return {
         "Program": target.name,
         "Trait": trait,
         "Executor": stats["executor"],
         "Entries": entries,
-        "Fork differs from itself": varying,
+        "Differ as two forks do": varying,
         "Only reset differs": len(differing),
         "Times fork's speed": f"{fork / reset:.1f}",
         "Reason": stats.get("executor_reason", ""),
