@@ -16,6 +16,7 @@
 #include "llvm_mode/runtime/reset_pages.h"
 #include "llvm_mode/runtime/reset_standby.h"
 #include "llvm_mode/runtime/reset_streams.h"
+#include "llvm_mode/runtime/warm_up.h"
 
 /* A worker is replaced after this much processor time, which is under the least RLIMIT_CPU. One
  * that is slow to start gets the second figure times its start and first run instead. */
@@ -249,6 +250,8 @@ struct snapshot *reset_prepare(const struct session *session, const struct descr
     unwinder_is_loaded = session->channel->response.reset.wants_frames;
     if (unwinder_is_loaded)
         frames_prepare();
+    if (!obstacle)
+        warm_up_for_reset();
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);
     session->channel->response.obstacle = obstacle;
     return snapshot;

@@ -14,21 +14,25 @@ static volatile locale_t held_locale;
 
 extern void __asan_init(void) __attribute__((weak));
 
-/* ASan maps memory for each size of block when the first is asked for. Its sizes are 16 bytes
- * apart, and from 256 bytes on four to a doubling. */
-static void start_heap(void)
+static void use_heap(size_t size)
 {
-    size_t largest = __asan_init ? ASAN_LARGEST_POOLED_BYTES : 1;
-    for (size_t size = 1; size <= largest; size += MAX(16, size / 8)) {
-        void *volatile block = malloc(size);
-        free(block);
-    }
+    void *volatile block = malloc(size);
+    free(block);
 }
 
 void warm_up(void)
 {
     int programs_errno = errno;
-    start_heap();
+    use_heap(1);
     held_locale = newlocale(LC_ALL_MASK, "", (locale_t)0);
     errno = programs_errno;
+}
+
+/* ASan maps memory for each size of block when the first is asked for. Its sizes are 16 bytes
+ * apart, and from 256 bytes on four to a doubling. */
+void warm_up_for_reset(void)
+{
+    for (size_t size = 1; __asan_init && size <= ASAN_LARGEST_POOLED_BYTES;
+         size += MAX(16, size / 8))
+        use_heap(size);
 }

@@ -5,4 +5,8 @@
 
 void warm_up(void);
 
+/* Work that pays only under reset. It leaves memory in so many places that a fork, which copies
+ * the page tables of each, takes three times as long. */
+void warm_up_for_reset(void);
+
 #endif

@@ -12,6 +12,9 @@
 #include "executor/backend.h"
 #include "executor/early_start.h"
 
+/* A tenth of the time for which reset rests. */
+#define CHEAP_RESTART_MS 1000
+
 struct state {
     struct server server;
     struct audit audit;
@@ -98,6 +101,14 @@ static void move_back_to_reset(struct target *target)
     log_step("Moving back to the reset executor, which is now the faster.");
 }
 
+/* A sanitizer's server forks more slowly once it has been prepared for reset. */
+static void refresh_after_trial(struct target *target, const struct state *state)
+{
+    if (target->program.has_sanitizer && pace_is_resting(&state->audit.pace, clock_now_ns()) &&
+        state->server.set_up_ns <= CHEAP_RESTART_MS * NS_PER_MS)
+        stop(target);
+}
+
 static enum request_mode mode_for(const struct target *target, const struct batch *batch)
 {
     if (batch->fresh || target->config.executor == EXECUTOR_FORK)
@@ -129,7 +140,9 @@ static bool run_some(struct target *target, struct batch *batch, uint64_t slice_
     bool was_trial = mode == MODE_RESET && target->status.kind == EXECUTOR_FORK;
     if (was_trial && !*state->audit.objection)
         move_back_to_reset(target);
-    else if (*state->audit.objection && !(was_trial && state->audit.is_about_speed))
+    else if (was_trial && state->audit.is_about_speed)
+        refresh_after_trial(target, state);
+    else if (*state->audit.objection)
         move_to_fork(target, &state->audit, batch, first);
     return true;
 }
