@@ -6,9 +6,11 @@
 #include <fcntl.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/statfs.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -174,13 +176,31 @@ static bool bind_name(struct changes *changes, struct call *call)
                                           : call_perform(call);
 }
 
-/* Writing under /proc changes the process, not a file. */
-static bool open_for_writing(struct changes *changes, struct call *call, long path, long flags)
+static bool is_under_proc(const char *path)
 {
     const char *prefix = "/proc/";
-    for (const char *name = (const char *)path; *prefix && *name == *prefix; name++)
+    while (*prefix && *path++ == *prefix)
         prefix++;
-    return *prefix && change_names(changes, call, flags & O_CREAT ? path : 0, 0);
+    return !*prefix;
+}
+
+/* Writing to a file of /proc changes the process. But names there also lead to ordinary files, as
+ * /proc/self/fd/1 does, and others lead there, so only the open file can tell. */
+static bool serve_open(struct changes *changes, struct call *call, long folder, long path,
+                       long flags)
+{
+    if (waits_in_open(&changes->threads, (int)folder, (const char *)path, flags))
+        return false;
+    if (!(flags & (O_ACCMODE | O_CREAT | O_TRUNC)))
+        return call_perform(call);
+    bool makes_name = flags & O_CREAT && !is_under_proc((const char *)path);
+    change_names(changes, call, makes_name ? path : 0, 0);
+    struct statfs system;
+    if (call->result < 0 || sys_call(SYS_fstatfs, call->result, &system) < 0 ||
+        system.f_type != PROC_SUPER_MAGIC)
+        return true;
+    sys_call(SYS_close, call->result);
+    return false;
 }
 
 /* The server may be late in killing a run, but not by more than the second term. */
@@ -197,11 +217,11 @@ static bool serve_file_call(struct changes *changes, struct call *call)
     const long *args = call->args;
     switch (call->number) {
     case SYS_open:
-        return open_for_writing(changes, call, args[0], args[1]);
+        return serve_open(changes, call, AT_FDCWD, args[0], args[1]);
     case SYS_creat:
-        return open_for_writing(changes, call, args[0], O_CREAT);
+        return serve_open(changes, call, AT_FDCWD, args[0], O_CREAT);
     case SYS_openat:
-        return open_for_writing(changes, call, args[1], args[2]);
+        return serve_open(changes, call, args[0], args[1], args[2]);
     case SYS_bind:
         return bind_name(changes, call);
     case SYS_mkdir:

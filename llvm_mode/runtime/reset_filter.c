@@ -53,6 +53,8 @@ static const uint16_t always_allowed[] = {
 /* Those of the allowed calls in which one thread may wait for another. */
 static const uint16_t may_block[] = {
     SYS_futex, SYS_sched_yield, SYS_nanosleep, SYS_clock_nanosleep, SYS_pause, SYS_flock,
+    /* Opening a named pipe */
+    SYS_open, SYS_openat,
     /* Asking about descriptors */
     SYS_poll, SYS_ppoll, SYS_select, SYS_pselect6, SYS_epoll_wait, SYS_epoll_pwait,
     /* Taking from them */

@@ -252,6 +252,13 @@ static bool serve_transfer(struct threads *threads, struct call *call, int priva
     }
 }
 
+bool waits_in_open(const struct threads *threads, int folder, const char *path, long flags)
+{
+    struct stat status;
+    return threads->live_count > 1 && !(flags & (O_NONBLOCK | O_RDWR)) &&
+           sys_call(SYS_newfstatat, folder, path, &status, 0) == 0 && S_ISFIFO(status.st_mode);
+}
+
 bool waits_serve(struct threads *threads, struct call *call, int private_fd)
 {
     const long *args = call->args;

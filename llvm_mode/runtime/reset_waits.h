@@ -10,4 +10,7 @@
 /* False for any other call, and for a wait that only the kernel could end properly. */
 bool waits_serve(struct threads *threads, struct call *call, int private_fd);
 
+/* Opening a named pipe waits for its other end, and no call can tell whether it would. */
+bool waits_in_open(const struct threads *threads, int folder, const char *path, long flags);
+
 #endif

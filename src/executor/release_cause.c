@@ -50,7 +50,7 @@ static const struct {
     CALL(unshare, "confine themselves"),
     CALL(seccomp, "confine themselves"),
     CALL(prctl, "change their process"),
-    CALL(openat, "write under /proc"),
+    CALL(openat, "write to a file of /proc, or meet at a named pipe"),
     CALL(mknodat, "make a special file"),
     CALL(fcntl, "control a descriptor"),
     CALL(ioctl, "control a device"),

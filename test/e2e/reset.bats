@@ -8,8 +8,8 @@ UNDONE=(globals stack heap large-block block-and-global mapping map-input empty-
     arguments libc library open close redirect offset remove-input
     rewrite-input replace-input signals quick-exit close-all timer folder limit umask lock
     discard-much unmap protect thread many-threads exit-in-thread zeroes-and-global close-each
-    shared-futex)
-FORKED=(move raise near-timer child exec)
+    shared-futex reopen-output)
+FORKED=(move raise near-timer child exec write-proc)
 
 # replay TARGET EXECUTOR DEED...: runs each deed as an input, leaving maps-EXECUTOR and log.
 replay() {
@@ -79,6 +79,24 @@ leaky() {
     [[ $(most_runs_in_one_process) -ge 100 ]]
 }
 
+@test "a sanitizer's server maps all its pools only for reset, since they slow a fork" {
+    cat >count.c <<'END'
+#include <stdio.h>
+int main(void) {
+    int lines = 0;
+    for (FILE *maps = fopen("/proc/self/maps", "r"); !feof(maps);) lines += getc(maps) == '\n';
+    fprintf(fopen("lines", "w"), "%d", lines);
+}
+END
+    AFL_USE_ASAN=1 afl-clang-fast count.c -o count
+    make_seeds in a b
+    run -0 afl-showmap -i in -o reset --executor reset -- ./count
+    [[ $output != *"ASan needs Linux 6.7"* ]] || skip "the kernel is too old"
+    with_pools=$(<lines)
+    afl-showmap -i in -o fork --executor fork -- ./count
+    (($(<lines) < with_pools - 40))
+}
+
 @test "the processor clock starts from zero in every run" {
     replay "$(leaky)" reset nothing spin nothing nothing
     [[ $(states_seen) -eq 1 ]]
@@ -117,6 +135,12 @@ leaky() {
     [[ $(grep -c '^[0-9]* ok' said) -eq 4 ]]
     replay "$(leaky)" reset outlive-main outlive-main
     [[ $(states_seen) -eq 1 && $(grep -c '^[0-9]* ok' said) -eq 2 ]]
+}
+
+@test "threads can meet at a named pipe" {
+    mkfifo pipe
+    replay "$(leaky)" reset thread pipe-to-read thread thread pipe-to-write
+    [[ $(grep -c '^[0-9]* ok' said) -eq 5 ]]
 }
 
 @test "a thread's crash is not lost to another thread that is about to exit" {

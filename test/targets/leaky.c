@@ -180,6 +180,15 @@ static void change_files(const char *deed)
         dup2(early_fd, STDOUT_FILENO), fcntl(STDOUT_FILENO, F_SETFD, FD_CLOEXEC);
     if (!strcmp(deed, "offset") && read(early_fd, &byte, 1) != 1)
         abort();
+    if (!strcmp(deed, "reopen-output"))
+        for (int way = 0; way < 4; way++) {
+            char *path = NULL;
+            asprintf(&path, "/proc/%d/fd/1", getpid());
+            const char *paths[] = { "/proc/self/fd/1", "/dev/stdout", "/dev/fd/2", path };
+            fputs("text", fopen(paths[way], "w"));
+        }
+    if (!strcmp(deed, "write-proc"))
+        dprintf(openat(open("/proc/self", O_RDONLY), "comm", O_WRONLY), "changed");
     if (!strcmp(deed, "remove-input"))
         unlink(arguments[1]);
     if (!strcmp(deed, "rewrite-input"))
@@ -215,6 +224,11 @@ static void *post(void *semaphore)
     return NULL;
 }
 
+static void *open_pipe(void *flags)
+{
+    return open("pipe", (int)(intptr_t)flags) < 0 ? flags : NULL;
+}
+
 static void start_threads(const char *deed)
 {
     pthread_t thread;
@@ -233,6 +247,11 @@ static void start_threads(const char *deed)
         (pthread_create(&thread, NULL, answer_and_die, (void *)deed) ||
          read(answers[0], &count, 1) != 1))
         exit(1);
+    if (!strncmp(deed, "pipe-to-", 8)) {
+        intptr_t flags = strstr(deed, "read") ? O_RDONLY : O_WRONLY;
+        pthread_create(&thread, NULL, open_pipe, (void *)(O_RDONLY + O_WRONLY - flags));
+        open_pipe((void *)flags), pthread_join(thread, NULL);
+    }
     if (!strcmp(deed, "outlive-main"))
         pthread_create(&thread, NULL, in_thread, NULL), pthread_exit(NULL);
 }

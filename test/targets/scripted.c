@@ -30,6 +30,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/times.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -284,6 +285,14 @@ static long use_descriptor(unsigned n)
     }
 }
 
+static long reopen(unsigned n)
+{
+    char path[64];
+    int fd = openat(folder, NAME(n), O_CREAT | O_WRONLY, 0666);
+    snprintf(path, sizeof path, n & 8 ? "/proc/self/fd/%d" : "/dev/fd/%d", fd);
+    return write(open(path, O_WRONLY | (n & 16 ? O_TRUNC : O_APPEND)), "again", 5);
+}
+
 static long cover_memory(unsigned n)
 {
     static int is_gone[COUNT_OF(spare_pages)];
@@ -292,6 +301,62 @@ static long cover_memory(unsigned n)
         return munmap(page, PAGE);
     long result = mprotect(page, PAGE, n & 16 ? PROT_READ : PROT_READ | PROT_WRITE);
     return result + 2L * (getcwd(page, PAGE) != NULL);
+}
+
+static long change_mappings(unsigned n)
+{
+    static char *block;
+    static size_t size;
+    static _Alignas(PAGE) char early[PAGE];
+    size_t wanted = (n / 8 + 1UL) * 9 * PAGE;
+    if (!block)
+        block =
+            mmap(NULL, size = wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    long seen = block[0]++ + 10L * block[size - 1]++;
+    switch (n % 6) {
+    case 0:
+        block = mremap(block, size, wanted, MREMAP_MAYMOVE);
+        size = wanted;
+        return seen;
+    case 1:
+        return seen + madvise(block, size, MADV_DONTNEED);
+    case 2:
+        seen += munmap(block, size) + 1000L * (getcwd(block, PAGE) != NULL);
+        block = NULL;
+        return seen;
+    case 3:
+        return seen + mprotect(block, PAGE, PROT_READ) + 1000L * (getcwd(block, PAGE) != NULL) +
+               mprotect(block, PAGE, PROT_READ | PROT_WRITE);
+    case 4:
+        return ++early[n] + (n & 8 ? madvise(early, PAGE, MADV_DONTNEED) : 0);
+    default:
+        return ++*(char *)sbrk((intptr_t)wanted) + (n & 8 && sbrk(-PAGE));
+    }
+}
+
+static long change_open_file(unsigned n)
+{
+    int ends[2];
+    if (pipe(ends) != 0)
+        return -1;
+    return fcntl(ends[0], F_SETFL, n & 1 ? O_NONBLOCK : 0) + fcntl(ends[0], F_GETFL) +
+           fcntl(ends[1], F_SETPIPE_SZ, PAGE << n % 4) +
+           fcntl(ends[1], n & 8 ? F_DUPFD : F_DUPFD_CLOEXEC, n % 16);
+}
+
+static long change_attributes(unsigned n)
+{
+    return n & 8 ? fchmodat(folder, NAME(n), 0700 | (n & 077), 0)
+                 : utimensat(folder, NAME(n), NULL, 0) + fchownat(folder, NAME(n), -1, -1, 0);
+}
+
+static long read_timers(unsigned n)
+{
+    struct itimerval left;
+    struct tms used;
+    getitimer((int)(n % 3), &left);
+    times(&used);
+    return (left.it_value.tv_sec + 500) / 1000 + 1000 * (used.tms_utime / sysconf(_SC_CLK_TCK));
 }
 
 /* ---- Threads, whose results do not depend on their order ---- */
@@ -440,6 +505,29 @@ static long describe_thread(unsigned n)
            10 * ++calls + 1000L * name[0] + 1000000 * rounding;
 }
 
+static void *send_byte(void *fd)
+{
+    send(*(int *)fd, "!", 1, 0);
+    return NULL;
+}
+
+static long receive_from_thread(unsigned n)
+{
+    pthread_t thread;
+    int ends[2];
+    char byte = 0;
+    struct epoll_event event = { .events = EPOLLIN };
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return -1;
+    int set = epoll_create1(0);
+    epoll_ctl(set, EPOLL_CTL_ADD, ends[0], &event);
+    pthread_create(&thread, NULL, send_byte, &ends[1]);
+    long ready = n & 1 ? epoll_wait(set, &event, 1, -1) : 0;
+    recv(ends[0], &byte, 1, 0);
+    pthread_join(thread, NULL);
+    return ready + byte + close(set) + close(ends[0]) + close(ends[1]);
+}
+
 static long time_out(unsigned n)
 {
     sem_t never;
@@ -497,6 +585,25 @@ static long start_child(unsigned n)
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     return status;
+}
+
+static void *lock_and_end(void *lock)
+{
+    pthread_mutex_lock(lock);
+    return NULL;
+}
+
+static long inherit_lock(unsigned n)
+{
+    pthread_t thread;
+    pthread_mutex_t *lock = malloc(sizeof(pthread_mutex_t) + n);
+    pthread_mutexattr_t robust;
+    pthread_mutexattr_init(&robust);
+    pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(lock, &robust);
+    pthread_create(&thread, NULL, lock_and_end, lock);
+    pthread_join(thread, NULL);
+    return pthread_mutex_lock(lock);
 }
 
 static void recover(int number)
@@ -593,6 +700,13 @@ static const struct step {
               STEP(lock_file),
               STEP(await_event),
               STEP(use_descriptor),
+              STEP(reopen),
+              STEP(change_mappings),
+              STEP(change_mappings),
+              STEP(change_open_file),
+              STEP(change_attributes),
+              STEP(read_timers),
+              STEP(receive_from_thread),
               STEP(cover_memory),
               STEP(signal_thread),
               STEP(describe_thread),
@@ -601,7 +715,7 @@ static const struct step {
               STEP(start_thread) },
   rare[] = { STEP(send_signal), STEP(send_signal),    STEP(break_pipe),    STEP(await_timer),
              STEP(start_child), STEP(release_helper), STEP(survive_fault), STEP(pass_bad_pointer),
-             STEP(die),         STEP(leave) };
+             STEP(die),         STEP(leave),          STEP(inherit_lock) };
 
 int main(int argc, char **argv)
 {
