@@ -3,7 +3,14 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/stop.h"
+
+/* The search for each rank ends after this many steps for each node of the graph. It takes more
+ * only if many branches lead to the same large part, which any of them may then stand for. */
+#define STEPS_PER_NODE 64u
+
+#define UNCOUNTED SIZE_MAX
 
 static void note_function(struct blocker *blocker, const char *name)
 {
@@ -20,10 +27,9 @@ static void count_lines(struct blockers *blockers, struct blocker *blocker, cons
     const struct graph *graph = &blockers->graph;
     struct node_set *behind = &blockers->scratch;
     node_set_clear(behind);
-    if (blockers->visits[blocker->way->from].count > 0)
+    if (blockers->visits[blocker->way->from].count > 0 && !is_taken[blocker->way->to])
         node_set_add(behind, blocker->way->to);
     blocker->lines = 0;
-    blocker->ranked_when_counted = blockers->ranked_count;
     for (size_t next = 0; next < behind->count; next++) {
         blocker->lines += graph->nodes[behind->members[next]].kind == NODE_PLACE;
         FOR_EACH_LINK (link, graph->out, behind->members[next])
@@ -49,35 +55,58 @@ static void take_lines(struct blockers *blockers, struct blocker *blocker, bool 
     }
 }
 
-/* Counts only fall, so one that is fresh and the highest needs no other to be counted again. */
+static int compare_blockers(const void *a, const void *b)
+{
+    const struct blocker *first = *(struct blocker *const *)a;
+    const struct blocker *second = *(struct blocker *const *)b;
+    if (first->lines != second->lines)
+        return first->lines > second->lines ? -1 : 1;
+    return (first > second) - (first < second);
+}
+
+/* Takes them sorted. Counts only fall, so the search ends at one whose old count is too low. */
+static struct blocker **find_best(struct blockers *blockers, struct blocker **waiting, size_t count,
+                                  const bool *is_taken)
+{
+    size_t steps = 0;
+    struct blocker **best = waiting;
+    for (struct blocker **next = waiting;
+         next < waiting + count && steps < STEPS_PER_NODE * blockers->graph.node_count &&
+         (next == best || (*next)->lines > (*best)->lines);
+         next++) {
+        count_lines(blockers, *next, is_taken);
+        steps += blockers->scratch.count;
+        best = (*next)->lines > (*best)->lines ? next : best;
+    }
+    return best;
+}
+
+/* One that is counted late may outweigh those before it, so none is left uncounted. */
 bool rank_blockers(struct blockers *blockers, size_t wanted, struct error *err)
 {
     bool *is_taken = memory_copy(blockers->reached.has, blockers->graph.node_count);
-    struct blocker **waiting = memory_alloc(blockers->count, sizeof(struct blocker *));
-    size_t waiting_count = 0;
-    for (size_t i = 0; i < blockers->count && !stop_requested(); i++) {
-        progress_show(&blockers->replay.progress, "Weighed %zu of %zu branches", i,
-                      blockers->count);
-        count_lines(blockers, waiting[waiting_count++] = &blockers->items[i], is_taken);
-    }
+    struct blocker **all = memory_alloc(blockers->count, sizeof(struct blocker *));
+    for (size_t i = 0; i < blockers->count; i++)
+        (all[i] = &blockers->items[i])->lines = UNCOUNTED;
 
-    blockers->ranked = memory_alloc(wanted, sizeof(struct blocker *));
-    while (blockers->ranked_count < wanted && waiting_count > 0 && !stop_requested()) {
-        struct blocker **best = waiting;
-        for (struct blocker **other = waiting; other < waiting + waiting_count; other++)
-            if ((*other)->lines > (*best)->lines)
-                best = other;
-        if ((*best)->lines == 0)
+    size_t ranked = 0;
+    while (ranked < blockers->count && !stop_requested()) {
+        progress_show(&blockers->replay.progress, "Ranked %zu of %zu branches", ranked, wanted);
+        struct blocker **waiting = all + ranked;
+        qsort(waiting, blockers->count - ranked, sizeof(struct blocker *), compare_blockers);
+        if ((*waiting)->lines == 0 || (ranked >= wanted && (*waiting)->lines != UNCOUNTED))
             break;
-        if ((*best)->ranked_when_counted < blockers->ranked_count) {
-            count_lines(blockers, *best, is_taken);
+        struct blocker **best = find_best(blockers, waiting, blockers->count - ranked, is_taken);
+        struct blocker *chosen = *best;
+        if (chosen->lines == 0)
             continue;
-        }
-        take_lines(blockers, *best, is_taken);
-        blockers->ranked[blockers->ranked_count++] = *best;
-        *best = waiting[--waiting_count];
+        take_lines(blockers, chosen, is_taken);
+        *best = *waiting;
+        all[ranked++] = chosen;
     }
-    free(waiting);
+    qsort(all, ranked, sizeof(struct blocker *), compare_blockers);
+    blockers->ranked = all;
+    blockers->ranked_count = MIN(ranked, wanted);
     free(is_taken);
     return !stop_requested() || error_set(err, "Stopped by a signal", "the work was not finished");
 }

@@ -30,7 +30,6 @@ struct blocker {
 
     /* The unreached code behind it, less that of the blockers that rank higher. */
     size_t lines;
-    size_t ranked_when_counted;
     const struct node *next_place; /* NULL if there are no lines */
     const char *functions[NAMED_FUNCTIONS];
 
