@@ -39,7 +39,7 @@ static struct example example_of(const char *text)
     return example;
 }
 
-enum question { MARK, IS_SMALL, ALWAYS_ABORTS, LOOP };
+enum question { MARK, IS_SMALL, ALWAYS_ABORTS, LOOP, WALK };
 
 static uint64_t ask(enum question question, const char *text)
 {
@@ -51,6 +51,7 @@ static uint64_t ask(enum question question, const char *text)
         [IS_SMALL] = source_is_small(sources, frame, 2),
         [ALWAYS_ABORTS] = source_always_calls(sources, frame, "abort"),
         [LOOP] = source_loop_around(sources, frame, frame->line, frame->line),
+        [WALK] = source_walk_mark(sources, frame, 2),
     };
     free(source_excerpt(sources, frame, 3));
     sources_free(sources);
@@ -76,6 +77,8 @@ static void test_a_helper_is_short_and_has_arguments(void **state)
     assert_true(ask(IS_SMALL, "$int f(void *p) { @return g(p); }"));
     assert_false(ask(IS_SMALL, "$__attribute__((cold)) int f(void) { @return *p; }"));
     assert_false(ask(IS_SMALL, "$int f(char *p) { g(); g(); @return *p; }"));
+    assert_true(ask(IS_SMALL, "$int f(char *p) { int i, *q; for (i = 0; i < 9; i++) @g(); g(); }"));
+    assert_true(ask(IS_SMALL, "$int f(char *p) { return *p; /* the optimiser lost the line */ }"));
 }
 
 static void test_only_a_call_that_nothing_can_skip_is_always_made(void **state)
@@ -96,6 +99,23 @@ static void test_the_loop_is_the_innermost_that_is_still_open(void **state)
     assert_int_equal(3, ask(LOOP, "$void f() {\nwhile (a) {\nfor (;;)\n@g();\nh();\n}\n}"));
     assert_int_equal(2, ask(LOOP, "$void f() {\ndo {\n@g();\n} while (a);\n}"));
     assert_int_equal(0, ask(LOOP, "$void f() {\nwhile (a) {\n}\n@format();\n}"));
+}
+
+static void test_a_walk_is_a_short_loop_or_those_that_carry_it_on(void **state)
+{
+    (void)state;
+    uint64_t mark = ask(WALK, "$void f() {\nfor (;;) {\n@c = *p++;\n*q++ = c;\n}\n}");
+    assert_int_not_equal(mark, 0);
+    assert_int_equal(mark, ask(WALK, "$void f() {\nfor (;;) {\nc = *p++;\n@*q++ = c;\n}\n}"));
+    assert_int_not_equal(mark, ask(WALK, "$void f() {\nfor (;;) {\n}\nfor (;;) {\n@c = *p++;\n}}"));
+
+    mark = ask(WALK, "$void f() {\n@while (p->x)\np = p->next;\n}");
+    assert_int_equal(mark, ask(WALK, "$void f() {\ng();\n@while (p->y < 3)\np = p->next;\n}"));
+    assert_int_not_equal(mark, ask(WALK, "$void f() {\n@while (q->x)\nq = q->next;\n}"));
+
+    assert_int_equal(0, ask(WALK, "$void f() {\n@while (*p++);\n}"));
+    assert_int_equal(0, ask(WALK, "$void f() {\nwhile (a) {\nif (b)\n@*p = 1;\n}\n}"));
+    assert_int_equal(0, ask(WALK, "$void f() {\nwhile (a) {\ng();\ng();\n@*p = 1;\n}\n}"));
 }
 
 /* A file may have changed since the build, into anything. */
@@ -121,6 +141,7 @@ int main(void)
         cmocka_unit_test(test_a_helper_is_short_and_has_arguments),
         cmocka_unit_test(test_only_a_call_that_nothing_can_skip_is_always_made),
         cmocka_unit_test(test_the_loop_is_the_innermost_that_is_still_open),
+        cmocka_unit_test(test_a_walk_is_a_short_loop_or_those_that_carry_it_on),
         cmocka_unit_test(test_a_text_without_loops_has_none_however_broken_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

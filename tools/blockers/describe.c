@@ -15,12 +15,14 @@ static char *word_condition(const struct node *place)
 {
     if (place->line == 0)
         return text_copy("unknown, as the build has no line for it");
-    struct name_list lines = source_text_read(place->file, place->line, place->line);
-    char *text = lines.count ? text_copy(lines.names[0] + strspn(lines.names[0], " \t"))
-                             : text_format("unknown, as %s cannot be read", place->file);
+    struct source_text source = source_text_read(place->file);
+    char *line = place->line <= source.line_count ? source_text_line(&source, place->line) : NULL;
+    char *text = line ? text_copy(line + strspn(line, " \t"))
+                      : text_format("unknown, as %s cannot be read", place->file);
     for (char *tab = text; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    name_list_free(&lines);
+    free(line);
+    source_text_free(&source);
     return text;
 }
 

@@ -37,18 +37,21 @@ static void write_lines(FILE *page, const struct blockers *blockers, const struc
     const struct source_file *file = blockers->sources.files;
     while (file->path != branch->file)
         file++;
-    struct name_list lines = source_text_read(branch->file, first, last);
-    for (uint32_t line = first; line < first + lines.count; line++) {
+    struct source_text source = source_text_read(branch->file);
+    last = MIN(last, source.line_count);
+    for (uint32_t line = first; line <= last; line++) {
         struct marking marking = line == branch->line ? (struct marking){ "branch", '>' }
                                                       : marking_of(blockers, file, line);
         fprintf(page, "%s<span class=\"%s\"><i>%5u %c </i>",
                 line == first ? "<pre class=\"source\"><code>" : "", marking.class, line,
                 marking.sign);
-        html_text(page, lines.names[line - first]);
+        char *text = source_text_line(&source, line);
+        html_text(page, text);
+        free(text);
         fputs("\n</span>", page);
     }
-    fputs(lines.count ? "</code></pre>\n" : "", page);
-    name_list_free(&lines);
+    fputs(first <= last ? "</code></pre>\n" : "", page);
+    source_text_free(&source);
 }
 
 static uint32_t lines_before(uint32_t line)

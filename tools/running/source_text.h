@@ -2,12 +2,20 @@
 #ifndef MOBFUZZ_TOOLS_RUNNING_SOURCE_TEXT_H
 #define MOBFUZZ_TOOLS_RUNNING_SOURCE_TEXT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-#include "base/folder.h"
+struct source_text {
+    char *bytes;
+    size_t *starts; /* of each line, from line 1 at [1], and then of the end */
+    uint32_t line_count;
+};
 
-/* Those from first to last, counted from 1, as far as the file has them. They lack their ends, and
- * a very long one is cut. The list is empty unless the path is that of a regular file. */
-struct name_list source_text_read(const char *path, uint32_t first, uint32_t last);
+/* All zero unless the path is that of a regular file that can be read. */
+struct source_text source_text_read(const char *path);
+void source_text_free(struct source_text *text);
+
+/* One of its lines, to be freed. It lacks its end, and a very long one is cut. */
+char *source_text_line(const struct source_text *text, uint32_t line);
 
 #endif

@@ -19,6 +19,9 @@
 /* The caller of a small helper is one too only if it does little but call. */
 #define WRAPPER_STATEMENTS 2u
 
+/* A loop this short that runs off the end of its memory may do so at any of its lines. */
+#define WALK_STATEMENTS 4u
+
 static const char *const system_modules[] = {
     "libc.so",  "libc-",         "libm.so",    "libpthread", "libstdc++", "libc++",
     "libgcc_s", "ld-linux",      "libasan",    "libubsan",   "libtsan",   "libclang_rt",
@@ -212,4 +215,6 @@ void blame_find(struct crash *crash, struct sources *sources)
            is_small_helper(crash, index, sources))
         index++;
     crash->blamed = index;
+    if (crash_family(crash) == FAMILY_BAD_ACCESS && index == crash->place && index < stack->count)
+        crash->walk = source_walk_mark(sources, &stack->frames[index], WALK_STATEMENTS);
 }

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "tools/triage/stack.h"
 
@@ -28,6 +29,7 @@ struct crash {
     /* Places in the stack, set by blame.h. The first is shown, and the second tells the bug. */
     size_t place;
     size_t blamed;
+    uint64_t walk; /* if not 0, the mark of a short loop that is blamed instead of its line */
 };
 
 /* What one run has shown: a crash for each place that leaks, and otherwise one at most. */

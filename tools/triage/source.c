@@ -4,24 +4,17 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-
-#define SOURCE_MAX_BYTES       (64u << 20)
-#define EXCERPT_LINE_MAX_BYTES 200u
-#define BYTE_ORDER_MARK        "\xef\xbb\xbf"
+#include "tools/running/source_text.h"
 
 struct source {
     char *path;
-    char *text;     /* NULL if it cannot be read */
-    char *code;     /* the same, with spaces for comments and for what is in quotes */
-    size_t *starts; /* of each line, from line 1 at [1], and then of the end */
-    unsigned line_count;
+    struct source_text text;
+    char *code; /* its bytes, with spaces for comments and for what is in quotes */
 };
 
 /* Returns the end of the comment or the quoted text that begins here, or NULL if none does. */
@@ -54,31 +47,6 @@ static char *code_of(const char *text)
     return code;
 }
 
-static void load(struct source *source)
-{
-    struct error ignored;
-    struct stat status;
-    size_t size;
-    if (stat(source->path, &status) != 0 || !S_ISREG(status.st_mode))
-        return;
-    source->text = (char *)file_read(source->path, SOURCE_MAX_BYTES, &size, &ignored);
-    if (!source->text)
-        return;
-    source->code = code_of(source->text);
-    size_t capacity = 0;
-    const char *at = source->text;
-    at += starts_with(at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (;; source->line_count++) {
-        source->starts =
-            memory_grow(source->starts, &capacity, source->line_count + 2, sizeof *source->starts);
-        source->starts[source->line_count + 1] = (size_t)(at - source->text);
-        if (!*at)
-            return;
-        at = strchrnul(at, '\n');
-        at += *at != '\0';
-    }
-}
-
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(((const struct source *)a)->path, ((const struct source *)b)->path);
@@ -94,12 +62,13 @@ static const struct source *source_of(struct sources *sources, const struct fram
     if (!held) {
         struct source *source = memory_alloc(1, sizeof *source);
         source->path = text_copy(frame->file);
-        load(source);
+        source->text = source_text_read(source->path);
+        source->code = code_of(source->text.bytes ? source->text.bytes : "");
         held = tsearch(source, &sources->files, compare_paths);
         if (!held)
             memory_run_out();
     }
-    return frame->line <= (*held)->line_count ? *held : NULL;
+    return frame->line <= (*held)->text.line_count ? *held : NULL;
 }
 
 bool source_is_there(struct sources *sources, const struct frame *frame)
@@ -111,9 +80,8 @@ static void free_source(void *item)
 {
     struct source *source = item;
     free(source->path);
-    free(source->text);
+    source_text_free(&source->text);
     free(source->code);
-    free(source->starts);
     free(source);
 }
 
@@ -125,16 +93,21 @@ void sources_free(struct sources *sources)
 
 static const char *line_at(const struct source *source, unsigned line)
 {
-    return source->code + source->starts[MIN(line, source->line_count + 1)];
+    return source->code + source->text.starts[MIN(line, source->text.line_count + 1)];
+}
+
+static uint64_t hash_between(const char *start, const char *end)
+{
+    uint64_t hash = 0;
+    for (const char *at = start; at < end; at++)
+        if (!isspace((unsigned char)*at))
+            hash = hash * 131 + (unsigned char)*at;
+    return hash;
 }
 
 static uint64_t hash_of_code(const struct source *source, unsigned line)
 {
-    uint64_t hash = 0;
-    for (const char *at = line_at(source, line); at < line_at(source, line + 1); at++)
-        if (!isspace((unsigned char)*at))
-            hash = hash * 131 + (unsigned char)*at;
-    return hash;
+    return hash_between(line_at(source, line), line_at(source, line + 1));
 }
 
 static unsigned first_line(const struct frame *frame)
@@ -192,17 +165,20 @@ struct body {
     const char *end;
 };
 
-/* False unless the frame's line lies in the function as the file has it. */
+/* False unless the frame's line, if the optimiser has kept it, lies in the function as the file has
+ * it. */
 static bool find_body(struct sources *sources, const struct frame *frame, struct body *body)
 {
-    const struct source *source = source_of(sources, frame);
-    if (!source || first_line(frame) != frame->function_line)
+    const struct source *source =
+        source_of(sources, &(struct frame){ .file = frame->file, .line = frame->function_line });
+    if (!source || (frame->line && frame->line < frame->function_line))
         return false;
     const char *brace = strchr(line_at(source, frame->function_line), '{');
     if (!brace)
         return false;
     *body = (struct body){ source, brace + 1, after_group(brace) };
-    return brace < line_at(source, frame->line + 1) && body->end > line_at(source, frame->line);
+    return !frame->line ||
+           (brace < line_at(source, frame->line + 1) && body->end > line_at(source, frame->line));
 }
 
 /* A C++ function has its types in its name, and a method has its object. */
@@ -220,23 +196,33 @@ static bool takes_arguments(const struct body *body, const struct frame *frame)
     return *after_space(first + (starts_with(first, "void") ? strlen("void") : 0)) != ')';
 }
 
+/* Without the parts of a loop's head, or a declaration that only names its variables. */
+static size_t count_statements(const char *start, const char *end)
+{
+    size_t count = 0;
+    const char *statement = start;
+    for (const char *at = start; at < end; at = *at == '(' ? after_group(at) : at + 1) {
+        if (*at == ';')
+            count +=
+                statement + strcspn(statement, "=(+-") < at || has_word(statement, at, "return");
+        if (strchr(";{}", *at))
+            statement = at + 1;
+    }
+    return count;
+}
+
 bool source_is_small(struct sources *sources, const struct frame *frame, unsigned statements)
 {
     struct body body;
-    if (!find_body(sources, frame, &body))
-        return false;
-    size_t count = 0;
-    for (const char *at = body.start; at < body.end; at++)
-        count += *at == ';';
-
-    return count <= statements && takes_arguments(&body, frame);
+    return find_body(sources, frame, &body) &&
+           count_statements(body.start, body.end) <= statements && takes_arguments(&body, frame);
 }
 
 bool source_always_calls(struct sources *sources, const struct frame *frame, const char *word)
 {
     static const char *const conditions[] = { "if", "else", "switch", "for", "while", "catch" };
     struct body body;
-    if (!find_body(sources, frame, &body))
+    if (!frame->line || !find_body(sources, frame, &body))
         return false;
     const char *line = MAX(line_at(body.source, frame->line), body.start);
     const char *end = MIN(line_at(body.source, frame->line + 1), body.end);
@@ -266,19 +252,49 @@ static const char *after_loop(const char *keyword)
     return is_word(keyword, "do") ? strchrnul(after_group(at), ';') : after_group(at);
 }
 
-unsigned source_loop_around(struct sources *sources, const struct frame *frame, unsigned first,
-                            unsigned last)
+struct loop {
+    unsigned line; /* 0 if there is none */
+    const char *keyword;
+};
+
+static struct loop find_loop(struct sources *sources, const struct frame *frame, unsigned first,
+                             unsigned last)
 {
     struct body body;
     if (!find_body(sources, frame, &body))
-        return 0;
+        return (struct loop){ 0 };
     for (unsigned line = first; line >= frame->function_line; line--)
         for (const char *at = MAX(line_at(body.source, line), body.start);
              at < line_at(body.source, line + 1); at++)
             if ((is_word(at, "for") || is_word(at, "while") || is_word(at, "do")) &&
                 after_loop(at) > line_at(body.source, last))
-                return line;
-    return 0;
+                return (struct loop){ line, at };
+    return (struct loop){ 0 };
+}
+
+unsigned source_loop_around(struct sources *sources, const struct frame *frame, unsigned first,
+                            unsigned last)
+{
+    return find_loop(sources, frame, first, last).line;
+}
+
+uint64_t source_walk_mark(struct sources *sources, const struct frame *frame, unsigned statements)
+{
+    struct loop loop = find_loop(sources, frame, frame->line, frame->line);
+    if (!loop.line)
+        return 0;
+    const char *end = after_loop(loop.keyword);
+    const char *body = loop.keyword + strcspn(loop.keyword, "({;");
+    body = is_word(loop.keyword, "do") ? loop.keyword : after_group(body);
+    size_t count = count_statements(body, end);
+    if (count == 0 || count > statements || has_word(loop.keyword, end, "if") ||
+        has_word(loop.keyword, end, "switch"))
+        return 0;
+    if (is_word(loop.keyword, "while"))
+        return hash_between(body, end);
+    struct frame head = *frame;
+    head.line = loop.line;
+    return source_mark(sources, &head);
 }
 
 char *source_excerpt(struct sources *sources, const struct frame *frame, unsigned reach)
@@ -287,11 +303,11 @@ char *source_excerpt(struct sources *sources, const struct frame *frame, unsigne
     if (!source)
         return NULL;
     struct text_buffer excerpt = { 0 };
-    unsigned last = MIN(frame->line + reach, source->line_count);
+    unsigned last = MIN(frame->line + reach, source->text.line_count);
     for (unsigned line = MAX(frame->line, reach + 1) - reach; line <= last; line++) {
-        const char *text = source->text + source->starts[line];
-        text_append(&excerpt, "%c%6u  %.*s\n", line == frame->line ? '>' : ' ', line,
-                    (int)MIN(strcspn(text, "\r\n"), EXCERPT_LINE_MAX_BYTES), text);
+        char *text = source_text_line(&source->text, line);
+        text_append(&excerpt, "%c%6u  %s\n", line == frame->line ? '>' : ' ', line, text);
+        free(text);
     }
     return excerpt.text;
 }

@@ -31,6 +31,11 @@ bool source_always_calls(struct sources *sources, const struct frame *frame, con
 unsigned source_loop_around(struct sources *sources, const struct frame *frame, unsigned first,
                             unsigned last);
 
+/* If the line is in a loop with no branches and no more statements than this, a mark for all of
+ * that loop; else 0. A `while` goes on from where the last one ended, so those with the same
+ * statements have the same mark. */
+uint64_t source_walk_mark(struct sources *sources, const struct frame *frame, unsigned statements);
+
 /* The numbered lines around the frame's, to be freed, or NULL. */
 char *source_excerpt(struct sources *sources, const struct frame *frame, unsigned reach);
 
