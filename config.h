@@ -349,11 +349,10 @@
 #define TOOL_TIMEOUT_MS 1000u
 
 /* afl-triage: a run has room for a sanitizer build to fill its memory. A crash gets a second try
- * before it is said not to repeat. With more functions, one bug would split by its callers. Where
- * inputs are only slow, a few are waited for, in case another is endless. */
+ * before it is said not to repeat. Where inputs are only slow, a few are waited for, in case
+ * another is endless. */
 #define TRIAGE_TIMEOUT_MS       10000u
 #define TRIAGE_ATTEMPTS         2u
-#define TRIAGE_DEPTH            1u
 #define TRIAGE_MINIMISE_SECONDS 10
 #define TRIAGE_WAITS_PER_PLACE  3u
 

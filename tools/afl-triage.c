@@ -38,7 +38,7 @@ static int exit_status(const struct settings *settings, const struct bugs *bugs)
     for (size_t i = 0; i < bugs->count; i++) {
         const struct bug *bug = &bugs->items[i];
         bool is_unwanted = settings->fail_on_new && !bug->is_known;
-        if (!bug_is_hang(bug) && (is_unwanted || settings->fail_on_crash))
+        if ((is_unwanted && !bug_is_hang(bug)) || (settings->fail_on_crash && !bug->is_of_hangs))
             return EXIT_CRASH_FOUND;
         if (is_unwanted && !crash_is(&bug->example->crash, KIND_SLOW))
             status = EXIT_HANG_FOUND;

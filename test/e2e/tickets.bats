@@ -25,11 +25,11 @@ line_of() {
 places() {
     afl-triage --json --minimise 0 out "$@" >bugs.json
     json '" ".join("%(kind)s:%(line)d:%(count)d" % b
-        for b in sorted(j["bugs"], key=lambda b: b["line"]))' <bugs.json
+        for b in sorted(j["bugs"] + j["hangs"], key=lambda b: b["line"]))' <bugs.json
 }
 
 first() {
-    json "j['bugs'][0]['$1']" <bugs.json
+    json "(j['bugs'] + j['hangs'])[0]['$1']" <bugs.json
 }
 
 @test "two bugs behind one helper are two, and one behind a null tail call is one" {
@@ -67,7 +67,7 @@ first() {
         run -1 bash -c "$(sed -n '/^```sh$/,/^```$/{/```/!p}' "$folder/ticket.md")"
         [[ $output == *heap-use-after-free* ]]
     done
-    [[ $(afl-replay --json -i out/bugs -- "$plain" | json 'j["inputs"]') == 1 ]]
+    [[ $(afl-replay --json -i out/tickets -- "$plain" | json 'j["inputs"]') == 1 ]]
 }
 
 @test "an assertion, an exception and GCC's UBSan beside ASan are told in their own words" {
@@ -126,7 +126,7 @@ first() {
 
 @test "an id outlasts edits, folders, compilers and campaigns, and only a new bug fails CI" {
     findings old/crashes a g e
-    afl-triage --minimise 0 --bugs known old -- "$(compile_target triage_kinds -O0)"
+    afl-triage --minimise 0 --tickets known old -- "$(compile_target triage_kinds -O0)"
 
     # Lines are added above, one bug is fixed and the line of another is edited.
     sed -e 's/^APART static void crash/\n\n&/; s/^    char \*block = .*/&\n    sink = 0;/' \
@@ -151,7 +151,7 @@ first() {
 @test "a bug that takes a sanitizer is not called fixed without one" {
     findings out/crashes u
     afl-triage --minimise 0 out -- "$(compile_target triage_kinds -O2 -g -fsanitize=address)"
-    run -0 afl-triage --known out/bugs out -- "$plain"
+    run -0 afl-triage --known out/tickets out -- "$plain"
     [[ $output == *"Only a sanitizer build can tell"*"0 fixed."* ]]
 }
 
@@ -160,16 +160,47 @@ first() {
     [[ $(places -t 100 -- "$plain") == "endless-loop:$(line_of 'first loop'):2 \
 endless-loop:$(line_of 'second loop'):1 endless-loop:$(line_of "the thread's loop"):1 \
 endless-wait:$(line_of 'the deadlock'):1" ]]
-    [[ $(json 'len(j["not_repeated"])' <bugs.json) == 1 ]]
+    [[ $(json 'len(j["hangs_not_repeated"])' <bugs.json) == 1 ]]
     run -124 bash -c "$(first command)"
     [[ $(places --no-hangs -- "$plain") == "" ]]
+}
+
+@test "bugs/, the JSON's bugs, the last line and the status tell of crash files alone" {
+    findings out/crashes a b bb
+    findings out/hangs 's!' harmless
+    program=$(compile_target triage_kinds -O0)
+    run -3 afl-triage -t 50 --minimise 0 --fail-on-crash out -- "$program"
+    [[ ${lines[-1]} == "3 crash files: 2 bugs." && $(grep -c '^Bug ' <<<"$output") == 2 ]]
+    places -t 50 -- "$program"
+    [[ $(json '[len(j[key]) for key in ("bugs", "not_repeated", "hangs")]' <bugs.json) == "[2, 0, 1]" ]]
+    [[ $(json '"\n".join(sorted(b["input"] for b in j["bugs"]))' <bugs.json) == \
+        "$(find "$PWD/out/bugs" -mindepth 1 | LC_ALL=C sort)" ]]
+    [[ $(first command) == *"$(first input)"* && $(cat out/bugs/abort-*) == @(ab|ba) ]]
+
+    rm out/crashes/*
+    findings out/hangs a
+    run -0 afl-triage -t 50 --minimise 0 --fail-on-crash out -- "$program"
+    [[ $output == *"Hang 1: "*abort* ]]
+    run -0 afl-triage --fail-on-crash out
+    [[ $output == *"The hangs are not sorted"* ]]
+}
+
+@test "a file in bugs/ has the name that the first release gave it" {
+    printf '%s\n' '#line 1 "/src/p.c"' 'void inner(int *p) { *p = 1; }' \
+        'void outer(int *p) { inner(p); }' 'void deep(int n) { deep(n + 1); }' \
+        'int main(void) { int c = getchar(); if (c == 97) outer(0); if (c == 98) abort(); deep(0); }' |
+        clang -g -w -include stdio.h -include stdlib.h -xc - -o program
+    findings out/crashes a b c
+    afl-triage --minimise 0 out -- ./program
+    [[ $(cd out/bugs && echo *) == \
+        "abort-75b2809c segmentation-fault-344f82e0 stack-overflow-829f5a80" ]]
 }
 
 @test "a hang is minimised, and fails CI only if new ones are to" {
     findings out/hangs 'spin!'
     run -4 afl-triage -t 20 --fail-on-crash --fail-on-new out -- "$plain"
-    [[ $(cat out/bugs/spin-*/input) == 's!' ]]
-    afl-triage -t 20 --fail-on-crash --fail-on-new --known out/bugs out -- "$plain"
+    [[ $(cat out/tickets/spin-*/input) == 's!' ]]
+    afl-triage -t 20 --fail-on-crash --fail-on-new --known out/tickets out -- "$plain"
 
     for program in "$plain" "$(TARGET_CC=clang compile_target triage_kinds)"; do
         afl-tmin -H -t 100 -i out/hangs/id:000000 -o small -- "$program"

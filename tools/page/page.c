@@ -177,7 +177,8 @@ void page_add_bugs(FILE *page, const struct triage *triage)
         write_made_text(page, "pre", describe_bug_details(triage, &triage->bugs.items[i]));
         fputs("</details>\n", page);
     }
-    write_files(page, "Did not crash again", &triage->not_repeated);
+    write_files(page, "Did not crash again", &triage->crashes.not_repeated);
+    write_files(page, "Did not hang again", &triage->hangs.not_repeated);
 }
 
 void page_add_unsorted_crashes(FILE *page, const struct name_list *instances, const char *reason)

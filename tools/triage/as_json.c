@@ -78,15 +78,29 @@ static void write_fixed(struct json *json, const struct known_bug *old)
     json_end_object(json);
 }
 
-static void write_not_repeated(struct json *json, const char *path, const char *reason)
+static void write_bugs(struct json *json, const char *key, const struct triage *triage,
+                       bool of_hangs)
 {
-    char *report = crash_report_find(path);
-    json_begin_object(json, NULL);
-    json_text(json, "file", path);
-    json_text(json, "reason", reason);
-    json_text(json, "report", report);
-    json_end_object(json);
-    free(report);
+    json_begin_list(json, key);
+    for (size_t i = 0; i < triage->bugs.count; i++)
+        if (triage->bugs.items[i].is_of_hangs == of_hangs)
+            write_bug(json, triage, &triage->bugs.items[i]);
+    json_end_list(json);
+}
+
+static void write_not_repeated(struct json *json, const char *key, const struct tally *tally)
+{
+    json_begin_list(json, key);
+    for (size_t i = 0; i < tally->not_repeated.count; i++) {
+        char *report = crash_report_find(tally->not_repeated.names[i]);
+        json_begin_object(json, NULL);
+        json_text(json, "file", tally->not_repeated.names[i]);
+        json_text(json, "reason", tally->reasons.names[i]);
+        json_text(json, "report", report);
+        json_end_object(json);
+        free(report);
+    }
+    json_end_list(json);
 }
 
 void triage_as_json(const struct triage *triage, FILE *out)
@@ -94,20 +108,16 @@ void triage_as_json(const struct triage *triage, FILE *out)
     struct json json = { .out = out };
     json_begin_object(&json, NULL);
     json_integer(&json, "version", 1);
-    json_integer(&json, "crash_files", triage->file_count);
-    json_integer(&json, "hang_files", triage->hang_file_count);
-    json_begin_list(&json, "bugs");
-    for (size_t i = 0; i < triage->bugs.count; i++)
-        write_bug(&json, triage, &triage->bugs.items[i]);
-    json_end_list(&json);
+    json_integer(&json, "crash_files", triage->crashes.file_count);
+    write_bugs(&json, "bugs", triage, false);
+    write_not_repeated(&json, "not_repeated", &triage->crashes);
+    json_integer(&json, "hang_files", triage->hangs.file_count);
+    write_bugs(&json, "hangs", triage, true);
+    write_not_repeated(&json, "hangs_not_repeated", &triage->hangs);
     json_begin_list(&json, "fixed");
     for (size_t i = 0; i < triage->known.count; i++)
         if (triage->known.items[i].is_fixed)
             write_fixed(&json, &triage->known.items[i]);
-    json_end_list(&json);
-    json_begin_list(&json, "not_repeated");
-    for (size_t i = 0; i < triage->not_repeated.count; i++)
-        write_not_repeated(&json, triage->not_repeated.names[i], triage->reasons.names[i]);
     json_end_list(&json);
     json_end_object(&json);
 }

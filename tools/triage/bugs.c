@@ -88,6 +88,8 @@ static void absorb(struct bug *bug, const struct grouping *grouping, struct spec
         name_list_add(&bug->files, specimen->path);
     signatures_add(&bug->signatures, grouping, &specimen->crash);
     signature_add_cycle(&specimen->crash, &bug->cycle);
+    bug->is_of_hangs = (!bug->example || bug->is_of_hangs) &&
+                       (specimen->is_of_hangs || crash_family(&specimen->crash) == FAMILY_HANG);
     if (!bug->example || specimen->found_unix < bug->first_found_unix)
         bug->first_found_unix = specimen->found_unix;
     if (!bug->example || is_better_example(specimen, bug->example))
@@ -127,20 +129,26 @@ void bugs_sort_out(struct bugs *bugs)
         name_list_sort(&bug->cycle);
         qsort(bug->signatures.items, bug->signatures.count, sizeof(struct signature), compare_ids);
         memcpy(bug->id, bug->signatures.items[0].id, sizeof bug->id);
+        signature_name(bug->name, &bugs->grouping, &bug->example->crash, &bug->cycle);
     }
     qsort(bugs->items, bugs->count, sizeof *bugs->items, compare_bugs);
     bugs_part_ids(bugs);
+}
+
+static void make_unique(char *text, size_t capacity, struct hash_set *taken)
+{
+    size_t length = MIN(strlen(text), capacity - sizeof "-4294967295");
+    for (unsigned number = 2; hash_set_has(taken, hash_bytes(text, strlen(text))); number++)
+        snprintf(text + length, capacity - length, "-%u", number);
+    hash_set_add(taken, hash_bytes(text, strlen(text)));
 }
 
 void bugs_part_ids(struct bugs *bugs)
 {
     struct hash_set taken = { 0 };
     for (struct bug *bug = bugs->items; bug < bugs->items + bugs->count; bug++) {
-        size_t length = MIN(strlen(bug->id), sizeof bug->id - sizeof "-4294967295");
-        for (unsigned number = 2; hash_set_has(&taken, hash_bytes(bug->id, strlen(bug->id)));
-             number++)
-            snprintf(bug->id + length, sizeof bug->id - length, "-%u", number);
-        hash_set_add(&taken, hash_bytes(bug->id, strlen(bug->id)));
+        make_unique(bug->id, sizeof bug->id, &taken);
+        make_unique(bug->name, sizeof bug->name, &taken);
     }
     hash_set_free(&taken);
 }
@@ -181,6 +189,7 @@ void bugs_free(struct bugs *bugs)
         name_list_free(&bug->cycle);
         name_list_free(&bug->files);
         free(bug->folder);
+        free(bug->ticket_input_path);
         free(bug->input_path);
         free(bug->command);
     }

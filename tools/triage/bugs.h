@@ -17,11 +17,14 @@ struct specimen {
     uint64_t found_unix;
     size_t build;      /* the one that it failed in */
     bool is_cut_short; /* a hang that was not given the whole time to end */
+    bool is_of_hangs;  /* it is in hangs/, whatever it does now */
     struct crash crash;
 };
 
 struct bug {
-    char id[ID_MAX_BYTES]; /* no other bug of the list has it */
+    char id[ID_MAX_BYTES];     /* no other bug of the list has it */
+    char name[NAME_MAX_BYTES]; /* of its file in bugs/; unique too */
+    bool is_of_hangs;          /* it hangs, or only files in hangs/ show it */
     struct signatures signatures;
     struct name_list cycle; /* of frames' keys */
     struct name_list files;
@@ -35,7 +38,8 @@ struct bug {
 
     /* Set by minimise.h. */
     char *folder;
-    char *input_path;
+    char *ticket_input_path;
+    char *input_path; /* in bugs/; a hang has only the ticket's */
     size_t input_size;
     size_t build;
     bool has_margin; /* it is an overflow of a larger stack too */
@@ -61,7 +65,7 @@ void bugs_add(struct bugs *bugs, struct specimen specimen);
 /* Once, after the last specimen. */
 void bugs_sort_out(struct bugs *bugs);
 
-/* Numbers the later of bugs that have the same id, as namesakes in two folders may. */
+/* Numbers the later of bugs that have the same id or name, as namesakes in two folders may. */
 void bugs_part_ids(struct bugs *bugs);
 
 bool bugs_is_of(const struct bugs *bugs, const struct bug *bug, const struct crash *crash);

@@ -29,18 +29,37 @@ bool describe_age(const struct triage *triage, const struct bug *bug, uint64_t *
     return started && bug->first_found_unix + 1 >= started;
 }
 
+static size_t count_bugs(const struct triage *triage, bool of_hangs)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < triage->bugs.count; i++)
+        count += triage->bugs.items[i].is_of_hangs == of_hangs;
+    return count;
+}
+
+static void end_sentence(struct text_buffer *text, const struct tally *tally, const char *verb)
+{
+    if (tally->not_repeated.count > 0)
+        text_append(text, ", and %s that did not %s again",
+                    words_amount(tally->not_repeated.count, "file", "files").text, verb);
+    text_append(text, ".");
+}
+
+/* Scripts read the last line. */
 char *describe_totals(const struct triage *triage)
 {
     struct text_buffer text = { 0 };
-    text_append(&text, "%s", words_amount(triage->file_count, "crash file", "crash files").text);
-    if (triage->hang_file_count > 0)
-        text_append(&text, " and %s", words_amount(triage->hang_file_count, "hang", "hangs").text);
-    text_append(&text, ": %s", words_amount(triage->bugs.count, "bug", "bugs").text);
-    if (triage->not_repeated.count > 0)
-        text_append(&text, ", and %s that did not %s again",
-                    words_amount(triage->not_repeated.count, "file", "files").text,
-                    triage->hang_file_count > 0 ? "crash or hang" : "crash");
-    text_append(&text, ".");
+    if (triage->hangs.file_count + count_bugs(triage, true) > 0) {
+        text_append(&text, "%s: %s",
+                    words_amount(triage->hangs.file_count, "hang file", "hang files").text,
+                    words_amount(count_bugs(triage, true), "cause", "causes").text);
+        end_sentence(&text, &triage->hangs, "hang");
+        text_append(&text, "\n");
+    }
+    text_append(&text, "%s: %s",
+                words_amount(triage->crashes.file_count, "crash file", "crash files").text,
+                words_amount(count_bugs(triage, false), "bug", "bugs").text);
+    end_sentence(&text, &triage->crashes, "crash");
 
     size_t known = 0;
     for (size_t i = 0; i < triage->bugs.count; i++)
@@ -102,27 +121,43 @@ static void print_fixed(const struct known *known, FILE *out)
     }
 }
 
-void describe_as_text(const struct triage *triage, FILE *out)
+static void print_bugs(const struct triage *triage, bool of_hangs, FILE *out)
 {
+    size_t number = 0;
     for (size_t i = 0; i < triage->bugs.count; i++) {
-        fprintf(out, "\nBug %zu: ", i + 1);
-        print_lines(out, "", describe_bug_title(&triage->bugs.items[i]));
-        print_lines(out, "  ", describe_bug_details(triage, &triage->bugs.items[i]));
+        const struct bug *bug = &triage->bugs.items[i];
+        if (bug->is_of_hangs != of_hangs)
+            continue;
+        fprintf(out, "\n%s %zu: ", of_hangs ? "Hang" : "Bug", ++number);
+        print_lines(out, "", describe_bug_title(bug));
+        print_lines(out, "  ", describe_bug_details(triage, bug));
     }
-    if (triage->not_repeated.count > 0)
-        fprintf(out, "\nDid not crash%s again:\n", triage->hang_file_count > 0 ? " or hang" : "");
-    for (size_t i = 0; i < MIN(triage->not_repeated.count, TRIAGE_SHOWN_FILES); i++) {
-        const char *path = triage->not_repeated.names[i];
+}
+
+static void print_not_repeated(const struct tally *tally, const char *verb, FILE *out)
+{
+    if (tally->not_repeated.count > 0)
+        fprintf(out, "\nDid not %s again:\n", verb);
+    for (size_t i = 0; i < MIN(tally->not_repeated.count, TRIAGE_SHOWN_FILES); i++) {
+        const char *path = tally->not_repeated.names[i];
         char *report = crash_report_find(path);
-        print_lines(out, "  ", text_format("%s (%s)", path, triage->reasons.names[i]));
+        print_lines(out, "  ", text_format("%s (%s)", path, tally->reasons.names[i]));
         if (report)
             print_lines(out, "    ", text_format("What it showed when it died: %s", report));
         free(report);
     }
-    if (triage->not_repeated.count > TRIAGE_SHOWN_FILES)
+    if (tally->not_repeated.count > TRIAGE_SHOWN_FILES)
         fputs("  and others, which --json lists\n", out);
+}
+
+void describe_as_text(const struct triage *triage, FILE *out)
+{
+    print_bugs(triage, false, out);
+    print_not_repeated(&triage->crashes, "crash", out);
+    print_bugs(triage, true, out);
+    print_not_repeated(&triage->hangs, "hang", out);
     print_fixed(&triage->known, out);
-    if (triage->bugs.count + triage->not_repeated.count + triage->known.fixed_count > 0)
+    if (triage->crashes.file_count + triage->hangs.file_count + triage->known.count > 0)
         fputc('\n', out);
     print_lines(out, "", describe_totals(triage));
 }

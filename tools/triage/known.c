@@ -54,8 +54,9 @@ static bool add_bug(struct known *known, const char *folder, const char *name, s
     uint8_t *input = file_read(bug.input, RUN_MAX_INPUT_BYTES, &size, err);
     bool was_read = input != NULL;
     free(input);
-    return was_read || error_remedy(err, "--known takes the bugs/ folder of an earlier triage, in "
-                                         "which each bug's folder has its input");
+    return was_read ||
+           error_remedy(err, "--known takes the tickets/ folder of an earlier triage, in "
+                             "which each bug's folder has its input");
 }
 
 bool known_read(struct known *known, const char *folder, struct error *err)
@@ -63,9 +64,10 @@ bool known_read(struct known *known, const char *folder, struct error *err)
     *known = (struct known){ .was_given = true };
     struct name_list names;
     char *absolute = path_absolute(folder);
-    bool ok = folder_list(absolute, &names, err) ||
-              error_remedy(err, "give --known the bugs/ folder of an earlier triage, or an empty "
-                                "folder if no bug is known yet");
+    bool ok =
+        folder_list(absolute, &names, err) ||
+        error_remedy(err, "give --known the tickets/ folder of an earlier triage, or an empty "
+                          "folder if no bug is known yet");
     for (size_t i = 0; ok && i < names.count; i++)
         if (*names.names[i] != '.' && !starts_with(names.names[i], "README"))
             ok = add_bug(known, absolute, names.names[i], err);

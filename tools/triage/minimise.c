@@ -47,6 +47,14 @@ static bool goes_on(const struct trial *trial)
     return !trial->failed && clock_now_ms() < trial->deadline_ms;
 }
 
+/* The bug's name has its kind. */
+static bool is_alike(const struct trial *trial, const struct crash *crash)
+{
+    const struct bug *bug = trial->bug;
+    return bugs_is_of(trial->bugs, bug, crash) &&
+           (bug_is_hang(bug) || crash_is(crash, bug->example->crash.kind));
+}
+
 /* If the run shows the bug and *shown is asked for, that takes its crash. */
 static bool run_shows_bug(struct trial *trial, const uint8_t *input, size_t size,
                           uint32_t timeout_ms, struct crash *shown)
@@ -54,7 +62,7 @@ static bool run_shows_bug(struct trial *trial, const uint8_t *input, size_t size
     struct crashes crashes;
     trial->failed = !bench_run(&trial->bench, input, size, timeout_ms, &crashes, trial->err);
     size_t i = 0;
-    while (i < crashes.count && !bugs_is_of(trial->bugs, trial->bug, &crashes.items[i]))
+    while (i < crashes.count && !is_alike(trial, &crashes.items[i]))
         i++;
     bool is_same = i < crashes.count;
     if (is_same && shown) {
@@ -207,6 +215,12 @@ static void work_on(struct trial *trial, struct lab *lab)
     bench_stop(&trial->bench);
 }
 
+static char *path_of_input(const struct setup *setup, const char *folder, const char *name)
+{
+    const char *extension = setup->target.input_extension;
+    return text_format("%s/%s%s%s", folder, name, extension ? "." : "", extension ? extension : "");
+}
+
 bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, double seconds,
                   struct error *err)
 {
@@ -223,13 +237,14 @@ bool minimise_bug(struct lab *lab, const struct bugs *bugs, struct bug *bug, dou
     trial.failed = !trial.shrink.bytes;
     work_on(&trial, lab);
 
-    const char *extension = setup->target.input_extension;
-    bug->folder = path_join(setup->bug_folder, bug->id);
-    bug->input_path = text_format("%s/" TICKET_INPUT "%s%s", bug->folder, extension ? "." : "",
-                                  extension ? extension : "");
+    bug->folder = path_join(setup->ticket_folder, bug->id);
+    bug->ticket_input_path = path_of_input(setup, bug->folder, TICKET_INPUT);
+    bug->input_path = bug->is_of_hangs ? text_copy(bug->ticket_input_path)
+                                       : path_of_input(setup, setup->bug_folder, bug->name);
     bug->input_size = trial.shrink.size;
     bug->command = command_for(setup, bug->build, bug->input_path, &bug->example->crash);
     bool ok = !trial.failed && folder_create(bug->folder, err) &&
+              file_write(bug->ticket_input_path, trial.shrink.bytes, trial.shrink.size, err) &&
               file_write(bug->input_path, trial.shrink.bytes, trial.shrink.size, err);
     free(trial.shrink.bytes);
     return ok;

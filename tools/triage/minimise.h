@@ -1,4 +1,5 @@
-/* Makes a bug's example small, in a limited time, and saves it in the bug's folder. */
+/* Makes a bug's example small, in a limited time, and saves it in the bug's folder and, unless it
+ * is of the hangs, in bugs/. */
 #ifndef MOBFUZZ_TOOLS_TRIAGE_MINIMISE_H
 #define MOBFUZZ_TOOLS_TRIAGE_MINIMISE_H
 

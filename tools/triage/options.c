@@ -14,9 +14,11 @@ static const struct option_spec rows[] = {
     { .flag = 't', .arg = "ms", FIELD(timeout, parse_timeout), .min = 1,
       .help = "End a run after this long, and take a hang for endless. Default: 10000." },
     { .name = "bugs", .arg = "dir", FIELD(bug_folder, parse_path),
-      .help = "Put each bug's folder here. Default: bugs/ in the output folder." },
+      .help = "Save each crash's minimised input here. Default: bugs/ in the output folder." },
+    { .name = "tickets", .arg = "dir", FIELD(ticket_folder, parse_path),
+      .help = "Put each bug's folder here. Default: tickets/ in the output folder." },
     { .name = "known", .arg = "dir", FIELD(known_folder, parse_path),
-      .help = "The bugs/ of an earlier triage. Say which bugs are new, and which are now fixed." },
+      .help = "The tickets/ of an earlier triage. Say which bugs are new, and which are fixed." },
     { .name = "no-hangs", FIELD(skips_hangs, parse_switch),
       .help = "Leave out the campaign's hangs, which take a second or more each." },
     { .name = "minimise", .arg = "seconds", FIELD(minimise_seconds, parse_real), .max = 86400,
@@ -30,7 +32,6 @@ static const struct option_spec rows[] = {
 struct triage_options triage_options_default(void)
 {
     return (struct triage_options){ .timeout.ms = TRIAGE_TIMEOUT_MS,
-                                    .depth = TRIAGE_DEPTH,
                                     .minimise_seconds = TRIAGE_MINIMISE_SECONDS };
 }
 

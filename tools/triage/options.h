@@ -14,6 +14,7 @@ struct triage_options {
     struct timeout_option timeout;
     struct path_list sanitizer_builds;
     const char *bug_folder;
+    const char *ticket_folder;
     const char *known_folder;
     bool skips_hangs;
     uint32_t depth;

@@ -239,12 +239,23 @@ static const char *leading_instance(const struct name_list *instances)
     return instances->names[0];
 }
 
+/* --bugs alone is enough for an output folder that is not the user's to write to. */
+static char *choose_ticket_folder(const struct triage_options *options, const char *folder,
+                                  const char *bug_folder)
+{
+    if (options->ticket_folder)
+        return path_absolute(options->ticket_folder);
+    return options->bug_folder && access(folder, W_OK) != 0 ? path_join(bug_folder, ".tickets")
+                                                            : path_join(folder, "tickets");
+}
+
 bool setup_read(struct setup *setup, const struct triage_options *options, struct error *err)
 {
     *setup = (struct setup){ .target = options->target, .timeout_ms = options->timeout.ms };
     char *folder = path_absolute(options->folder);
     setup->bug_folder =
         options->bug_folder ? path_absolute(options->bug_folder) : path_join(folder, "bugs");
+    setup->ticket_folder = choose_ticket_folder(options, folder, setup->bug_folder);
     bool ok = instances_find(folder, &setup->instances, err);
     if (ok)
         choose_builds(setup, &options->sanitizer_builds, leading_instance(&setup->instances));
@@ -281,5 +292,6 @@ void setup_free(struct setup *setup)
     name_list_free(&setup->instances);
     word_list_free(&setup->recorded);
     free(setup->bug_folder);
+    free(setup->ticket_folder);
     free(setup->working_folder);
 }

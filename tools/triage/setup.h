@@ -14,8 +14,9 @@
     "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"
 
 struct setup {
-    struct name_list instances; /* these two are absolute */
+    struct name_list instances; /* these three are absolute */
     char *bug_folder;
+    char *ticket_folder;
 
     /* Command lines to try in turn: the sanitizer builds', then the program's own. Instances that
      * ran other programs add theirs. */

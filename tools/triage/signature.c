@@ -14,6 +14,9 @@
 
 #define ID_FUNCTION_MAX_BYTES 40u
 
+/* The functions that go into a name, unless the user has chosen a depth. */
+#define NAME_DEPTH 3u
+
 static uint64_t hash_text(const char *text)
 {
     return hash_bytes(text, strlen(text));
@@ -144,7 +147,11 @@ static void add_by_place(struct signatures *signatures, const struct grouping *g
     }
     const struct frame *blamed = &crash->stack.frames[crash->blamed];
     const struct frame *end = crash->stack.frames + crash->stack.count;
-    add_frame(&draft, blamed, true);
+    add_frame(&draft, blamed, !crash->walk);
+    if (crash->walk) {
+        text_append(&draft.exact, " %" PRIx64, crash->walk);
+        text_append(&draft.lasting, " %" PRIx64, crash->walk);
+    }
 
     /* A helper may check several things. */
     for (size_t i = 0; crash_family(crash) == FAMILY_GIVING_UP && i < crash->blamed; i++)
@@ -181,6 +188,34 @@ bool signatures_meet(const struct signatures *a, const struct signatures *b)
         if (has_hash(b, a->items[i].hash))
             return true;
     return false;
+}
+
+static uint32_t hash_of_way(const struct grouping *grouping, const struct crash *crash)
+{
+    struct text_buffer way = { 0 };
+    text_append(&way, "%s", crash->kind);
+    bool gave_up = crash_is(crash, KIND_ABORT) || crash_is(crash, KIND_ASSERTION);
+    unsigned depth = grouping->depth ? grouping->depth : NAME_DEPTH;
+    for (size_t i = 0, taken = 0; i < crash->stack.count && taken < depth; i++) {
+        const struct frame *frame = &crash->stack.frames[i];
+        if (i > 0 && blame_is_system(frame))
+            continue;
+        bool has_line = taken == 0 || (taken == 1 && gave_up);
+        if (has_line || !recurs(grouping, frame))
+            text_append(&way, "\n%s:%u", frame->key, has_line ? frame->line : 0);
+        taken = recurs(grouping, frame) ? depth : taken + 1;
+    }
+    uint64_t hash = hash_text(way.text);
+    free(way.text);
+    return (uint32_t)hash;
+}
+
+void signature_name(char name[NAME_MAX_BYTES], const struct grouping *grouping,
+                    const struct crash *crash, const struct name_list *cycle)
+{
+    snprintf(name, NAME_MAX_BYTES, "%s-%08" PRIx32, crash->kind,
+             cycle->count > 0 ? (uint32_t)hash_text(cycle->names[0])
+                              : hash_of_way(grouping, crash));
 }
 
 bool ids_share_function(const char *a, const char *b)

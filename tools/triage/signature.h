@@ -1,8 +1,9 @@
 /* Decides which crashes are one bug, and what it is called. Nothing here runs a program.
  *
- * Two crashes are one if their kinds are of one family and blame.h has blamed the same line. At a
- * greater depth its callers must agree too, up to one that recurses, as the way to a bug through a
- * recursion varies without end. Two stack overflows are one if their cycles share a function. */
+ * Two crashes are one if their kinds are of one family and blame.h has blamed the same line or
+ * short loop. At a greater depth its callers must agree too, up to one that recurses, as the way to
+ * a bug through a recursion varies without end. Two stack overflows are one if their cycles share a
+ * function. */
 #ifndef MOBFUZZ_TOOLS_TRIAGE_SIGNATURE_H
 #define MOBFUZZ_TOOLS_TRIAGE_SIGNATURE_H
 
@@ -13,7 +14,8 @@
 #include "base/hash_set.h"
 #include "tools/triage/crash.h"
 
-#define ID_MAX_BYTES 64
+#define ID_MAX_BYTES   64
+#define NAME_MAX_BYTES 96
 
 struct signature {
     uint64_t hash; /* equal for crashes of one bug, in one build */
@@ -30,9 +32,9 @@ struct signatures {
     size_t capacity;
 };
 
-/* All zero, but for depth, to begin with. */
+/* All zero to begin with. */
 struct grouping {
-    unsigned depth;
+    unsigned depth; /* 0 unless the user has chosen one */
     struct hash_set recursive;
 };
 
@@ -46,6 +48,11 @@ bool signatures_meet(const struct signatures *a, const struct signatures *b);
 
 /* Adds the keys of the functions of a stack overflow's cycle, unless the list has them. */
 void signature_add_cycle(const struct crash *crash, struct name_list *keys);
+
+/* Such as "heap-buffer-overflow-5026622a". Scripts hold these names, so they must stay as they are
+ * from one release to the next, whatever becomes of the grouping. The cycle is sorted. */
+void signature_name(char name[NAME_MAX_BYTES], const struct grouping *grouping,
+                    const struct crash *crash, const struct name_list *cycle);
 
 /* True if two ids name the same function. */
 bool ids_share_function(const char *a, const char *b);

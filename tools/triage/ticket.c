@@ -74,7 +74,7 @@ static bool add_input_command(struct text_buffer *lines, const struct bug *bug)
 {
     struct error too_long;
     size_t size;
-    uint8_t *bytes = file_read(bug->input_path, INLINE_INPUT_MAX_BYTES, &size, &too_long);
+    uint8_t *bytes = file_read(bug->ticket_input_path, INLINE_INPUT_MAX_BYTES, &size, &too_long);
     if (!bytes)
         return false;
     text_append(lines, "printf '");
@@ -83,7 +83,7 @@ static bool add_input_command(struct text_buffer *lines, const struct bug *bug)
                         (i > 0 || bytes[i] != '-');
         text_append(lines, is_plain ? "%c" : "\\%03o", bytes[i]);
     }
-    shell_append(lines, "' >", path_name(bug->input_path));
+    shell_append(lines, "' >", path_name(bug->ticket_input_path));
     text_append(lines, "\n");
     free(bytes);
     return true;
@@ -99,13 +99,13 @@ static void write_steps(FILE *out, const struct bug *bug, const struct setup *se
         text_append(&lines, "\n");
     }
     if (!add_input_command(&lines, bug)) {
-        write_span(out, "Attached is ", text_copy(path_name(bug->input_path)), "");
+        write_span(out, "Attached is ", text_copy(path_name(bug->ticket_input_path)), "");
         fprintf(out, ", of %s bytes.\n\n", words_count(bug->input_size).text);
     }
     struct setup here = *setup;
     here.working_folder = NULL;
     char *command =
-        command_for(&here, bug->build, path_name(bug->input_path), &bug->example->crash);
+        command_for(&here, bug->build, path_name(bug->ticket_input_path), &bug->example->crash);
     text_append(&lines, "%s", command);
     free(command);
     write_block(out, "", "sh", lines.text);
@@ -211,13 +211,15 @@ bool ticket_write(struct bug *bug, struct lab *lab, struct identities *identitie
     const struct crash *crash = &bug->example->crash;
     bug->program = identity_of(identities, lab->setup->builds[bug->build].items[0]);
     char *report = symbols_name_report(&lab->evidence.symbols, crash->report ? crash->report : "");
-    bool ok = save(bug, TICKET_TEXT, compose_text(bug, report, lab, identities), 0600, err) &&
-              save(bug, TICKET_SCRIPT, text_format("#!/usr/bin/env bash\n%s\n", bug->command), 0700,
-                   err) &&
-              save(bug, TICKET_REPORT,
-                   text_format("%s%s%s%s", report, crash->output ? "\nIts stderr ends with:\n" : "",
-                               crash->output ? crash->output : "", crash->output ? "\n" : ""),
-                   0600, err);
+    char *command = command_for(lab->setup, bug->build, bug->ticket_input_path, crash);
+    bool ok =
+        save(bug, TICKET_TEXT, compose_text(bug, report, lab, identities), 0600, err) &&
+        save(bug, TICKET_SCRIPT, text_format("#!/usr/bin/env bash\n%s\n", command), 0700, err) &&
+        save(bug, TICKET_REPORT,
+             text_format("%s%s%s%s", report, crash->output ? "\nIts stderr ends with:\n" : "",
+                         crash->output ? crash->output : "", crash->output ? "\n" : ""),
+             0600, err);
+    free(command);
     free(report);
     return ok;
 }

@@ -37,6 +37,7 @@ static uint64_t started_unix(const char *instance)
 struct pile {
     const char *name; /* of one such file, for the log */
     bool may_hang;
+    bool is_of_hangs;
     struct hang_places places;
     struct name_list files;   /* those that have failed in no build so far */
     struct name_list reasons; /* for each, what happened instead */
@@ -83,7 +84,7 @@ static bool examine(struct bugs *bugs, struct bench *bench, const char *path, st
                     struct error *err)
 {
     struct error unreadable;
-    struct specimen specimen = { .build = bench->build };
+    struct specimen specimen = { .build = bench->build, .is_of_hangs = pile->is_of_hangs };
     struct crashes crashes = { 0 };
     uint8_t *input = file_read(path, RUN_MAX_INPUT_BYTES, &specimen.size, &unreadable);
     const char *reason = input ? "ran to its end" : unreadable.cause;
@@ -146,10 +147,12 @@ static bool try_builds(struct triage *triage, struct lab *lab, struct pile *pile
 static bool try_campaigns_files(struct triage *triage, struct lab *lab, struct pile *pile,
                                 struct error *err)
 {
+    struct tally *tally = pile->is_of_hangs ? &triage->hangs : &triage->crashes;
+    tally->file_count = pile->files.count;
     bool ok = try_builds(triage, lab, pile, err);
     for (size_t i = 0; i < pile->reasons.count; i++) {
-        name_list_add(&triage->not_repeated, pile->files.names[i]);
-        name_list_add(&triage->reasons, pile->reasons.names[i]);
+        name_list_add(&tally->not_repeated, pile->files.names[i]);
+        name_list_add(&tally->reasons, pile->reasons.names[i]);
     }
     return ok;
 }
@@ -170,6 +173,8 @@ static bool write_tickets(struct triage *triage, struct lab *lab, double seconds
     struct bugs *bugs = &triage->bugs;
     if (!folder_create(triage->setup.bug_folder, err) && bugs->count > 0)
         return error_remedy(err, "name a folder that you may write to with --bugs");
+    if (!folder_create(triage->setup.ticket_folder, err) && bugs->count > 0)
+        return error_remedy(err, "name a folder that you may write to with --tickets");
     struct progress progress = progress_start(false);
     bool ok = true;
     for (size_t i = 0; ok && i < bugs->count; i++) {
@@ -186,17 +191,20 @@ static bool sort_into_bugs(struct triage *triage, struct lab *lab, bool skips_ha
                            struct error *err)
 {
     struct pile crashes = { .name = "file" };
-    struct pile hangs = { .name = "hang", .may_hang = true };
+    struct pile hangs = { .name = "hang", .may_hang = true, .is_of_hangs = true };
     find_files(triage, &crashes, &hangs);
     if (skips_hangs)
         name_list_free(&hangs.files);
-    triage->file_count = crashes.files.count;
-    triage->hang_file_count = hangs.files.count;
 
-    bool ok = crashes.files.count + hangs.files.count + triage->known.count == 0 ||
+    bool needs_program = crashes.files.count + triage->known.count > 0;
+    bool ok = (!needs_program && hangs.files.count == 0) ||
               (setup_knows_program(&triage->setup, err) && lab_open(lab, &triage->setup, err) &&
                try_campaigns_files(triage, lab, &crashes, err) &&
                try_campaigns_files(triage, lab, &hangs, err) && try_known_inputs(triage, lab, err));
+    if (!ok && !needs_program && !stop_requested()) {
+        log_warning("The hangs are not sorted into bugs: %s", err->cause);
+        ok = true;
+    }
     pile_free(&crashes);
     pile_free(&hangs);
     if (ok) {
@@ -219,12 +227,18 @@ bool triage_run(struct triage *triage, const struct triage_options *options, str
     return ok;
 }
 
+static void tally_free(struct tally *tally)
+{
+    name_list_free(&tally->not_repeated);
+    name_list_free(&tally->reasons);
+}
+
 void triage_free(struct triage *triage)
 {
     bugs_free(&triage->bugs);
     known_free(&triage->known);
     identities_free(&triage->identities);
-    name_list_free(&triage->not_repeated);
-    name_list_free(&triage->reasons);
+    tally_free(&triage->crashes);
+    tally_free(&triage->hangs);
     setup_free(&triage->setup);
 }

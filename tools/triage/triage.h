@@ -10,16 +10,21 @@
 #include "tools/triage/known.h"
 #include "tools/triage/setup.h"
 
+/* What has become of the campaign's crash files, or of its hang files. */
+struct tally {
+    size_t file_count;
+    struct name_list not_repeated;
+    struct name_list reasons; /* for each of those, a few words on what happened instead */
+};
+
 struct triage {
     struct setup setup;
     struct bugs bugs;
     struct known known;
     struct identities identities;
-    size_t file_count; /* of crashes */
-    size_t hang_file_count;
+    struct tally crashes;
+    struct tally hangs;
     bool had_sanitizer;
-    struct name_list not_repeated;
-    struct name_list reasons;       /* for each of those, a few words on what happened instead */
     uint64_t campaign_started_unix; /* 0 if unknown */
 };
 
