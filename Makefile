@@ -20,6 +20,7 @@ include llvm_mode/names.mk
 COMPILER_COMMANDS := afl-clang-fast $(COMPILER_ALIASES) afl-as
 COMPILER_LIBRARIES := afl-llvm-pass.so afl-llvm-rt.o afl-llvm-rt-shared.o libAFLDriver.a \
                       libFuzzingEngine.a
+TRANSLATOR_LIBRARY := afl-binary-rt.so
 
 # For a recipe's own make: all cores, unless the user has chosen a number.
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -57,7 +58,7 @@ demo:
 clean:
 	$(RM) -r $(BUILD)
 	$(RM) afl-fuzz afl-mobfuzz $(COMPILER_COMMANDS) $(COMPILER_LIBRARIES) $(TOOL_COMMANDS) \
-	    $(TOOL_LIBRARIES)
+	    $(TOOL_LIBRARIES) $(TRANSLATOR_LIBRARY)
 
 include mk/bench.mk mk/deps.mk mk/install.mk mk/lint.mk mk/test.mk mk/fuzz.mk
 -include $(wildcard $(addprefix $(BUILD)/,*.d src/*/*.d src/*/*/*.d protocol/*.d tools/*.d \

@@ -55,7 +55,7 @@ EVERYTHING := $(ALIASES) $(addprefix $(PRODUCTS)/,afl-clang-fast afl-as afl-llvm
 all: $(EVERYTHING)
 
 clean:
-	$(RM) -r $(OBJECTS) $(EVERYTHING)
+	$(RM) -r $(OBJECTS) $(EVERYTHING) $(PRODUCTS)/afl-binary-rt.so
 
 # Rewritten only when its text changes, so that another LLVM rebuilds everything.
 STAMP := $(OBJECTS)/llvm-in-use
@@ -125,6 +125,8 @@ $(PRODUCTS)/libAFLDriver.a $(PRODUCTS)/libFuzzingEngine.a: $(OBJECTS)/harness_dr
     $(OBJECTS)/harness_operators.o
 	$(RM) $@
 	$(AR) rcs $@ $^
+
+include $(TOP)/binary_mode/binary.mk
 
 -include $(patsubst %.o,%.d,$(BASE) $(ASSEMBLER) $(DRIVER) $(PASS) $(RUNTIME) $(HIDDEN_HOOKS) \
     $(HARNESS) $(OPERATORS) $(MAIN) $(LIBFUZZER_MAIN))

@@ -11,7 +11,7 @@ help_flag_of = $(if $(filter $(1),$(COMPILERS_WITH_OPTIONS)),--mobfuzz-help,--he
 MAN := share/man/man1
 COMPLETIONS := share/bash-completion/completions
 INSTALLED_PROGRAMS := $(COMMANDS_WITH_OPTIONS) afl-as cluster/afl-slurm
-INSTALLED_LIBRARIES := $(COMPILER_LIBRARIES) $(TOOL_LIBRARIES)
+INSTALLED_LIBRARIES := $(COMPILER_LIBRARIES) $(TOOL_LIBRARIES) $(TRANSLATOR_LIBRARY)
 OWN_FOLDERS := lib/afl share/afl share/doc/mobfuzz
 
 INSTALLED_FILES = \
@@ -35,7 +35,7 @@ install: all
 	install -d "$(DESTINATION)"/{bin,include,lib/afl/include,$(MAN),$(COMPLETIONS)}
 	install -d $(OWN_FOLDERS:%="$(DESTINATION)/%")
 	install -m 755 $(INSTALLED_PROGRAMS) "$(DESTINATION)/bin"
-	install -m 644 $(INSTALLED_LIBRARIES) "$(DESTINATION)/lib/afl"
+	install -m 644 $$(ls $(INSTALLED_LIBRARIES) 2>/dev/null) "$(DESTINATION)/lib/afl"
 	install -m 644 include/mobfuzz.h "$(DESTINATION)/lib/afl/include"
 	install -m 644 include/mobfuzz.h "$(DESTINATION)/include"
 	@$(foreach command,$(COMMANDS_WITH_OPTIONS),$(call install_help,$(command)))
@@ -44,7 +44,7 @@ install: all
 	ln -sf afl-fuzz "$(DESTINATION)/$(COMPLETIONS)/afl-mobfuzz"
 	cp -R dictionaries testcases "$(DESTINATION)/share/afl"
 	cp -R README.md docs "$(DESTINATION)/share/doc/mobfuzz"
-	@cd "$(DESTINATION)" && chmod -R a+rX $(OWN_FOLDERS) $(INSTALLED_FILES)
+	@cd "$(DESTINATION)" && chmod -R a+rX $(OWN_FOLDERS) $(filter-out lib/afl/%,$(INSTALLED_FILES))
 
 # Only our own files, since lib/afl and share/afl may hold the user's too.
 uninstall:

@@ -1,7 +1,7 @@
 # Static checks of all code, tests included. A C file is checked again only when it has changed.
 
 LINT := $(BUILD)/lint
-find_code = $(sort $(shell find .ci bench cluster examples include llvm_mode protocol scripts src test tools -type f $(1)))
+find_code = $(sort $(shell find .ci bench binary_mode cluster examples include llvm_mode protocol scripts src test tools -type f $(1)))
 C_FILES := $(wildcard *.c) $(call find_code,-name '*.c')
 CXX_FILES := $(call find_code,-name '*.cc' -o -type f -name '*.cpp')
 HEADERS := $(wildcard *.h) $(call find_code,-name '*.h')

@@ -24,6 +24,7 @@
 #include "protocol/instrumentation.h"
 #include "protocol/reset_report.h"
 #include "protocol/seen.h"
+#include "protocol/translator.h"
 
 /* How often a run is looked at, for its time and its memory. A run may overstay a
  * shorter timeout by this much. */
@@ -242,6 +243,7 @@ struct live {
     struct operand_log operands;
     struct selection selection;
     struct loaded_files files;
+    struct translator_report translator;
 };
 
 struct channel {

@@ -107,10 +107,3 @@ __attribute__((used)) const struct runtime own_runtime = {
     .maximize = declared_maximize,
     .select = select_coverage,
 };
-
-/* The runtime is the last input of a link, so this follows the program's own constructors. */
-__attribute__((constructor)) static void before_main(void)
-{
-    if (process_runtime() == &own_runtime && find_parent() && !getenv(AFL_DEFERRED_VARIABLE))
-        start_unless_input_does((uintptr_t)__builtin_frame_address(0));
-}

@@ -23,7 +23,7 @@ static struct module describe_module(const struct dl_phdr_info *object)
     /* Not by strrchr: a sanitizer intercepts it, and may not be ready yet. */
     uint64_t name_hash = 0;
     for (const char *name = object->dlpi_name; *name; name++)
-        name_hash = *name == '/' ? 0 : sancov_mix(name_hash + (uint8_t)*name);
+        name_hash = *name == '/' ? 0 : mix(name_hash + (uint8_t)*name);
     return (struct module){ object->dlpi_addr + first, end - first, name_hash };
 }
 
@@ -45,7 +45,7 @@ struct module sancov_module_of(const void *address)
 uint64_t sancov_chunk_id(const void *address)
 {
     struct module module = sancov_module_of(address);
-    return sancov_mix(module.name_hash + ((uintptr_t)address - module.start));
+    return mix(module.name_hash + ((uintptr_t)address - module.start));
 }
 
 void sancov_register(struct chunk *chunk, uint64_t id, uint32_t edge_count, uint32_t site_count)

@@ -12,6 +12,7 @@
 
 #include "llvm_mode/runtime/election.h"
 #include "protocol/instrumentation.h"
+#include "protocol/mix.h"
 
 /* An executable offers its hooks to libraries that a plain compiler linked. A library of ours keeps
  * its own to itself. */
@@ -53,12 +54,6 @@ uint64_t sancov_chunk_id(const void *address);
 
 /* Fills in a chunk and registers it. */
 void sancov_register(struct chunk *chunk, uint64_t id, uint32_t edge_count, uint32_t site_count);
-
-static inline uint64_t sancov_mix(uint64_t value)
-{
-    value *= 0x9e3779b97f4a7c15u;
-    return value ^ value >> 32;
-}
 
 /* What the pass would have emitted for a block. Hooks cannot tell a function's entry from its other
  * blocks, so each block is a unit of work and a stack sample. */

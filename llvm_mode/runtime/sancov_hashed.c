@@ -61,7 +61,7 @@ static uint32_t location_of(uintptr_t address)
 {
     const uintptr_t smallest_page = 4096;
     uintptr_t offset = address - own_module.start;
-    return (uint32_t)sancov_mix(offset < own_module.size ? offset : address % smallest_page);
+    return (uint32_t)mix(offset < own_module.size ? offset : address % smallest_page);
 }
 
 void __sanitizer_cov_trace_pc(void)

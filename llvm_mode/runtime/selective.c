@@ -35,5 +35,5 @@ void __afl_coverage_interesting(uint8_t value, uint32_t id)
     if (!chunk.edges)
         sancov_register(&chunk, sancov_chunk_id(&chunk), INTERESTING_EDGES, 0);
     uintptr_t caller = (uintptr_t)__builtin_return_address(0) - (uintptr_t)&chunk;
-    chunk.edges[sancov_mix(sancov_mix(caller) + id) % INTERESTING_EDGES] = value;
+    chunk.edges[mix(mix(caller) + id) % INTERESTING_EDGES] = value;
 }

@@ -221,3 +221,21 @@ char *path_search(const char *folders, const char *name)
     }
     return NULL;
 }
+
+char *path_of_own_library(const char *name)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    char *beside = path_parent(self ? self : ".");
+    char *installed = path_join(beside, "../lib/afl");
+    const char *folders[] = { getenv("AFL_PATH"), beside, installed };
+    char *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(folders) && !found; i++) {
+        char *path = path_join(folders[i] ? folders[i] : beside, name);
+        found = realpath(path, NULL);
+        free(path);
+    }
+    free(installed);
+    free(beside);
+    free(self);
+    return found;
+}

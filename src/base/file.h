@@ -60,4 +60,7 @@ char *path_absolute(const char *path);
 /* The first executable of that name, to be freed, in a list such as PATH. NULL if none is. */
 char *path_search(const char *folders, const char *name);
 
+/* The path, to be freed, of one of our preloaded libraries, or NULL. */
+char *path_of_own_library(const char *name);
+
 #endif

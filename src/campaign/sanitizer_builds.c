@@ -151,7 +151,7 @@ static bool open_build(struct sanitizer_build *build, struct campaign *campaign,
     config.argv = build->argv;
     config.may_be_plain = true;
     config.memory_limit_bytes = 0;
-    config.qemu = config.counts_heap = false;
+    config.qemu = config.counts_heap = config.guards_heap = false;
     build->executor = target_start_build(&config, campaign->settings, &campaign->store.queue,
                                          &campaign->mutators, campaign->err);
     if (!build->executor)

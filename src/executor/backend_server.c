@@ -28,7 +28,7 @@ static struct server *server_of(const struct target *target)
 static bool wants_server(const struct target *target)
 {
     const struct target_config *config = &target->config;
-    if (config->may_be_plain && !target->program.is_instrumented && !config->qemu)
+    if (config->may_be_plain && !target->program.is_instrumented && !target->program.qemu_path)
         return false;
     return config->executor != EXECUTOR_EXEC && !config->no_fork_server &&
            !config->input_is_external && (!config->uninstrumented || config->dumb_fork_server);

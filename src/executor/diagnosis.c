@@ -87,8 +87,8 @@ static void blame_missing_instrumentation(const struct target *target, struct er
               "%s started no fork server, so it was probably built with a plain compiler",
               target->program.path);
     error_remedy(err, "make clean && make CC=afl-clang-fast CXX=afl-clang-fast++\n"
-                      "without its source, use -Q or -n; if only a plug-in is instrumented, "
-                      "name that in AFL_PRELOAD");
+                      "without its source, add -Q; if only a plug-in is instrumented, name that in "
+                      "AFL_PRELOAD");
 }
 
 static void blame_silence(const struct target *target, struct error *err)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "protocol/afl.h"
@@ -97,6 +98,39 @@ static void warn_of_unchecked_loop(const struct program *program)
                                        : "each gets a new process, which is slow");
 }
 
+/* By its name and its folder, since a path in LD_PRELOAD cannot hold a space. */
+static void preload_first(struct word_list *variables, const char *library)
+{
+    char *folder = path_parent(library);
+    const char *folders = word_list_value(variables, "LD_LIBRARY_PATH");
+    word_list_assign(variables,
+                     text_format("LD_LIBRARY_PATH=%s%s%s", folders, *folders ? ":" : "", folder));
+    word_list_assign(variables, text_format("LD_PRELOAD=%s:%s", path_name(library),
+                                            word_list_value(variables, "LD_PRELOAD")));
+    free(folder);
+}
+
+/* Compiled code counts on the alignment that malloc promises. */
+static void guard_heap(struct word_list *variables, const struct program *program)
+{
+    preload_first(variables, program->guard_path);
+    word_list_assign(variables, text_copy("AFL_ALIGNED_ALLOC=1"));
+}
+
+static void translate(struct word_list *variables, const struct target_config *config,
+                      const struct program *program)
+{
+    const char *cover = config->cover ? config->cover : getenv("AFL_INST_LIBS") ? COVER_ALL : NULL;
+    preload_first(variables, program->translator_path);
+    if (cover)
+        word_list_assign(variables, text_format(COVER_VARIABLE "=%s", cover));
+
+    /* A shared ASan wants to be the first library, for the sake of its malloc. Ours has none. */
+    if (program->has_sanitizer)
+        word_list_assign(variables, text_format("ASAN_OPTIONS=%s:verify_asan_link_order=0",
+                                                word_list_value(variables, "ASAN_OPTIONS")));
+}
+
 bool environment_build(struct word_list *variables, const struct target_config *config,
                        const struct program *program, const struct shared_memory *memory,
                        bool has_server, struct error *err)
@@ -118,17 +152,22 @@ bool environment_build(struct word_list *variables, const struct target_config *
         warn_of_unchecked_loop(program);
 
     /* Symbols that are resolved once in the server are not resolved again in every run. Counting
-     * the heap depends on it. */
-    if (config->counts_heap || (has_server && !word_list_find(variables, "LD_BIND_LAZY")))
+     * the heap depends on it, and so does telling a translated call of strcmp. */
+    bool wants_binding = has_server || program->translator_path;
+    if (config->counts_heap || (wants_binding && !word_list_find(variables, "LD_BIND_LAZY")))
         word_list_assign(variables, text_copy("LD_BIND_NOW=1"));
 
     /* AFL++'s runtime refuses a large map unless this allows it. QEMU would take it for the size
      * to use, and must not chain blocks, which would skip their instrumentation. */
-    word_list_assign(variables, config->qemu ? text_copy("QEMU_LOG=nochain")
-                                             : text_format("AFL_MAP_SIZE=%u", MAP_MAX_EDGES));
+    word_list_assign(variables, program->qemu_path ? text_copy("QEMU_LOG=nochain")
+                                                   : text_format("AFL_MAP_SIZE=%u", MAP_MAX_EDGES));
     if (config->preload)
-        word_list_assign(
-            variables,
-            text_format("%sLD_PRELOAD=%s", config->qemu ? "QEMU_SET_ENV=" : "", config->preload));
+        word_list_assign(variables,
+                         text_format("%sLD_PRELOAD=%s", program->qemu_path ? "QEMU_SET_ENV=" : "",
+                                     config->preload));
+    if (program->guard_path)
+        guard_heap(variables, program);
+    if (program->translator_path)
+        translate(variables, config, program);
     return true;
 }

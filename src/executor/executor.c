@@ -13,6 +13,7 @@
 #include "config.h"
 #include "executor/backend.h"
 #include "executor/diagnosis.h"
+#include "executor/translation.h"
 
 /* Processes that runs have left are looked for this often, or less often if that takes more than
  * this share of the time. With too many under one harness, that is started again. */
@@ -31,6 +32,7 @@ static const struct backend *const backends[] = { EXECUTOR_TABLE(POINT_TO_ROW) }
 
 struct executor {
     struct target target;
+    struct translation translation;
     struct time_share scan_share; /* of the last orphan scan, in the time since */
     uint64_t scanned_ns;
     bool has_found_orphans;
@@ -60,13 +62,27 @@ static bool choose_backend(struct target *target, struct error *err)
     return attempt == ATTEMPT_DONE;
 }
 
+static bool start_program(struct executor *executor, const struct target_config *config,
+                          struct error *err)
+{
+    struct target *target = &executor->target;
+    if (!target_open(target, config, err))
+        return false;
+    translation_check_settings(config, &target->program);
+    if (!choose_backend(target, err))
+        return false;
+    if (target->status.is_translated)
+        translation_listen(&executor->translation, target, NULL);
+    return true;
+}
+
 struct executor *executor_start(const struct target_config *config, struct error *err)
 {
     struct executor *executor = memory_alloc(1, sizeof *executor);
     struct target *target = &executor->target;
     target->config = *config;
     if (config->backend ? config->backend->start(target, err) == ATTEMPT_DONE
-                        : target_open(target, config, err) && choose_backend(target, err))
+                        : start_program(executor, config, err))
         return executor;
     executor_stop(executor);
     return NULL;
@@ -76,6 +92,7 @@ void executor_stop(struct executor *executor)
 {
     if (!executor)
         return;
+    executor_stop(executor->translation.untouched);
     executor_restart(executor);
     target_close(&executor->target);
     free(executor);
@@ -202,6 +219,15 @@ static void tell_of_idle_death(struct executor *executor)
                 number, strsignal(number));
 }
 
+/* A request ends at its first crash, so only its last run can need confirming. */
+static bool follow_translation(struct executor *executor, struct batch *batch, struct error *err)
+{
+    struct run *last = &batch->runs[batch->done - 1];
+    translation_listen(&executor->translation, &executor->target, last);
+    return !batch->fresh || last->result.outcome != OUTCOME_CRASH || last->result.fresh ||
+           translation_confirm(&executor->translation, &executor->target, batch, last, err);
+}
+
 bool executor_run_some(struct executor *executor, struct batch *batch, struct error *err)
 {
     uint64_t slice_end_ns = clock_now_ns() + EXECUTOR_SLICE_MS * NS_PER_MS;
@@ -212,6 +238,9 @@ bool executor_run_some(struct executor *executor, struct batch *batch, struct er
             return false;
         if (batch->done > first)
             give_up_log_if_deadly(executor, batch);
+        if (batch->done > first && executor->target.status.is_translated &&
+            !follow_translation(executor, batch, err))
+            return false;
         if (batch->done > first && executor->target.config.reports_faults &&
             batch->runs[batch->done - 1].result.outcome == OUTCOME_CRASH)
             break;

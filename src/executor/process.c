@@ -39,8 +39,10 @@ static void set_limit(int resource, rlim_t soft, rlim_t hard)
     setrlimit(resource, &limit);
 }
 
-static void set_limits(const struct target_config *config)
+static void set_limits(const struct target *target)
 {
+    const struct target_config *config = &target->config;
+
     /* A limit of 1 is too small for a file, and the only one that stops a pipe's handler. It is
      * refused to a user whose hard limit is 0, and a socket heeds none: host.c warns of both.
      * Not being dumpable would stop them all, but reset and the leak checker could not work. */
@@ -53,6 +55,8 @@ static void set_limits(const struct target_config *config)
     /* -m is for the program, so what it shares with us comes on top. Our runtime raises the soft
      * limit to the hard one. */
     uint64_t bytes = config->memory_limit_bytes;
+    if (bytes && target->program.translator_path)
+        bytes += 2 * (uint64_t)TRANSLATOR_ARENA_BYTES + RUNTIME_BYTES;
     if (bytes)
         set_limit(RLIMIT_AS, bytes + MAP_MAX_EDGES, bytes + sizeof(struct channel) + RUNTIME_BYTES);
 }
@@ -89,7 +93,7 @@ __attribute__((no_sanitize("address"))) static int become_target(void *argument)
     const struct target *target = launch->target;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setsid();
-    set_limits(&target->config);
+    set_limits(target);
     set_descriptors(launch);
     if (target->config.input_kind != INPUT_FILE)
         network_guard(target->config.input_kind); /* the runtime tells of a refusal */

@@ -8,12 +8,14 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "executor/plain_binary.h"
 #include "protocol/afl.h"
 #include "protocol/channel.h"
 
-#define QEMU_NAME "afl-qemu-trace"
+#define GUARD_LIBRARY "libdislocator.so"
 
 /* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
 #define SANITIZER_EXIT_CODE 86
@@ -43,26 +45,6 @@ static char *find_program(const char *name, struct error *err)
     return NULL;
 }
 
-static char *find_qemu(struct error *err)
-{
-    char *path = path_search(getenv("AFL_PATH"), QEMU_NAME);
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!path && self) {
-        char *own_folder = path_parent(self);
-        path = path_search(own_folder, QEMU_NAME);
-        free(own_folder);
-    }
-    free(self);
-    if (!path)
-        path = path_search(getenv("PATH"), QEMU_NAME);
-    if (!path) {
-        error_set(err, "Unable to locate " QEMU_NAME,
-                  "-Q needs it, and it is not in AFL_PATH, beside this program or in PATH");
-        error_remedy(err, "build it from AFL or AFL++, and set AFL_PATH to its folder");
-    }
-    return path;
-}
-
 static bool has_string(const char *bytes, size_t size, const char *string)
 {
     return memmem(bytes, size, string, strlen(string) + 1) != NULL;
@@ -85,6 +67,7 @@ static void read_signatures(struct program *program)
     program->knows_channel = has_string(bytes, size, CHANNEL_VARIABLE);
     program->may_take_input_kinds =
         has_string(bytes, size, INPUT_SCRATCH_VARIABLE) || (size > 2 && starts_with(bytes, "#!"));
+    program->starts_by_libc = has_string(bytes, size, "__libc_start_main");
     program->has_sized_map = has_string(bytes, size, "AFL_MAP_SIZE");
 
     /* Our runtime names some sanitizers' start-up functions, so those prove nothing. */
@@ -123,6 +106,23 @@ static void suit_loop_to_leak_checks(struct program *program, const struct targe
         program->is_persistent = false;
 }
 
+static bool find_heap_guard(struct program *program, const struct target_config *config,
+                            struct error *err)
+{
+    if (!config->guards_heap && !(program->translator_path && getenv("AFL_USE_QASAN")))
+        return true;
+    if (program->has_sanitizer || program->qemu_path) {
+        log_warning("--guard-heap has no effect %s.",
+                    program->has_sanitizer ? "beside a sanitizer" : "under afl-qemu-trace");
+        return true;
+    }
+    program->guard_path = path_of_own_library(GUARD_LIBRARY);
+    if (program->guard_path)
+        return true;
+    error_set(err, "Unable to locate " GUARD_LIBRARY, "it is not in AFL_PATH or with this program");
+    return error_remedy(err, "set AFL_PATH to its folder");
+}
+
 bool program_inspect(struct program *program, const struct target_config *config, struct error *err)
 {
     *program = (struct program){ .path = find_program(config->argv[0], err) };
@@ -134,16 +134,8 @@ bool program_inspect(struct program *program, const struct target_config *config
     if (!learn_leak_checks(program, config, err))
         return false;
     suit_loop_to_leak_checks(program, config);
-    if (!config->qemu)
-        return true;
-
-    if (program->is_instrumented && !config->skip_binary_check) {
-        error_set(err, "Instrumentation found in -Q mode", "%s was built by an AFL compiler",
-                  program->path);
-        return error_remedy(err, "leave out -Q; it will also run much faster");
-    }
-    program->qemu_path = find_qemu(err);
-    return program->qemu_path != NULL;
+    return (!config->qemu || plain_binary_choose(program, config, err)) &&
+           find_heap_guard(program, config, err);
 }
 
 void program_mark_crash_statuses(const struct program *program, bool is_crash[256])
@@ -156,5 +148,7 @@ void program_free(struct program *program)
 {
     free(program->path);
     free(program->qemu_path);
+    free(program->translator_path);
+    free(program->guard_path);
     free(program->leaks.built_in.text);
 }

@@ -10,7 +10,12 @@
 
 struct program {
     char *path;
-    char *qemu_path; /* NULL without -Q */
+
+    /* Under -Q, one of these is set, unless the program may be plain. */
+    char *qemu_path;
+    char *translator_path;
+
+    char *guard_path; /* of the guarding allocator, or NULL */
 
     /* Signatures in the file. A wrapper script, or a plain program with instrumented libraries,
      * has none and may still work, so a missing one only explains a failure. */
@@ -18,6 +23,7 @@ struct program {
     bool is_persistent;
     bool is_deferred;
     bool has_sanitizer;
+    bool starts_by_libc;
     bool knows_channel;        /* some version of our runtime is in it */
     bool has_sized_map;        /* by AFL++, whose map can have any size */
     bool may_take_input_kinds; /* its runtime has them, or it is a script */

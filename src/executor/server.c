@@ -63,7 +63,7 @@ bool server_has_threads(const struct server *server)
 {
     return server->has_our_runtime
                ? server->target->memory.channel->response.has_threads
-               : !server->target->config.qemu && has_several_threads(server->process.id);
+               : !server->target->program.qemu_path && has_several_threads(server->process.id);
 }
 
 void server_stop(struct server *server)

@@ -118,7 +118,8 @@ bool target_open(struct target *target, const struct target_config *config, stru
                                                .program_hash = program->file_hash,
                                                .is_persistent = program->is_persistent,
                                                .is_deferred = program->is_deferred,
-                                               .has_sanitizer = program->has_sanitizer };
+                                               .has_sanitizer = program->has_sanitizer,
+                                               .is_translated = program->translator_path };
     post_guards(memory->channel);
     struct request *request = &memory->channel->request;
     request->output_is_discarded = !config->show_output;
@@ -284,7 +285,7 @@ void target_accept_record(struct target *target, struct record record, struct ba
         .outcome = outcome,
         .signal = outcome == OUTCOME_CRASH && WIFSIGNALED(status) ? WTERMSIG(status) : 0,
         .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-        .fresh = record.fresh,
+        .fresh = record.fresh && !(outcome == OUTCOME_CRASH && target->status.is_translated),
         .out_of_memory = outcome == OUTCOME_CRASH && record.out_of_memory,
         .duration_ns = record.duration_ns,
         .deepest_function = record.deepest_function,

@@ -17,6 +17,8 @@
 /* A day. The bound leaves room to multiply a timeout in 32 bits. */
 #define TIMEOUT_OPTION_MAX_MS 86400000
 
+enum translator { TRANSLATOR_AUTO, TRANSLATOR_BUILT_IN, TRANSLATOR_QEMU };
+
 struct target_config {
     char *const *argv; /* ends in NULL; @@ is still in place */
     enum executor_kind executor;
@@ -45,6 +47,10 @@ struct target_config {
     int kill_signal;               /* AFL_KILL_SIGNAL: sent at a timeout, ahead of SIGKILL */
     const char *preload;           /* AFL_PRELOAD */
     const char *environment;       /* AFL_TARGET_ENV: NAME=value words, with shell quotes */
+
+    enum translator translator; /* for -Q */
+    const char *cover;          /* --cover */
+    bool guards_heap;           /* --guard-heap */
 
     bool has_crash_exit_code; /* AFL_CRASH_EXITCODE */
     int crash_exit_code;

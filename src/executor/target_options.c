@@ -74,6 +74,8 @@ bool parse_timeout(const struct option_value *value, struct error *err)
 #define NAME_OF_ROW(kind, name, row) name,
 const char *const executor_kind_names[] = { "auto", EXECUTOR_TABLE(NAME_OF_ROW) NULL };
 
+static const char *const translator_names[] = { "auto", "built-in", "qemu", NULL };
+
 #define HELP_OF_ROW(kind, name, row) ", " name
 #define FIELD(name)                  offsetof(struct target_config, name)
 
@@ -100,7 +102,18 @@ static const struct option_spec rows[] = {
       .help = "End a run that takes this much real memory, and count it as a crash. Written as "
               "for -m. Default: 2G, or -m if that is more." },
     { .flag = 'Q', .parse = parse_switch, .offset = FIELD(qemu),
-      .help = "Run an uninstrumented program under your afl-qemu-trace." },
+      .help = "Run a program that none of our compilers built." },
+    { .name = "translator", .env = "MOBFUZZ_TRANSLATOR", .arg = "name", .parse = parse_choice,
+      .choices = translator_names, .offset = FIELD(translator),
+      .help = "What -Q uses: built-in, qemu (your afl-qemu-trace) or auto (the default: that, if "
+              "you have one)." },
+    { .name = "cover", .env = "MOBFUZZ_COVER", .arg = "libraries", .parse = parse_text,
+      .offset = FIELD(cover),
+      .help = "What -Q covers besides the program: all, none, or the beginnings of libraries' "
+              "names, separated by commas. Default: all but those of C and C++ themselves." },
+    { .name = "guard-heap", .env = "MOBFUZZ_GUARD_HEAP", .parse = parse_switch,
+      .offset = FIELD(guards_heap),
+      .help = "Make heap overflows and uses after free crash, in a program without a sanitizer." },
     { .name = "executor", .env = "MOBFUZZ_EXECUTOR", .arg = "name", .parse = parse_choice,
       .choices = executor_kind_names, .offset = FIELD(executor),
       .help = "How to get from one run to the next: auto (the default)"

@@ -39,24 +39,6 @@ char *helper_find_llvm(const char *name, unsigned version, struct error *err)
     return path;
 }
 
-char *helper_find_library(const char *name)
-{
-    char *self = realpath("/proc/self/exe", NULL);
-    char *beside = path_parent(self ? self : ".");
-    char *installed = path_join(beside, "../lib/afl");
-    const char *folders[] = { getenv("AFL_PATH"), beside, installed };
-    char *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(folders) && !found; i++) {
-        char *path = path_join(folders[i] ? folders[i] : beside, name);
-        found = realpath(path, NULL);
-        free(path);
-    }
-    free(installed);
-    free(beside);
-    free(self);
-    return found;
-}
-
 pid_t helper_start(char *const *argv, int input_fd, int output_fd, struct error *err)
 {
     posix_spawn_file_actions_t actions;

@@ -13,9 +13,6 @@
  * of 0 takes any. NULL, with the package to install in err, if there is none. */
 char *helper_find_llvm(const char *name, unsigned version, struct error *err);
 
-/* The path, to be freed, of one of our preloaded libraries, or NULL. */
-char *helper_find_library(const char *name);
-
 /* Starts it with these as its standard input and output. Searches PATH. 0 on failure. */
 pid_t helper_start(char *const *argv, int input_fd, int output_fd, struct error *err);
 

@@ -32,10 +32,11 @@ bool replay_start_with_stderr(struct replay *replay, const struct target_config 
     };
     if (!replay->executor)
         return false;
-    replay->fresh = config->executor == EXECUTOR_AUTO &&
-                    executor_status(replay->executor)->kind == EXECUTOR_PERSISTENT;
-    replay->repeats_deaths = config->executor == EXECUTOR_AUTO &&
-                             executor_status(replay->executor)->kind == EXECUTOR_RESET;
+    const struct executor_status *status = executor_status(replay->executor);
+    replay->fresh = (config->executor == EXECUTOR_AUTO && status->kind == EXECUTOR_PERSISTENT) ||
+                    (status->is_translated && status->kind == EXECUTOR_EXEC);
+    replay->repeats_deaths = config->executor == EXECUTOR_AUTO && status->kind == EXECUTOR_RESET &&
+                             !status->is_translated;
     return true;
 }
 
@@ -100,8 +101,9 @@ bool replay_batch(struct replay *replay, struct batch *batch, struct error *err)
         return false;
 
     adopt_deaths(batch, executor_deaths(replay->executor));
-    if (!replay->repeats_deaths &&
-        (replay->trusts_crashes || executor_status(replay->executor)->kind == EXECUTOR_RESET))
+    const struct executor_status *status = executor_status(replay->executor);
+    if (!replay->repeats_deaths && !status->is_translated &&
+        (replay->trusts_crashes || status->kind == EXECUTOR_RESET))
         return true;
 
     for (size_t i = 0; i < batch->count; i++) {

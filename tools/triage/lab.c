@@ -56,7 +56,7 @@ static char *ask_for_reports(const struct bench *bench, struct error *err)
 /* By way of a link, as LD_PRELOAD cannot name a path with a space. */
 static char *choose_preload(const char *folder, const char *users)
 {
-    char *library = helper_find_library(TRACE_LIBRARY);
+    char *library = path_of_own_library(TRACE_LIBRARY);
     char *link = path_join(folder, TRACE_LIBRARY);
     bool is_linked = library && symlink(library, link) == 0;
     if (!is_linked)

@@ -1,0 +1,134 @@
+#include "binary_mode/comparing_calls.h"
+
+#include <dlfcn.h>
+
+#include "base/memory.h"
+#include "binary_mode/arena.h"
+#include "binary_mode/gate.h"
+#include "binary_mode/modules.h"
+#include "llvm_mode/runtime/operands.h"
+
+/* Each has a twin in the runtime, which the pass calls too. */
+enum twin { MEMCMP, STRCMP, STRNCMP, STRCASECMP, STRNCASECMP, STRSTR, STRCASESTR, MEMMEM, COMPARE };
+
+struct comparing_call {
+    const char *name;
+    enum twin twin;
+};
+
+static const struct comparing_call calls[] = {
+    { "memcmp", MEMCMP },
+    { "bcmp", MEMCMP },
+    { "__memcmpeq", MEMCMP },
+    { "CRYPTO_memcmp", MEMCMP },
+    { "strcmp", STRCMP },
+    { "strncmp", STRNCMP },
+    { "strcasecmp", STRCASECMP },
+    { "strncasecmp", STRNCASECMP },
+    { "strstr", STRSTR },
+    { "strcasestr", STRCASESTR },
+    { "memmem", MEMMEM },
+    /* std::string::compare(const char *) */
+    { "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc", COMPARE },
+};
+static uintptr_t addresses[COUNT_OF(calls)];
+
+void comparing_calls_set_up(void)
+{
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        addresses[i] = (uintptr_t)dlsym(RTLD_NEXT, calls[i].name);
+    dlerror(); /* or the program would be told of the names that are missing */
+}
+
+const struct comparing_call *comparing_call_at(uintptr_t function)
+{
+    for (size_t i = 0; function && i < COUNT_OF(calls); i++)
+        if (addresses[i] == function)
+            return &calls[i];
+    return NULL;
+}
+
+struct call_hook {
+    struct hook hook;
+    enum twin twin;
+    uint8_t *site;
+    uint32_t hash;
+};
+
+static uint32_t string_and_text(void)
+{
+    return pack_shapes(SEQUENCE_POINTER_AND_SIZE, SEQUENCE_C_STRING, CONTAINER_NONE);
+}
+
+static void score(struct hook *hook, struct frame *frame)
+{
+    const struct call_hook *own = (struct call_hook *)hook;
+    const char *a = (const char *)frame->registers[RDI];
+    const char *b = (const char *)frame->registers[RSI];
+    size_t size = frame->registers[RDX];
+    switch (own->twin) {
+    case MEMCMP:
+        __mobfuzz_memcmp(a, b, size, own->site);
+        break;
+    case STRCMP:
+        __mobfuzz_strcmp(a, b, own->site);
+        break;
+    case STRNCMP:
+        __mobfuzz_strncmp(a, b, size, own->site);
+        break;
+    case STRCASECMP:
+        __mobfuzz_strcasecmp(a, b, own->site);
+        break;
+    case STRNCASECMP:
+        __mobfuzz_strncasecmp(a, b, size, own->site);
+        break;
+    case STRSTR:
+        __mobfuzz_strstr(a, b, own->site);
+        break;
+    case STRCASESTR:
+        __mobfuzz_strcasestr(a, b, own->site);
+        break;
+    case MEMMEM:
+        __mobfuzz_memmem(a, (size_t)b, (const void *)size, frame->registers[RCX], own->site);
+        break;
+    case COMPARE:
+        __mobfuzz_compare_sequences(string_and_text(), a, 0, b, 0, own->site);
+        break;
+    }
+}
+
+static void score_and_log(struct hook *hook, struct frame *frame)
+{
+    const struct call_hook *own = (struct call_hook *)hook;
+    const uint64_t *registers = frame->registers;
+    const void *a = (const void *)registers[RDI];
+    const void *b = (const void *)registers[RSI];
+    bool is_memory = own->twin == MEMCMP || own->twin == MEMMEM;
+    bool is_bounded = own->twin == MEMCMP || own->twin == STRNCMP || own->twin == STRNCASECMP;
+    size_t limit = is_bounded ? registers[RDX] : SIZE_MAX;
+    uint32_t tag = comparison_tag(own->hash, is_memory ? COMPARISON_MEMORY : COMPARISON_TEXT, 0);
+
+    score(hook, frame);
+    if (own->twin == COMPARE)
+        __mobfuzz_log_sequences(counters_gauges(), tag, string_and_text(), a, 0, b, 0);
+    else if (own->twin == MEMMEM)
+        __mobfuzz_log_bytes(counters_gauges(), tag, a, registers[RSI], (const void *)registers[RDX],
+                            registers[RCX]);
+    else
+        __mobfuzz_log_bytes(counters_gauges(), tag, a, limit, b, limit);
+}
+
+void probe_comparing_call(struct code *code, const struct module *module,
+                          const struct instruction *transfer, bool logs)
+{
+    uintptr_t slot = module->is_covered ? decode_import_slot(transfer, module->code) : 0;
+    const struct comparing_call *call = slot ? comparing_call_at(*(const uintptr_t *)slot) : NULL;
+    if (!call)
+        return;
+    struct call_hook *hook = arena_alloc(sizeof *hook);
+    *hook = (struct call_hook){ .hook.run = logs ? score_and_log : score,
+                                .twin = call->twin,
+                                .site = site_of_comparison(&module->counters, transfer->address),
+                                .hash = counters_hash(&module->counters, transfer->address) };
+    gate_emit(code, &hook->hook);
+}

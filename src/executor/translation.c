@@ -1,0 +1,148 @@
+#include "executor/translation.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "executor/executor.h"
+
+static void warn_of_variables(const char *start, const char *reason)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (starts_with(*variable, start))
+            log_warning("%.*s has no effect %s.", (int)strcspn(*variable, "="), *variable, reason);
+}
+
+void translation_check_settings(const struct target_config *config, const struct program *program)
+{
+    static bool has_warned;
+    if (has_warned || config->may_be_plain)
+        return;
+    has_warned = true;
+    if (program->translator_path) {
+        warn_of_variables("AFL_QEMU_", "without an afl-qemu-trace");
+        warn_of_variables("AFL_ENTRYPOINT=", "without an afl-qemu-trace");
+    } else if (config->cover) {
+        log_warning("--cover has no effect %s.",
+                    config->qemu ? "under afl-qemu-trace" : "without -Q");
+    }
+    if (!config->qemu && config->translator != TRANSLATOR_AUTO)
+        log_warning("--translator has no effect without -Q.");
+    if (program->qemu_path && config->translator == TRANSLATOR_AUTO)
+        log_step("Using %s. For an x86-64 program, --translator built-in is faster.",
+                 program->qemu_path);
+}
+
+static void warn_of_unmatched_names(const char *cover, const char *covered)
+{
+    char *list = text_copy(cover);
+    for (char *rest = list; rest;) {
+        const char *name = strsep(&rest, ",");
+        char *entry = text_format(", %s", name);
+        if (!strstr(covered, entry) && strcmp(name, COVER_ALL) != 0 &&
+            strcmp(name, COVER_NONE) != 0)
+            log_warning("--cover %s matches no library that the program starts with, so it counts "
+                        "only if one is loaded later. ldd lists their names.",
+                        name);
+        free(entry);
+    }
+    free(list);
+}
+
+static void read_report(struct target *target)
+{
+    const struct translator_report *report = &target->memory.channel->live.translator;
+    char *covered = text_format("%.*s", (int)sizeof report->covered, report->covered);
+    log_step("Covering %s%s.", path_name(target->program.path), covered);
+    if (target->config.cover)
+        warn_of_unmatched_names(target->config.cover, covered);
+    free(covered);
+
+    uint32_t claimed = report->tokens_size;
+    struct executor_status *status = &target->status;
+    status->tokens_size = MIN(claimed, sizeof report->tokens);
+    status->tokens =
+        memcpy(memory_alloc(status->tokens_size + 1, 1), report->tokens, status->tokens_size);
+}
+
+void translation_listen(struct translation *translation, struct target *target,
+                        const struct run *last)
+{
+    static const char *const causes[ESCAPE_COUNT] = {
+        [ESCAPE_GENERATED_CODE] = "jumped to code that is in no file, or that may be rewritten",
+        [ESCAPE_INSTRUCTION] = "met an instruction that cannot be translated",
+        [ESCAPE_NO_ROOM] = "found no more room for translations (--cover can narrow them)",
+    };
+    struct channel *channel = target->memory.channel;
+    if (!translation->has_read_report && channel->response.attached) {
+        read_report(target);
+        translation->has_read_report = true;
+    }
+
+    /* A request ends at a crash, and a wild jump is a usual way to one. */
+    uint32_t escape = channel->live.translator.escape % ESCAPE_COUNT;
+    channel->live.translator.escape = ESCAPE_NONE;
+    if (!escape || translation->has_told_of[escape] || (last && last->result.outcome != OUTCOME_OK))
+        return;
+    translation->has_told_of[escape] = true;
+    log_warning("A run %s. Such a run goes on unharmed, but the rest of it is not covered.",
+                causes[escape]);
+}
+
+static struct executor *start_untouched(const struct target *target, struct error *err)
+{
+    struct target_config config = target->config;
+    config.qemu = config.counts_heap = config.dumb_fork_server = false;
+    config.may_be_plain = config.uninstrumented = true;
+    config.guards_heap = target->program.guard_path != NULL;
+    config.executor = EXECUTOR_EXEC;
+    if (!config.input_path && !config.input_folder && !target->place.is_in_memory)
+        config.input_folder = target->place.folder;
+    return executor_start(&config, err);
+}
+
+/* A pipe has lost what the first run read. */
+static bool can_repeat(const struct target_config *config)
+{
+    return !config->input_is_external || config->input_path ||
+           lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+}
+
+static void adopt_outcome(struct translation *translation, struct run_result *result,
+                          const struct run_result *untouched)
+{
+    result->outcome = untouched->outcome;
+    result->signal = untouched->signal;
+    result->exit_code = untouched->exit_code;
+    result->out_of_memory = untouched->out_of_memory;
+    if (untouched->outcome == OUTCOME_CRASH || translation->has_told_of_false_crash)
+        return;
+    translation->has_told_of_false_crash = true;
+    log_warning("An input has crashed the program under -Q, but not the untouched program, so it "
+                "is not counted. A memory error can do that, and --guard-heap may expose it.");
+}
+
+bool translation_confirm(struct translation *translation, const struct target *target,
+                         struct batch *batch, struct run *run, struct error *err)
+{
+    run->result.fresh = true;
+    if (!can_repeat(&target->config))
+        return true;
+    if (!translation->untouched && !(translation->untouched = start_untouched(target, err)))
+        return false;
+
+    struct batch again = { .timeout_ms = batch->timeout_ms };
+    batch_add(&again, run->input, run->size, 0);
+    bool ok = executor_run(translation->untouched, &again, err);
+    if (again.done > 0)
+        adopt_outcome(translation, &run->result, &again.runs[0].result);
+    else
+        run->result.fresh = false;
+    batch_free(&again);
+    return ok;
+}
