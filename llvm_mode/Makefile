@@ -42,8 +42,9 @@ LIBFUZZER_MAIN := $(MAIN:%.o=%_libfuzzer.o)
 OPERATORS := $(call objects_of,harness,llvm_mode/harness/operators.c src/mutate/*operator[s_]*.c \
     $(patsubst %,src/mutate/%.c,dictionary floats havoc integers offsets places replacement) \
     $(patsubst %,src/base/%.c,diff_range error log memory))
-HARNESS := $(filter-out $(MAIN) $(OPERATORS),$(call objects_of,harness,llvm_mode/harness/*.c \
-    protocol/libfuzzer.c protocol/resident.c protocol/syscall.c))
+PRINT_HOOK := $(call objects_of,harness,llvm_mode/harness/print_hook.c)
+HARNESS := $(filter-out $(MAIN) $(OPERATORS) $(PRINT_HOOK),$(call objects_of,harness, \
+    llvm_mode/harness/*.c protocol/libfuzzer.c protocol/resident.c protocol/syscall.c))
 
 include names.mk
 ALIASES := $(addprefix $(PRODUCTS)/,$(COMPILER_ALIASES))
@@ -122,11 +123,11 @@ $(OBJECTS)/harness_driver.o $(OBJECTS)/harness_operators.o:
 $(PRODUCTS)/libAFLDriver.a: $(MAIN)
 $(PRODUCTS)/libFuzzingEngine.a: $(LIBFUZZER_MAIN)
 $(PRODUCTS)/libAFLDriver.a $(PRODUCTS)/libFuzzingEngine.a: $(OBJECTS)/harness_driver.o \
-    $(OBJECTS)/harness_operators.o
+    $(OBJECTS)/harness_operators.o $(PRINT_HOOK)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 include $(TOP)/binary_mode/binary.mk
 
 -include $(patsubst %.o,%.d,$(BASE) $(ASSEMBLER) $(DRIVER) $(PASS) $(RUNTIME) $(HIDDEN_HOOKS) \
-    $(HARNESS) $(OPERATORS) $(MAIN) $(LIBFUZZER_MAIN))
+    $(HARNESS) $(OPERATORS) $(PRINT_HOOK) $(MAIN) $(LIBFUZZER_MAIN))

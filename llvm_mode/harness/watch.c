@@ -35,7 +35,9 @@ int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile v
                                               void (*on_free)(const volatile void *))
     __attribute__((weak));
 void __msan_scoped_disable_interceptor_checks(void) __attribute__((weak));
-void __sanitizer_on_print(const char *text);
+
+/* Draws in our hook, unless the harness has one. */
+__attribute__((used)) static const char *const print_hook = &__mobfuzz_has_print_hook;
 
 static struct {
     const struct libfuzzer_flags *flags;
@@ -54,10 +56,9 @@ static uint64_t bytes_in(int64_t mib)
     return mib > 0 && mib < INT32_MAX ? (uint64_t)mib << 20 : UINT64_MAX;
 }
 
-/* A sanitizer calls this for each piece of a report, whose symbols may take seconds. */
-void __sanitizer_on_print(const char *text)
+/* A report's symbols may take seconds. */
+void __mobfuzz_on_print(void)
 {
-    (void)text;
     if (watch.is_under_fuzzer)
         __mobfuzz_stop_clock();
 }
@@ -69,7 +70,7 @@ static bool begin_report(void)
         (__sanitizer_acquire_crash_state && !__sanitizer_acquire_crash_state()))
         return false;
     watch.is_running = false;
-    __sanitizer_on_print("");
+    __mobfuzz_on_print();
     if (__msan_scoped_disable_interceptor_checks)
         __msan_scoped_disable_interceptor_checks();
     return true;
@@ -244,7 +245,7 @@ static void check_for_leaks(void)
     bool is_late = count > PROMPT_LEAK_CHECKS;
     if (is_late && (count & (count - 1)) != 0)
         return;
-    __sanitizer_on_print("");
+    __mobfuzz_on_print();
     if (!__mobfuzz_has_leaked())
         return;
     if (is_late)
@@ -257,7 +258,7 @@ static void check_for_leaks(void)
 void watch_await_report(void)
 {
     while (watch.is_reporting || (__asan_report_present && __asan_report_present())) {
-        __sanitizer_on_print("");
+        __mobfuzz_on_print();
         usleep(SERVER_TICK_MS * 1000);
     }
 }

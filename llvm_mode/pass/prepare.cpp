@@ -1,5 +1,6 @@
 #include "llvm_mode/pass/prepare.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -66,9 +67,25 @@ static void apply_lists(Module &module, const Settings &settings)
         forbid_inlining_across_lists(function);
 }
 
+/* Our harness driver needs the same hook: see runtime/harness.h. A weak one loses to ours. */
+static void share_print_hook(Module &module)
+{
+    Function *hook = module.getFunction("__sanitizer_on_print");
+    if (!hook || hook->isDeclaration() || !hook->hasExternalLinkage())
+        return;
+    IRBuilder<> builder(&*hook->getEntryBlock().getFirstInsertionPt());
+    builder.CreateCall(module.getOrInsertFunction("__mobfuzz_on_print", builder.getVoidTy()));
+    auto *mark = cast<GlobalVariable>(
+        module.getOrInsertGlobal("__mobfuzz_has_print_hook", builder.getInt8Ty()));
+    mark->setInitializer(builder.getInt8(1));
+    mark->setLinkage(GlobalValue::WeakAnyLinkage);
+    mark->setVisibility(GlobalValue::HiddenVisibility);
+}
+
 void prepare_module(Module &module, const Settings &settings)
 {
     apply_lists(module, settings);
+    share_print_hook(module);
 
     /* The loader may call a resolver before it has relocated the pointers in our chunks. */
     for (GlobalIFunc &ifunc : module.ifuncs()) {

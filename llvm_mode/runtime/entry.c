@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "llvm_mode/runtime/election.h"
+#include "llvm_mode/runtime/harness.h"
 #include "protocol/seen.h"
 
 uint8_t __mobfuzz_scratch[CHUNK_MAX_COUNTERS];
@@ -36,6 +37,10 @@ int __afl_persistent_loop(unsigned limit)
 void __mobfuzz_maximize(const char *name, double value)
 {
     process_runtime()->maximize(name, value);
+}
+
+__attribute__((weak)) void __mobfuzz_on_print(void)
+{
 }
 
 unsigned __mobfuzz_read_stdin(unsigned char *buffer, unsigned capacity)

@@ -28,6 +28,45 @@ packed_harness() {
     [[ -z $(ls -A scratch) ]]
 }
 
+@test "a harness may define the sanitizers' hooks, and its report is still not cut short" {
+    cat >hooks.c <<'END'
+#include <stdint.h>
+#include <stdlib.h>
+#include <unistd.h>
+static int is_dying;
+#define SAY(text) write(2, text "\n", sizeof text)
+void __sanitizer_on_print(const char *text) { if (is_dying == 1) is_dying++, SAY("own print"), sleep(1); }
+void __sanitizer_report_error_summary(const char *text) { SAY("own summary"); }
+void __sanitizer_malloc_hook(const volatile void *block, size_t size) {}
+void __sanitizer_free_hook(const volatile void *block) {}
+void __sanitizer_weak_hook_memcmp(void *pc, const void *a, const void *b, size_t n, int r) {}
+void __sanitizer_weak_hook_strcmp(void *pc, const char *a, const char *b, int r) {}
+void __asan_on_error(void) {}
+void __ubsan_on_report(void) {}
+int __lsan_is_turned_off(void) { return 1; }
+const char *__asan_default_options(void) { return ""; }
+const char *__lsan_default_suppressions(void) { return ""; }
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    return size > 1 && data[0] == 'x' ? is_dying = 1, data[size] : 0;
+}
+END
+    echo 'int main(void) { return 0; }' >main.c
+    afl-clang-fast -w hooks.c main.c -o program && ./program
+    afl-clang-fast -w -fsanitize=fuzzer,address hooks.c -o hooks
+    run -1 ./hooks -runs=100000 -seed=1
+    [[ $(grep -c 'own print' <<<"$output") == 1 && $output == *'overflow'*'own summary'*crash-* ]]
+}
+
+@test "the runtime and the driver define no other hook that a sanitizer leaves to the program" {
+    echo 'int main(void) { return 0; }' >main.c
+    AFL_NOOPT=1 afl-clang-fast -fsanitize=address,undefined main.c -o plain
+    nm plain | awk '$2 ~ /[WV]/ && $3 !~ /^__sanitizer_cov_/ { print $3 }' >hooks
+    grep -qx __sanitizer_on_print hooks
+    folder=$(dirname "$(command -v afl-clang-fast)")
+    nm -g --defined-only "$folder"/{afl-llvm-rt.o,libAFLDriver.a} | awk '{ print $3 }' >ours
+    [[ $(grep -xFf hooks ours) == __sanitizer_on_print ]]
+}
+
 @test "a crash that needs the inputs before it is not lost" {
     FAULTS=LATE run -77 "$harness" -runs=100000 -seed=1
     [[ $output == *'deadly signal'*'Test unit written to ./crash-'* ]]
