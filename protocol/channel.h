@@ -99,7 +99,8 @@ struct request {
     bool input_on_stdin;
     bool output_is_discarded;
     bool counts_heap;
-    bool serves_early;   /* before the program's constructors, which start threads */
+    bool serves_early; /* before the program's constructors, which start threads */
+    bool checks_leaks;
     uint64_t stderr_log; /* the inode of the file that is given as stderr; 0 if there is none */
     int kill_signal;
     uint32_t set_up_ms; /* that a child of an early server may take, before its run is timed */

@@ -1,6 +1,8 @@
 #include "protocol/resident.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <stdalign.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
@@ -48,6 +50,26 @@ bool has_several_threads(int pid)
     struct stat tasks = { 0 };
     sys_call(SYS_newfstatat, AT_FDCWD, proc_path(pid, "/task", room), &tasks, 0);
     return tasks.st_nlink > 3;
+}
+
+bool visit_threads(int pid, bool (*visit)(long id, void *context), void *context)
+{
+    char room[PATH_BYTES];
+    long folder = sys_call(SYS_openat, AT_FDCWD, proc_path(pid, "/task", room),
+                           O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool goes_on = folder >= 0;
+    alignas(struct dirent64) char entries[512];
+    for (long size;
+         goes_on && (size = sys_call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (long at = 0; goes_on && at < size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+            long id = sys_number_in(entry->d_name);
+            goes_on = id < 0 || visit(id, context);
+            at += entry->d_reclen;
+        }
+    }
+    sys_call(SYS_close, folder);
+    return goes_on;
 }
 
 bool has_reached_file_limit(int pid, int fd)

@@ -18,8 +18,12 @@ static struct {
     struct byte_span from_stdin;
     long process_id;
     bool needs_real_threads;
-    struct input_note *note; /* NULL if there is no fuzzer */
+    bool knows_threads_by_id; /* a sanitizer does, which would not find them again */
+    struct input_note *note;  /* NULL if there is no fuzzer */
 } input;
+
+extern void __msan_init(void) __attribute__((weak));
+extern void __tsan_init(void) __attribute__((weak));
 
 /* A mapping of its own, since a failure may come before the channel is attached, and the program
  * may close the descriptor. */
@@ -37,10 +41,19 @@ static struct input_note *map_note(void)
     return address < 0 ? NULL : (struct input_note *)(address + (long)slack);
 }
 
+static bool checks_leaks(void)
+{
+    bool flag = false;
+    sys_call(SYS_pread64, sys_number_in(getenv(CHANNEL_VARIABLE)), &flag, sizeof flag,
+             offsetof(struct channel, request.checks_leaks));
+    return flag;
+}
+
 void input_open(void (*start)(uintptr_t stack_top))
 {
     input.start = start;
     input.note = map_note();
+    input.knows_threads_by_id = __msan_init || __tsan_init || (input.note && checks_leaks());
     uint8_t *bytes = sys_map(AFL_INPUT_BYTES, MAP_PRIVATE);
     if (!bytes)
         input_fail("there is no memory for the input");
@@ -60,6 +73,11 @@ struct byte_span input_begin_run(const char *place, uintptr_t stack_top)
     input_claim_process();
     return __afl_fuzz_ptr ? (struct byte_span){ __afl_fuzz_ptr, *__afl_fuzz_len }
                           : input.from_stdin;
+}
+
+bool input_can_carry_threads(void)
+{
+    return input.note && __afl_fuzz_ptr && !input.knows_threads_by_id;
 }
 
 void input_claim_process(void)

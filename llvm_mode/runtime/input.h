@@ -14,6 +14,9 @@ void input_open(void (*start)(uintptr_t stack_top));
 /* Tells the fuzzer where the input goes. Returns once for each run, with its input. */
 struct byte_span input_begin_run(const char *place, uintptr_t stack_top);
 
+/* Whether a fork server is about to start, whose runs may be given the threads that exist now. */
+bool input_can_carry_threads(void);
+
 /* Makes this process the one whose runs count, as opposed to those that the program forks. */
 void input_claim_process(void);
 bool input_is_own_process(void);

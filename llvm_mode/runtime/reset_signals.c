@@ -51,6 +51,13 @@ static const struct kernel_action *runs_action(const struct signals *signals, lo
                                                 : &signals->first_actions[number - 1];
 }
 
+struct kernel_action signals_action(void (*handler)(int, siginfo_t *, void *), uint64_t flags)
+{
+    return (struct kernel_action){ .handler = (uintptr_t)handler,
+                                   .flags = flags | SA_SIGINFO | SA_RESTART | SA_RESTORER,
+                                   .restorer = (uintptr_t)return_from_trap };
+}
+
 void signals_begin(struct signals *signals)
 {
     const uint64_t all = UINT64_MAX;
@@ -65,12 +72,8 @@ bool signals_catch(void (*handler)(int, siginfo_t *, void *))
 {
     stack_t stack = { .ss_sp = sys_map_aside(TRAP_STACK_BYTES, MAP_PRIVATE),
                       .ss_size = TRAP_STACK_BYTES };
-    const struct kernel_action action = {
-        .handler = (uintptr_t)handler,
-        .flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART | SA_RESTORER,
-        .restorer = (uintptr_t)return_from_trap,
-        .mask = ~(bit_of(SIGSYS) | bit_of(SIGSEGV) | bit_of(SIGBUS)),
-    };
+    struct kernel_action action = signals_action(handler, SA_ONSTACK | SA_NODEFER);
+    action.mask = ~(bit_of(SIGSYS) | bit_of(SIGSEGV) | bit_of(SIGBUS));
     bool is_set = stack.ss_sp && sys_call(SYS_sigaltstack, &stack, NULL) == 0;
     for (int number = 1; is_set && number <= SIGNAL_COUNT; number++)
         if (can_be_caught(number))

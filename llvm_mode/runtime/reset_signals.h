@@ -39,6 +39,9 @@ struct signals {
     struct thread_signals current;
 };
 
+/* The handler gets a siginfo_t and a context, and calls start again after it. */
+struct kernel_action signals_action(void (*handler)(int, siginfo_t *, void *), uint64_t flags);
+
 /* Notes the program's signal state, and blocks every signal in the calling thread. */
 void signals_begin(struct signals *signals);
 

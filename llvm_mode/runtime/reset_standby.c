@@ -67,8 +67,7 @@ static long start_standby(struct standby *standby, unsigned index)
     return result;
 }
 
-/* A thread's word is cleared a moment before it is gone. */
-static void await_end(long id)
+void standby_await_end(long id)
 {
     while (sys_call(SYS_sched_getscheduler, id) >= 0)
         sys_call(SYS_sched_yield);
@@ -82,13 +81,13 @@ static _Noreturn void stand_by(struct standby *standby, uint32_t runner)
             standby->ids[standby->count] = start_standby(standby, standby->count);
         sys_call(SYS_futex, &standby->runner, FUTEX_WAIT, runner, NULL);
     }
-    await_end(runner);
+    standby_await_end(runner);
     standby->take_over();
     standby->is_released = true;
     sys_call(SYS_futex, &standby->is_released, FUTEX_WAKE_PRIVATE, INT_MAX);
     for (unsigned index = 1; index < standby->count; index++)
         if (!standby->is_needed[index])
-            await_end(standby->ids[index]);
+            standby_await_end(standby->ids[index]);
     resume_context(standby->become(0));
 }
 

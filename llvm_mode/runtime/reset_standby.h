@@ -40,7 +40,10 @@ bool standby_begin(struct standby *standby);
 /* The thread id of a standby, which is started if need be. Negative if that fails. */
 long standby_id(struct standby *standby, unsigned index);
 
-/* Ends the runner. */
+/* Waits until a thread is gone, which is a moment after its word is cleared. */
+void standby_await_end(long id);
+
+/* Ends the calling thread. */
 _Noreturn void standby_hand_over(void);
 
 /* Loads the registers, mask and signal stack that a signal handler was given, on any thread. */

@@ -4,7 +4,6 @@
 
 #include <asm/prctl.h>
 #include <linux/futex.h>
-#include <sched.h>
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -24,10 +23,6 @@
 
 /* How long a signal's sender waits for the other thread to reach sigwait. */
 #define SIGNAL_PATIENCE_NS NS_PER_MS
-
-#define LIBC_THREAD_FLAGS                                                                          \
-    (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |            \
-     CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID)
 
 /* The start of clone3's argument. */
 struct clone_request {

@@ -6,6 +6,7 @@
 #ifndef MOBFUZZ_RUNTIME_RESET_THREADS_H
 #define MOBFUZZ_RUNTIME_RESET_THREADS_H
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,10 @@
 
 #define FOREVER           UINT64_MAX
 #define THREAD_NAME_BYTES 16
+
+#define LIBC_THREAD_FLAGS                                                                          \
+    (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |            \
+     CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID)
 
 struct wait {
     uint64_t timeout_ns;

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "config.h"
+#include "llvm_mode/runtime/carry_over.h"
 #include "llvm_mode/runtime/descriptors.h"
 #include "llvm_mode/runtime/reset.h"
 #include "protocol/afl.h"
@@ -264,7 +265,7 @@ enum request_mode server_run(const struct session *session, struct input_file *f
         descriptors_rewind(&server.descriptors);
         start_childs_clock(&server, mode);
 
-        int child = fork();
+        int child = carry_over_fork();
         if (child < 0)
             sys_exit(1);
         if (child > 0) {

@@ -11,9 +11,12 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "llvm_mode/runtime/carry_over.h"
 #include "llvm_mode/runtime/input.h"
+#include "llvm_mode/runtime/socket_leftovers.h"
 #include "llvm_mode/runtime/socket_tasks.h"
 #include "protocol/channel.h"
+#include "protocol/resident.h"
 #include "protocol/syscall.h"
 
 /* The most that UDP carries. */
@@ -52,6 +55,7 @@ static bool is_output(int fd)
 void client_install(void)
 {
     input_insist_on_real_threads(true); /* since the kernel tells us whether they sleep */
+    leftovers_install();
     client.output = -1;
     sys_call(SYS_newfstatat, AT_FDCWD, "/dev/null", &client.output_status, 0);
     if (is_output(STDOUT_FILENO))
@@ -95,6 +99,19 @@ static void keep_childrens_ends(void)
     sigaction(SIGCHLD, &action, NULL);
 }
 
+static void begin_run(void)
+{
+    /* Threads that run beside us would lose their messages. They come with a start-up per run. */
+    if (!has_several_threads((int)sys_call(SYS_getpid)))
+        leftovers_settle();
+    client.rest =
+        input_begin_run(client.listener.description, (uintptr_t)__builtin_frame_address(0));
+    leftovers_discard();
+    client.door = listener_renew(&client.listener);
+    client.connection = -1;
+    client.phase = RUNNING;
+}
+
 static void begin(struct watched watched)
 {
     client.phase = SERVING_FORKS;
@@ -107,11 +124,10 @@ static void begin(struct watched watched)
     /* A server that has changed its user may no longer read its own files in /proc. */
     sys_call(SYS_prctl, PR_SET_DUMPABLE, 1);
 
-    client.rest =
-        input_begin_run(client.listener.description, (uintptr_t)__builtin_frame_address(0));
-    client.door = listener_renew(&client.listener);
-    client.connection = -1;
-    client.phase = RUNNING;
+    if (client.listener.has_threads && input_can_carry_threads())
+        carry_threads_over(begin_run);
+    else
+        begin_run();
 }
 
 /* Not by exit: the program's handlers and destructors do not expect it in the middle of a wait. */

@@ -1,11 +1,9 @@
 #include "llvm_mode/runtime/socket_tasks.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +11,7 @@
 #include <unistd.h>
 
 #include "protocol/nanoseconds.h"
+#include "protocol/resident.h"
 #include "protocol/syscall.h"
 
 /* Without /proc, as after chroot, the others get this long to finish. */
@@ -58,44 +57,24 @@ __attribute__((noinline)) static bool is_thread_asleep(long thread, uint64_t *st
     return state == 'S' || state == 'Z' || state == 'T';
 }
 
-static bool is_process_asleep(long process, uint64_t *stamp);
-
-static bool are_children_asleep(long thread, uint64_t *stamp)
+/* With its children. The calling thread counts as asleep. */
+static bool is_family_asleep(long thread, void *stamp)
 {
+    if (thread != sys_call(SYS_gettid) && !is_thread_asleep(thread, stamp))
+        return false;
     char list[1024];
     read_about(thread, "children", list, sizeof list);
     char *next = list;
     for (long child; (child = strtol(next, &next, 10)) > 0;)
-        if (!is_process_asleep(child, stamp))
+        if (!visit_threads((int)child, is_family_asleep, stamp))
             return false;
     return true;
-}
-
-static bool is_process_asleep(long process, uint64_t *stamp)
-{
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%ld/task", process);
-    long folder = sys_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    long own_thread = sys_call(SYS_gettid);
-    bool is_asleep = folder >= 0;
-    alignas(struct dirent64) char entries[512];
-    for (long size; (size = sys_call(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-        for (long at = 0; is_asleep && at < size;) {
-            const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
-            long thread = sys_number_in(entry->d_name);
-            is_asleep = thread < 0 || ((thread == own_thread || is_thread_asleep(thread, stamp)) &&
-                                       are_children_asleep(thread, stamp));
-            at += entry->d_reclen;
-        }
-    }
-    sys_call(SYS_close, folder);
-    return is_asleep;
 }
 
 uint64_t tasks_sleep_stamp(void)
 {
     uint64_t stamp = 1;
-    if (is_process_asleep(sys_call(SYS_getpid), &stamp))
+    if (visit_threads((int)sys_call(SYS_getpid), is_family_asleep, &stamp))
         return stamp;
     if (sys_call(SYS_faccessat, AT_FDCWD, "/proc/self", F_OK) == 0)
         return 0;

@@ -130,6 +130,7 @@ bool target_open(struct target *target, const struct target_config *config, stru
         request->fd_is_inherited[fd] = fd <= STDERR_FILENO || fcntl(fd, F_GETFD) == 0;
     request->kill_signal = config->kill_signal;
     request->counts_heap = config->counts_heap;
+    request->checks_leaks = program->leaks.are_on;
     request->resident_limit_bytes = resident_limit_bytes(config);
     program_mark_crash_statuses(program, request->exit_code_is_crash);
     if (config->reports_faults)

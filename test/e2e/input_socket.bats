@@ -37,6 +37,27 @@ messages() {
     done
 }
 
+@test "threads from the start-up are there in every run, and the start-up is paid once" {
+    messages in a litter b boom c d e f
+    for sanitizer in '' -fsanitize=address; do
+        threaded=$(compile_target threaded_server -O1 -D_GNU_SOURCE -pthread $sanitizer)
+        for way in "fork first" "fork second" "reset first" "reset second"; do
+            rm -rf starts runs maps
+            run afl-showmap --input socket --executor "${way% *}" -t 20000 -i in -o maps -- \
+                "$threaded" "${way#* }"
+            [[ $output == *'Crashes: 1. Timeouts: 0'* && $output != *'repeats its set-up'* ]]
+            [[ $(wc -l <starts) == 1 && $(wc -l <runs) -ge 6 ]]
+        done
+    done
+}
+
+@test "a leak checker, which knows threads by their ids, gets a start-up for each run" {
+    messages in a b
+    ASAN_OPTIONS=detect_leaks=1 run -0 afl-showmap --input socket -t 20000 -i in -o maps -- \
+        "$(compile_target threaded_server -O1 -D_GNU_SOURCE -pthread -fsanitize=address)" first
+    [[ $output == *'repeats its set-up'*'Crashes: 0. Timeouts: 0'* ]]
+}
+
 @test "the client connects again, is on loopback, and outlasts sleeps and full buffers" {
     [[ $(replies 'quit|quit|peer' tcp epoll) == '[quit].[quit].[peer]127.0.0.1.' ]]
     [[ $(replies '' tcp block) == . ]]

@@ -1,0 +1,230 @@
+#include "llvm_mode/runtime/carry_over.h"
+
+#include <unistd.h>
+
+#ifdef __x86_64__
+
+#include <asm/prctl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+#include "llvm_mode/runtime/input.h"
+#include "llvm_mode/runtime/reset_signals.h"
+#include "llvm_mode/runtime/reset_standby.h"
+#include "llvm_mode/runtime/reset_threads.h"
+#include "protocol/nanoseconds.h"
+#include "protocol/resident.h"
+
+/* glibc's signal for a change of user, which it lets no program block. Its own handler ignores one
+ * that is queued, as ours are. */
+#define SUMMONS 33
+
+#define CARRIED_MAX 1024
+
+/* How long a thread may take to answer. */
+#define PATIENCE_NS NS_PER_SECOND
+
+#pragma weak _Fork /* glibc 2.34 */
+
+enum answer { SUMMONED, ANSWERED, EXCUSED };
+
+struct carried {
+    /* The system call in which it slept. */
+    long call;
+    greg_t stack_pointer;
+
+    _Atomic enum answer state;
+    ucontext_t *context;
+    uintptr_t storage;
+    int *id_word;
+    void *robust_list;
+    size_t robust_bytes;
+    struct thread_name name;
+};
+
+static struct {
+    void (*function)(void);
+    struct kernel_action programs_action;
+    struct carried first;
+    struct carried *others;
+    unsigned count;
+    _Atomic uint32_t is_done;
+} carry;
+
+/* The file has the call's number, its six arguments and the stack pointer; or else "running". */
+static void note_call(struct carried *thread, long id)
+{
+    char path[64], text[256] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%ld/syscall", id);
+    long fd = sys_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    sys_call(SYS_read, fd, text, sizeof text - 1);
+    sys_call(SYS_close, fd);
+    char *next = text;
+    thread->call = strtol(next, &next, 10);
+    for (unsigned field = 0; field < 7; field++)
+        thread->stack_pointer = (greg_t)strtoull(next, &next, 16);
+}
+
+/* The kernel does not start every call again after a handler. */
+static void repeat_call(const struct carried *thread, ucontext_t *context)
+{
+    greg_t *registers = context->uc_mcontext.gregs;
+    if (registers[REG_RAX] != -EINTR || registers[REG_RSP] != thread->stack_pointer)
+        return;
+    registers[REG_RAX] = thread->call;
+    registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
+}
+
+static bool settle(struct carried *thread, enum answer state)
+{
+    enum answer expected = SUMMONED;
+    return atomic_compare_exchange_strong(&thread->state, &expected, state);
+}
+
+/* False if the thread has not answered, and now never will. */
+static bool summon(struct carried *thread, long id)
+{
+    *thread = (struct carried){ .state = SUMMONED };
+    note_call(thread, id);
+    siginfo_t info = { .si_signo = SUMMONS, .si_code = SI_QUEUE, .si_value.sival_ptr = thread };
+    bool is_sent = sys_call(SYS_rt_tgsigqueueinfo, sys_call(SYS_getpid), id, SUMMONS, &info) == 0;
+    uint64_t end_ns = sys_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    while (is_sent && thread->state == SUMMONED && sys_clock_ns(CLOCK_MONOTONIC) < end_ns)
+        sys_call(SYS_sched_yield);
+    return !settle(thread, EXCUSED);
+}
+
+static bool set_aside(long id, void *context)
+{
+    (void)context;
+    if (id == sys_call(SYS_getpid))
+        return true;
+    if (carry.count == CARRIED_MAX || !summon(&carry.others[carry.count], id))
+        return false;
+    standby_await_end(id);
+    carry.count++;
+    return true;
+}
+
+/* The kernel must neither tell a thread that joins this one, nor hand on its robust mutexes. */
+static _Noreturn void leave(struct carried *thread, ucontext_t *context)
+{
+    thread->context = context;
+    sys_call(SYS_arch_prctl, ARCH_GET_FS, &thread->storage);
+    sys_call(SYS_prctl, PR_GET_TID_ADDRESS, &thread->id_word);
+    sys_call(SYS_prctl, PR_GET_NAME, thread->name.text);
+    sys_call(SYS_get_robust_list, 0, &thread->robust_list, &thread->robust_bytes);
+    sys_call(SYS_set_tid_address, NULL);
+    sys_call(SYS_set_robust_list, NULL, thread->robust_bytes);
+    standby_hand_over();
+}
+
+static _Noreturn void go_on(const struct carried *thread)
+{
+    sys_call(SYS_prctl, PR_SET_NAME, thread->name.text);
+    sys_call(SYS_set_robust_list, thread->robust_list, thread->robust_bytes);
+    resume_context(thread->context);
+}
+
+/* libc keeps the id in the word that the kernel clears. The stack is free below the context. */
+static void bring_back(const struct carried *thread)
+{
+    register void *cleared_word __asm__("r10") = thread->id_word;
+    register uintptr_t storage __asm__("r8") = thread->storage;
+    long result = SYS_clone;
+    __asm__ volatile("syscall\n"
+                     "test %%rax, %%rax\n"
+                     "jnz 1f\n"
+                     "mov %[thread], %%rdi\n"
+                     "call *%[go_on]\n"
+                     "1:"
+                     : "+&a"(result)
+                     : "D"((long)LIBC_THREAD_FLAGS), "S"((uintptr_t)thread->context & -16),
+                       "d"(thread->id_word), "r"(cleared_word),
+                       "r"(storage), [thread] "b"(thread), [go_on] "r"(go_on)
+                     : "rcx", "r11", "memory", "cc");
+    if (result < 0)
+        input_fail("the system has no room for the program's threads");
+}
+
+static void restore_action(void)
+{
+    sys_call(SYS_rt_sigaction, SUMMONS, &carry.programs_action, NULL, sizeof(uint64_t));
+}
+
+static void lead(void)
+{
+    int programs_errno = errno;
+    visit_threads((int)sys_call(SYS_getpid), set_aside, NULL);
+    restore_action();
+    carry.function();
+    carry.is_done = true;
+    sys_call(SYS_futex, &carry.is_done, FUTEX_WAKE_PRIVATE, 1);
+    for (unsigned i = 0; i < carry.count; i++)
+        bring_back(&carry.others[i]);
+    carry.count = 0;
+    errno = programs_errno;
+}
+
+static void on_summons(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    struct carried *thread = info->si_value.sival_ptr;
+    if (info->si_code != SI_QUEUE || !settle(thread, ANSWERED))
+        return;
+    repeat_call(thread, context);
+    if (thread != &carry.first)
+        leave(thread, context);
+    lead();
+}
+
+static bool prepare(void)
+{
+    int *id_word;
+    const struct kernel_action action = signals_action(on_summons, SA_NODEFER);
+    return _Fork && sys_call(SYS_prctl, PR_GET_TID_ADDRESS, &id_word) == 0 &&
+           (carry.others = sys_map_aside(CARRIED_MAX * sizeof *carry.others, MAP_PRIVATE)) &&
+           sys_call(SYS_rt_sigaction, SUMMONS, &action, &carry.programs_action,
+                    sizeof action.mask) == 0;
+}
+
+void carry_threads_over(void (*function)(void))
+{
+    long first = sys_call(SYS_getpid);
+    carry.function = function;
+    if (!prepare()) {
+        function();
+    } else if (sys_call(SYS_gettid) == first) {
+        lead();
+    } else if (summon(&carry.first, first)) {
+        while (!carry.is_done)
+            sys_call(SYS_futex, &carry.is_done, FUTEX_WAIT_PRIVATE, false, NULL);
+    } else {
+        restore_action();
+        function();
+    }
+}
+
+int carry_over_fork(void)
+{
+    return carry.count > 0 ? _Fork() : fork();
+}
+
+#else
+
+void carry_threads_over(void (*function)(void))
+{
+    function();
+}
+
+int carry_over_fork(void)
+{
+    return fork();
+}
+
+#endif
