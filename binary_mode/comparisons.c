@@ -11,6 +11,8 @@
 #define RANGE_MAX_CASES  32u
 #define RANGE_LOOK_AHEAD 3
 
+#define PARTS_LOOK_AHEAD 6
+
 struct comparison_hook {
     struct hook hook;
     struct value left;
@@ -109,6 +111,26 @@ static bool plan_test(struct comparison_hook *plan, const struct module *module,
     return flags && is_large(constant);
 }
 
+/* A short memcmp is inlined as an xor for each part, whose results are joined by or. */
+static bool plan_part(struct comparison_hook *plan, const struct module *module,
+                      const struct instruction *part)
+{
+    struct instruction next = { .next = part->next };
+    if (value_whole_register(&part->operands[0]) == value_whole_register(&part->operands[1]))
+        return false;
+    for (int i = 0; i < PARTS_LOOK_AHEAD && decode_briefly(&next, next.next, module->code); i++) {
+        if (next.flow != FLOW_ON)
+            break;
+        if (next.info.mnemonic == ZYDIS_MNEMONIC_OR &&
+            decode_flags_wanted(next.next, module->code) == ZYDIS_CPUFLAG_ZF) {
+            plan->site = site_of_comparison(&module->counters, part->address);
+            plan->cases = 1;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_float_test(ZydisMnemonic mnemonic)
 {
     return mnemonic == ZYDIS_MNEMONIC_UCOMISS || mnemonic == ZYDIS_MNEMONIC_UCOMISD ||
@@ -127,11 +149,8 @@ static bool make_plan(struct comparison_hook *plan, const struct module *module,
     case ZYDIS_MNEMONIC_ADD:
     case ZYDIS_MNEMONIC_LEA:
         return plan_range(plan, instruction, module->code);
-    case ZYDIS_MNEMONIC_XOR: /* a part of an inlined memcmp */
-        plan->cases = 1;
-        return is_constant(&instruction->operands[1])
-                   ? is_large((int64_t)plan->right.constant)
-                   : plan->right.is_memory && instruction->info.operand_width == 64;
+    case ZYDIS_MNEMONIC_XOR:
+        return plan_part(plan, module, instruction);
     default:
         plan->cases = 1;
         return is_float_test(instruction->info.mnemonic);
@@ -144,7 +163,6 @@ void probe_comparison(struct code *code, const struct module *module,
     const ZydisDecodedOperand *operands = instruction->operands;
     struct comparison_hook plan = { .hook.run = observe };
     if (!module->is_covered || instruction->info.operand_count_visible != 2 ||
-        (!logs && instruction->info.mnemonic != ZYDIS_MNEMONIC_CMP) ||
         !value_of(&plan.left, instruction, 0) || !value_of(&plan.right, instruction, 1) ||
         !make_plan(&plan, module, instruction) || (!logs && !plan.site))
         return;
@@ -156,9 +174,6 @@ void probe_comparison(struct code *code, const struct module *module,
     plan.tag = comparison_tag(counters_hash(&module->counters, instruction->address), kind,
                               operands[0].size / 8);
     plan.cases = logs ? plan.cases : 0;
-
-    /* Both versions must count the same. */
-    plan.site = instruction->info.mnemonic == ZYDIS_MNEMONIC_CMP ? plan.site : NULL;
     struct comparison_hook *hook = arena_alloc(sizeof *hook);
     *hook = plan;
     gate_emit(code, &hook->hook);

@@ -105,15 +105,16 @@ static void preload_first(struct word_list *variables, const char *library)
     const char *folders = word_list_value(variables, "LD_LIBRARY_PATH");
     word_list_assign(variables,
                      text_format("LD_LIBRARY_PATH=%s%s%s", folders, *folders ? ":" : "", folder));
-    word_list_assign(variables, text_format("LD_PRELOAD=%s:%s", path_name(library),
-                                            word_list_value(variables, "LD_PRELOAD")));
+    const char *others = word_list_value(variables, "LD_PRELOAD");
+    word_list_assign(variables,
+                     text_format("LD_PRELOAD=%s%s%s", path_name(library), *others ? ":" : "", others));
     free(folder);
 }
 
 /* Compiled code counts on the alignment that malloc promises. */
-static void guard_heap(struct word_list *variables, const struct program *program)
+void environment_guard_heap(struct word_list *variables, const char *library)
 {
-    preload_first(variables, program->guard_path);
+    preload_first(variables, library);
     word_list_assign(variables, text_copy("AFL_ALIGNED_ALLOC=1"));
 }
 
@@ -166,7 +167,7 @@ bool environment_build(struct word_list *variables, const struct target_config *
                          text_format("%sLD_PRELOAD=%s", program->qemu_path ? "QEMU_SET_ENV=" : "",
                                      config->preload));
     if (program->guard_path)
-        guard_heap(variables, program);
+        environment_guard_heap(variables, program->guard_path);
     if (program->translator_path)
         translate(variables, config, program);
     return true;

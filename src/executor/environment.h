@@ -13,4 +13,7 @@ bool environment_build(struct word_list *variables, const struct target_config *
                        const struct program *program, const struct shared_memory *memory,
                        bool has_server, struct error *err);
 
+/* Adds what --guard-heap needs, given the path of GUARD_LIBRARY. */
+void environment_guard_heap(struct word_list *variables, const char *library);
+
 #endif

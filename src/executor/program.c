@@ -15,8 +15,6 @@
 #include "protocol/afl.h"
 #include "protocol/channel.h"
 
-#define GUARD_LIBRARY "libdislocator.so"
-
 /* AFL's convention for MemorySanitizer, which users' own options may still ask for. */
 #define SANITIZER_EXIT_CODE 86
 
@@ -109,11 +107,13 @@ static void suit_loop_to_leak_checks(struct program *program, const struct targe
 static bool find_heap_guard(struct program *program, const struct target_config *config,
                             struct error *err)
 {
-    if (!config->guards_heap && !(program->translator_path && getenv("AFL_USE_QASAN")))
+    if (!target_guards_heap(config))
         return true;
+    /* These have a guard of their own, which AFL_USE_QASAN turns on in the second. */
     if (program->has_sanitizer || program->qemu_path) {
-        log_warning("--guard-heap has no effect %s.",
-                    program->has_sanitizer ? "beside a sanitizer" : "under afl-qemu-trace");
+        if (config->guards_heap && !config->may_be_plain)
+            log_warning("--guard-heap has no effect %s.",
+                        program->has_sanitizer ? "beside a sanitizer" : "under afl-qemu-trace");
         return true;
     }
     program->guard_path = path_of_own_library(GUARD_LIBRARY);

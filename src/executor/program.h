@@ -8,6 +8,8 @@
 #include "executor/leak_checks.h"
 #include "executor/target_config.h"
 
+#define GUARD_LIBRARY "libdislocator.so"
+
 struct program {
     char *path;
 

@@ -51,6 +51,7 @@ struct target_config {
     enum translator translator; /* for -Q */
     const char *cover;          /* --cover */
     bool guards_heap;           /* --guard-heap */
+    bool wants_qasan;           /* AFL_USE_QASAN: the same, but only under -Q */
 
     bool has_crash_exit_code; /* AFL_CRASH_EXITCODE */
     int crash_exit_code;
@@ -75,5 +76,10 @@ struct target_config {
     bool may_be_plain; /* a program that shows no instrumentation is run under exec */
     bool counts_heap;  /* for the heap objective */
 };
+
+static inline bool target_guards_heap(const struct target_config *config)
+{
+    return config->guards_heap || (config->qemu && config->wants_qasan);
+}
 
 #endif

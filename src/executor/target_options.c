@@ -149,6 +149,8 @@ static const struct option_spec rows[] = {
 
     { .env = "AFL_DEBUG_CHILD_OUTPUT", .parse = parse_switch, .offset = FIELD(show_output),
       .help = "An older name of AFL_DEBUG_CHILD." },
+    { .env = "AFL_USE_QASAN", .parse = parse_switch, .offset = FIELD(wants_qasan),
+      .help = "Under -Q, AFL++'s name for --guard-heap." },
     { .env = "AFL_LD_PRELOAD", .arg = "libraries", .refusal = "set AFL_PRELOAD instead" },
 };
 /* clang-format on */

@@ -97,9 +97,9 @@ void translation_listen(struct translation *translation, struct target *target,
 static struct executor *start_untouched(const struct target *target, struct error *err)
 {
     struct target_config config = target->config;
+    config.guards_heap = target_guards_heap(&config);
     config.qemu = config.counts_heap = config.dumb_fork_server = false;
     config.may_be_plain = config.uninstrumented = true;
-    config.guards_heap = target->program.guard_path != NULL;
     config.executor = EXECUTOR_EXEC;
     if (!config.input_path && !config.input_folder && !target->place.is_in_memory)
         config.input_folder = target->place.folder;

@@ -83,7 +83,8 @@ static bool check_jobs(const struct settings *settings, struct error *err)
 
 static void warn_of_emulator_variables(void)
 {
-    static const char *const starts[] = { "AFL_QEMU_", "AFL_ENTRYPOINT=", "AFL_INST_LIBS=" };
+    static const char *const starts[] = { "AFL_QEMU_",
+                                          "AFL_ENTRYPOINT=", "AFL_INST_LIBS=", "AFL_USE_QASAN=" };
     for (char **variable = environ; *variable; variable++)
         for (size_t i = 0; i < COUNT_OF(starts); i++)
             if (starts_with(*variable, starts[i]))

@@ -69,7 +69,6 @@ static const struct option_spec rows[] = {
     { .env = "AFL_PERSISTENT_RECORD", .warning = "the inputs before a crash are not recorded" },
     { .env = "AFL_SHA1_FILENAMES", .warning = "entries keep their id: names" },
     { .env = "AFL_DISABLE_LLVM_INSTRUMENTATION", .warning = "programs that MobFuzz built still count" },
-    { .env = "AFL_USE_QASAN", .warning = "memory errors under -Q are found only if they crash" },
 };
 /* clang-format on */
 

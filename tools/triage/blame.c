@@ -23,9 +23,9 @@
 #define WALK_STATEMENTS 4u
 
 static const char *const system_modules[] = {
-    "libc.so",  "libc-",         "libm.so",    "libpthread", "libstdc++", "libc++",
-    "libgcc_s", "ld-linux",      "libasan",    "libubsan",   "libtsan",   "libclang_rt",
-    "liblsan",  "libcrashtrace", "linux-vdso", "?"
+    "libc.so",  "libc-",         "libm.so",       "libpthread", "libstdc++", "libc++",
+    "libgcc_s", "ld-linux",      "libasan",       "libubsan",   "libtsan",   "libclang_rt",
+    "liblsan",  "libcrashtrace", "libdislocator", "linux-vdso", "?"
 };
 
 static const char *const system_functions[] = { "__asan",

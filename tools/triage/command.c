@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "executor/environment.h"
 #include "executor/word_list.h"
 #include "report/words.h"
 
@@ -32,6 +33,14 @@ static void name_input_kind(struct word_list *variables, const struct target_con
         word_list_add(variables, text_format(INPUT_SOCKET_VARIABLE "=%s", target->socket));
     if (target->writable)
         word_list_add(variables, text_format(INPUT_WRITABLE_VARIABLE "=%s", target->writable));
+}
+
+static void name_heap_guard(struct word_list *variables)
+{
+    char *library = path_of_own_library(GUARD_LIBRARY);
+    if (library)
+        environment_guard_heap(variables, library);
+    free(library);
 }
 
 /* Fuzzers are often given options that save time by leaving out most of the report. */
@@ -59,6 +68,8 @@ static void choose_variables(struct word_list *variables, const struct setup *se
         word_list_assign_words(variables, setup->target.environment, &ignored);
     if (setup->target.preload)
         word_list_add(variables, text_format("LD_PRELOAD=%s", setup->target.preload));
+    if (target_guards_heap(&setup->target) && !crash->has_sanitizer)
+        name_heap_guard(variables);
     name_input_kind(variables, &setup->target);
     if (crash->is_recoverable)
         add_option(variables, "UBSAN_OPTIONS", "halt_on_error=1");

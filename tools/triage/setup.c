@@ -159,6 +159,7 @@ static void follow_harmless_settings(struct setup *setup, const char *record)
         if (strcmp(*word, input_file) == 0)
             target->input_path = input_file;
     follow_input_kind(setup, record);
+    target->guards_heap |= stats_number(record, "guard_heap") != 0;
     target->input_extension = recorded(setup, record, "input_extension");
     if (target->input_extension && strchr(target->input_extension, '/'))
         target->input_extension = NULL;
