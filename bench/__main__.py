@@ -12,6 +12,7 @@ from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
 from bench.contenders import CONTENDERS
 from bench.libfuzzer import HARNESSES, libfuzzer
+from bench.limit import limit
 from bench.places import CACHE
 from bench.plans import PLANS
 from bench.request import Request
@@ -32,6 +33,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "servers": servers,
     "objectives": objectives.objectives,
     "libfuzzer": libfuzzer,
+    "limit": limit,
     "replay": costs.replay,
     "counters": costs.counters,
     "compile-time": costs.compile_time,
@@ -48,6 +50,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
 
 
 _ON_KNOWN_BUGS = ("bugs", "ablate", "aim", "grouping")
+_TAKE_SAMPLES = ("run", "report", "limit", "replay", "counters")
 _FOR_BUGS = ("add", "half", "stalled", "longer", "build_only", "report_only")
 _ALSO_FOREIGN = {
     "ablate": ["contenders", "add", "longer"],
@@ -81,6 +84,8 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
     foreign += _ALSO_FOREIGN.get(options.command, [])
     if options.command == "servers":
         foreign = ["plan", "corpus", "contenders", "again", "add", "half", "stalled", "longer"]
+    if options.command not in _TAKE_SAMPLES:
+        foreign.append("samples")
     for name in foreign:
         if getattr(options, name) != parser.get_default(name):
             parser.error(f"{options.command} takes no --{name.replace('_', '-')}")
@@ -121,6 +126,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--cores", type=_count, default=2, help="how many trials run side by side (default: 2)")
     add("--out", type=Path, help=f"the results folder (default: {CACHE}/results/SECONDSs)")
     add("--corpus", type=Path, help="replay this folder, for the one target named")
+    add("--samples", action="store_true", help="start from the projects' own sample files")
     add("--again", action="store_true", help="repeat the chosen trials, or compile-time's builds")
     add("--no-judge", action="store_true", help="leave coverage to a later `report`")
     add = parser.add_argument_group("for bugs, ablate, aim, grouping and servers").add_argument
@@ -153,6 +159,7 @@ def _request(options: argparse.Namespace) -> Request:
     if options.command in _ON_KNOWN_BUGS:
         kind = "bugs" if options.command == "grouping" else options.command
         folder = f"{kind}-{folder}" + (f"-stalled-{options.stalled}s" if options.stalled else "")
+    results = (options.out or CACHE / "results" / folder).resolve()
     return Request(
         plan=options.plan,
         target_names=options.targets,
@@ -160,8 +167,9 @@ def _request(options: argparse.Namespace) -> Request:
         trials=options.trials or trials,
         seconds=seconds,
         cores=cores.available()[: options.cores],
-        results=(options.out or CACHE / "results" / folder).resolve(),
+        results=results / "samples" if options.samples else results,
         corpus=options.corpus,
+        samples=options.samples,
         again=options.again,
         judge=not options.no_judge,
         added=options.add,

@@ -20,7 +20,7 @@ def _pairs(request: Request) -> list[tuple[Target, Contender]]:
     pairs = plans.choose(request.plan, request.target_names, request.contender_names)
     if not pairs:
         raise BenchError(f"the {request.plan} plan has no such trials; name targets and contenders")
-    return pairs
+    return [(request.target(target.name), contender) for target, contender in pairs]
 
 
 def build_all(request: Request) -> None:
@@ -92,5 +92,6 @@ def judge_trials(targets: Mapping[str, Target], request: Request) -> None:
 def report(request: Request) -> None:
     """Judge the trials that are not yet judged, and write the tables and plots."""
     if request.judge:
-        judge_trials(TARGETS, request)
+        names = {result.target for result in load_all(request.results)} & TARGETS.keys()
+        judge_trials({name: request.target(name) for name in names}, request)
     write_report(request.results)

@@ -19,4 +19,5 @@ AFLPP = Path(os.environ.get("BENCH_AFLPP") or "/usr/bin")
 BUILD = ROOT / (os.environ.get("BENCH_BUILD") or "build")
 REPLAY_EXECUTOR = BUILD / "bench" / "replay" / "executor"
 REPLAY_PRELOAD = BUILD / "bench" / "replay" / "preload.so"
+SAMPLER_LIBRARY = BUILD / "bench" / "replay" / "sampler.so"
 STEADY_PRELOAD = BUILD / "bench" / "replay" / "steady.so"

@@ -18,6 +18,7 @@ PLANS: dict[str, list[tuple[str, str]]] = {
         *product(["readelf", "tiff2pdf"], ["mobfuzz-asan", "aflpp-asan"]),
         *product(["readelf", "xmllint"], ["mobfuzz-fork", "mobfuzz-foreign"]),
     ],
+    "programs": [*product(PROGRAMS, ["mobfuzz", "aflpp"])],
     "coverage": [
         *product(PROGRAMS, ["mobfuzz", "aflpp", "aflpp-cmplog"]),
         *product(_LIBRARIES, ["mobfuzz", "aflpp-cmplog", "libfuzzer"]),

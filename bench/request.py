@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.samples import from_samples
 from bench.targets import TARGETS, Target
 
 
@@ -16,6 +17,7 @@ class Request:
     cores: list[int]
     results: Path
     corpus: Path | None
+    samples: bool
     again: bool
     judge: bool
     # Only for `bugs`.
@@ -26,5 +28,8 @@ class Request:
     build_only: bool
     report_only: bool
 
+    def target(self, name: str) -> Target:
+        return from_samples(TARGETS[name]) if self.samples else TARGETS[name]
+
     def targets(self, *defaults: str) -> list[Target]:
-        return [TARGETS[name] for name in self.target_names or defaults]
+        return [self.target(name) for name in self.target_names or defaults]

@@ -12,7 +12,7 @@ bench: all bench-programs
 	@BENCH_BUILD=$(BUILD) $(BENCH_PYTHON) -m bench $(BENCH)
 
 BENCH_PROGRAMS := $(REPLAY)/executor $(BUILD)/bench/sync_cost/measure
-bench-programs: $(BENCH_PROGRAMS) $(REPLAY)/preload.so $(REPLAY)/steady.so
+bench-programs: $(BENCH_PROGRAMS) $(REPLAY)/preload.so $(REPLAY)/sampler.so $(REPLAY)/steady.so
 
 $(BENCH_PROGRAMS): %: %.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@

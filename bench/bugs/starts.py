@@ -12,9 +12,7 @@ from bench.commands import BenchError, locked, write_whole
 from bench.engines import Campaign
 from bench.places import CACHE
 from bench.plans import Trial
-
-_MAX_SAMPLE_BYTES = 24 * 1024
-_MAX_SAMPLES = 64
+from bench.samples import MAX_SAMPLE_BYTES, MAX_SAMPLES
 
 _STALLED_GROWTH = 1.01  # of the edges, over the window
 _MAX_WINDOWS = 30
@@ -42,8 +40,8 @@ def samples(subject: Subject) -> Path:
             # As upstream has them: a patch may bring along the input that shows its bug.
             root = sources.tree(package, 0) if package else OWN_SAMPLES
             sizes = sorted((p.stat().st_size, p) for each in patterns for p in root.glob(each))
-            small = [path for size, path in sizes if 0 < size <= _MAX_SAMPLE_BYTES]
-            _keep_harmless(subject, small[:_MAX_SAMPLES], folder)
+            small = [path for size, path in sizes if 0 < size <= MAX_SAMPLE_BYTES]
+            _keep_harmless(subject, small[:MAX_SAMPLES], folder)
     return folder
 
 

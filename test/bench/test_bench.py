@@ -1,14 +1,18 @@
 """The benchmark's own arithmetic and scheduling, on which every published figure rests."""
 
+import bz2
 import os
+import tempfile
 import unittest
 from collections import Counter
+from pathlib import Path
 
 from bench import cores, plans
 from bench.bugs.aiming import changed_lines
 from bench.commands import BenchError
 from bench.comparison import a12, median_and_range
 from bench.engines import libfuzzer_runs
+from bench.samples import MAX_SAMPLE_BYTES, write_samples
 from bench.sources import source_lines
 
 
@@ -70,6 +74,18 @@ class Scheduling(unittest.TestCase):
 
 
 class Sources(unittest.TestCase):
+    def test_samples_are_unpacked_distinct_and_small(self) -> None:
+        files = {"a.bz2": bz2.compress(b"one"), "b": b"one", "c": b"", "d": b"other"}
+        with tempfile.TemporaryDirectory() as scratch:
+            root = Path(scratch)
+            for name, contents in {**files, "e": bytes(MAX_SAMPLE_BYTES + 1)}.items():
+                (root / name).write_bytes(contents)
+            write_samples(root, ("*",), root / "out")
+            kept = [path.read_bytes() for path in sorted(root.glob("out/*"))]
+            self.assertEqual(kept, [b"one", b"other"])
+            with self.assertRaises(BenchError):
+                write_samples(root, ("*.none",), root / "none")
+
     def test_sources_come_from_the_distributions_own_release(self) -> None:
         index = "Debian|file:/a|b|main\nDebian|file:/a|b-security|main\nOther|file:/c|d|main\n"
         self.assertEqual(source_lines(index * 2), ["deb-src file:/a b main"])
