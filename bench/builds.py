@@ -16,7 +16,7 @@ from bench import sources
 from bench.commands import BenchError, locked, output_of, run, write_whole
 from bench.places import CACHE, HARNESSES
 from bench.targets import Target
-from bench.variants import Variant
+from bench.variants import VARIANTS, Variant
 
 _PASS = "afl-llvm-pass.so"
 _LINK_INPUTS = (
@@ -44,6 +44,10 @@ def build(target: Target, variant: Variant) -> Path:
     """Returns the up-to-date program."""
     folder = build_folder(target, variant)
     program = program_path(target, variant)
+    if variant.stripped_from:
+        program.parent.mkdir(parents=True, exist_ok=True)
+        output_of(["strip", "-o", program, build(target, VARIANTS[variant.stripped_from])])
+        return program
     pass_digest, link_digest = _toolchain_digests(variant)
     wanted = digest(target.make, link_digest, *harness_sources(target))
     with locked(folder):

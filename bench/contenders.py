@@ -38,6 +38,8 @@ _ABLATIONS = {
 }
 ABLATIONS = [f"ablation-{name}" for name in _ABLATIONS]
 
+_TRANSLATED = ("-Q", "--translator", "built-in")
+
 CONTENDERS = {
     contender.name: contender
     for contender in (
@@ -57,6 +59,16 @@ CONTENDERS = {
             VARIANTS["mobfuzz"],
             ("--executor", "fork"),
             peers=("aflpp",),
+        ),
+        Contender(
+            "mobfuzz-binary",
+            Engine.MOBFUZZ,
+            VARIANTS["stripped"],
+            _TRANSLATED,
+            peers=("mobfuzz", "aflpp"),
+        ),
+        Contender(
+            "mobfuzz-guarded", Engine.MOBFUZZ, VARIANTS["stripped"], (*_TRANSLATED, "--guard-heap")
         ),
         Contender("mobfuzz-foreign", Engine.MOBFUZZ, VARIANTS["aflpp"], peers=("aflpp",)),
         Contender("mobfuzz-asan", Engine.MOBFUZZ, VARIANTS["mobfuzz-asan"], peers=("aflpp-asan",)),

@@ -78,7 +78,7 @@ class Campaign:
             *(("-c", str(program)) if contender.cmplog else ()),
             "--",
             program,
-            *target.fuzzed_arguments,
+            *(target.arguments if contender.variant.stripped_from else target.fuzzed_arguments),
         ]
 
     def variables(self, memory_folder: str) -> Variables:

@@ -75,7 +75,8 @@ def _survey(name: str, folder: Path) -> Row:
 
     faithful = BUILD / "bench" / "replay" / "faithful"
     verdicts = folder / "verdicts"
-    run([faithful, "out/queue", *command], verdicts, {"LD_PRELOAD": str(STEADY_PRELOAD)})
+    variables = {"LD_PRELOAD": str(STEADY_PRELOAD), "AFL_PATH": str(ROOT)}
+    run([faithful, "out/queue", *command], verdicts, variables)
     counts = Counter(line.partition(" ")[0] for line in verdicts.read_text().splitlines())
     return {
         "Program": name,

@@ -16,6 +16,7 @@ class Variant:
     variables: Variables = field(default_factory=dict)
     harness_main: str = "-fsanitize=fuzzer"  # what gives a harness its main()
     binaries: Path = ROOT  # where our compilers and fuzzer come from
+    stripped_from: str | None = None  # it is that variant's program, without its symbols
 
     @property
     def cxx(self) -> str:
@@ -53,6 +54,7 @@ VARIANTS = {
         Variant("libfuzzer", "clang", "-O2 -g -fsanitize=fuzzer-no-link"),
         Variant("mobfuzz", _OURS),
         Variant("plain", "clang", harness_main=_FILE_MAIN),
+        Variant("stripped", "clang", stripped_from="plain"),
         Variant("mobfuzz-edges", _OURS, variables={"MOBFUZZ_COUNTERS": "none"}),
         Variant("mobfuzz-asan", _OURS, variables={"AFL_USE_ASAN": "1"}),
         Variant("aflpp-asan", _THEIRS, variables={"AFL_USE_ASAN": "1"}),

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "base/numbers.h"
 #include "binary_mode/arena.h"
 #include "binary_mode/failure.h"
 #include "protocol/channel.h"
@@ -10,6 +11,11 @@
 /* The hashed counters of each kind: one for so many branches, and some for the smallest file. */
 #define BRANCHES_PER_HASHED 8u
 #define HASHED_MIN          256u
+
+/* Without ranks: room for a branch in so many bytes of code, but not for more than so many. Each
+ * run pays for reading all counters, and a campaign reaches little of a large library. */
+#define BYTES_PER_UNRANKED 16u
+#define UNRANKED_MAX       (1u << 17)
 
 /* For each 64 bytes of code. */
 struct rank {
@@ -55,18 +61,31 @@ static void mark_branches(struct rank *ranks, struct span code, struct tokens *t
         bool is_read = decode_briefly(&instruction, address, code);
         if (is_read && instruction.flow == FLOW_BRANCH)
             ranks[offset / RANK_BYTES].starts_branch |= UINT64_C(1) << offset % RANK_BYTES;
-        if (is_read && tokens)
+        if (is_read)
             tokens_notice(tokens, &instruction, code);
         address = is_read ? instruction.next : address + 1;
     }
 }
 
-void counters_number(struct counters *counters, uint64_t id, struct span code,
-                     struct tokens *tokens)
+static void set_count(struct counters *counters, uint32_t branch_count)
 {
-    size_t count = (code.end - code.start) / RANK_BYTES + 1;
-    struct rank *ranks = arena_alloc(count * sizeof *ranks);
-    mark_branches(ranks, code, tokens);
+    counters->branch_count = branch_count;
+    counters->chunk.edge_count = 2 * branch_count + hashed_count(counters);
+    counters->chunk.site_count = hashed_count(counters);
+}
+
+void counters_init(struct counters *counters, uint64_t id, struct span code)
+{
+    *counters = (struct counters){ .chunk.id = id, .code = code };
+    size_t guess = (code.end - code.start) / BYTES_PER_UNRANKED + 1;
+    set_count(counters, (uint32_t)MIN(guess, UNRANKED_MAX));
+}
+
+void counters_rank(struct counters *counters, struct tokens *tokens)
+{
+    size_t count = (counters->code.end - counters->code.start) / RANK_BYTES + 1;
+    struct rank *ranks = counters->ranks = arena_alloc(count * sizeof *ranks);
+    mark_branches(ranks, counters->code, tokens);
 
     uint32_t branches = 0;
     for (size_t i = 0; i < count; i++) {
@@ -74,15 +93,7 @@ void counters_number(struct counters *counters, uint64_t id, struct span code,
         branches += (uint32_t)__builtin_popcountll(ranks[i].starts_branch);
     }
     /* One more, for a branch that the pass has missed after its last. */
-    *counters =
-        (struct counters){ .start = code.start, .ranks = ranks, .branch_count = branches + 1 };
-    if (counters->branch_count > MAP_MAX_EDGES / 4)
-        counters->branch_count = MAP_MAX_EDGES / 4;
-    counters->chunk = (struct chunk){
-        .id = id,
-        .edge_count = 2 * counters->branch_count + hashed_count(counters),
-        .site_count = hashed_count(counters),
-    };
+    set_count(counters, branches + 1);
 }
 
 void counters_place(struct counters *counters)
@@ -90,18 +101,24 @@ void counters_place(struct counters *counters)
     __mobfuzz_link_with_afl_clang_fast_2(&counters->chunk);
 }
 
-uint8_t *counter_of_branch(const struct counters *counters, uintptr_t branch, bool is_taken)
+static size_t rank_of(const struct counters *counters, uintptr_t branch)
 {
-    uintptr_t offset = branch - counters->start;
+    uintptr_t offset = branch - counters->code.start;
     const struct rank *rank = &counters->ranks[offset / RANK_BYTES];
     uint64_t earlier = rank->starts_branch & ((UINT64_C(1) << offset % RANK_BYTES) - 1);
-    size_t number = rank->branches_before + (size_t)__builtin_popcountll(earlier);
-    return &counters->chunk.edges[2 * (number % counters->branch_count) + is_taken];
+    return rank->branches_before + (size_t)__builtin_popcountll(earlier);
+}
+
+uint8_t *counter_of_branch(const struct counters *counters, uintptr_t branch, bool is_taken)
+{
+    size_t number = counters->ranks ? rank_of(counters, branch)
+                                    : counters_hash(counters, branch) % counters->branch_count;
+    return &counters->chunk.edges[2 * number + is_taken];
 }
 
 uint32_t counters_hash(const struct counters *counters, uintptr_t address)
 {
-    return (uint32_t)mix(counters->chunk.id + (address - counters->start));
+    return (uint32_t)mix(counters->chunk.id + (address - counters->code.start));
 }
 
 uint8_t *counter_of_arrival(const struct counters *counters, uintptr_t target)

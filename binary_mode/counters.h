@@ -1,8 +1,5 @@
-/* Gives a module's branches their counters.
- *
- * One pass through its code finds the conditional jumps, and each gets two counters by its rank. So
- * they are dense, and the same whatever order runs come in. Data among the code can upset that
- * pass, which then only makes neighbouring branches share their counters. */
+/* Gives a module's conditional jumps two counters each, which are the same whatever order runs
+ * come in. */
 #ifndef MOBFUZZ_BINARY_MODE_COUNTERS_H
 #define MOBFUZZ_BINARY_MODE_COUNTERS_H
 
@@ -12,8 +9,8 @@
 
 struct counters {
     struct chunk chunk;
-    uintptr_t start;
-    struct rank *ranks;
+    struct span code;
+    struct rank *ranks; /* may be NULL */
     uint32_t branch_count;
 };
 
@@ -22,9 +19,13 @@ struct translator_report *counters_attach(void);
 struct translator_report *counters_report(void);
 struct gauges *counters_gauges(void);
 
-/* The pass, which also feeds the tokens unless they are NULL. */
-void counters_number(struct counters *counters, uint64_t id, struct span code,
-                     struct tokens *tokens);
+/* A branch goes by a hash of its place, so some share their counters. */
+void counters_init(struct counters *counters, uint64_t id, struct span code);
+
+/* Makes a branch go by its rank instead. That takes a pass through the code, too slow for a run,
+ * which also feeds the tokens. Data among the code can upset the pass, which then only makes
+ * neighbours share their counters. */
+void counters_rank(struct counters *counters, struct tokens *tokens);
 
 /* Finds them room in the maps. */
 void counters_place(struct counters *counters);

@@ -14,8 +14,8 @@
 /* A directory has an entry for each stretch of code, which leads to a word for each byte. */
 #define STRETCH_BYTES 256u
 
-/* So much code gets its counters at the start, in load order, and so the same ones in every
- * campaign. Further libraries get theirs when a run first enters them, which most never see. */
+/* So much code is ranked at the start, in load order, and so has the same counters in every
+ * campaign. Other files get theirs when a run first enters them, which most never see. */
 #define EAGER_CODE_BYTES (4u << 20)
 
 static struct {
@@ -64,11 +64,10 @@ static struct module *recall(struct span code, uint64_t path_hash)
 }
 
 /* It is not published yet. NULL if there is no room. */
-static struct module *describe(const struct dl_phdr_info *file, const ElfW(Phdr) * segment,
-                               struct tokens *tokens)
+static struct module *describe(const struct dl_phdr_info *file, const ElfW(Phdr) * segment)
 {
     size_t stretches = segment->p_memsz / STRETCH_BYTES + 1;
-    if (record_count() == MODULES_MAX || !arena_has_room(segment->p_memsz / 2))
+    if (record_count() == MODULES_MAX || !arena_has_room(segment->p_memsz / 16))
         return NULL;
     struct module *module = arena_alloc(sizeof *module);
     module->code = span_of(file, segment);
@@ -78,7 +77,7 @@ static struct module *describe(const struct dl_phdr_info *file, const ElfW(Phdr)
         module->directories[i] = arena_alloc(stretches * sizeof(uint32_t));
     if (module->is_covered) {
         uint64_t id = mix(hash_of(basename(file->dlpi_name)) + segment->p_vaddr);
-        counters_number(&module->counters, id, module->code, tokens);
+        counters_init(&module->counters, id, module->code);
     }
     return module;
 }
@@ -115,7 +114,7 @@ static int search_file(struct dl_phdr_info *file, size_t info_size, void *contex
         if (!is_translatable(file, segment) || !span_has(span_of(file, segment), search->address))
             continue;
         search->found = recall(span_of(file, segment), hash_of(file->dlpi_name));
-        struct module *new = search->found ? NULL : describe(file, segment, NULL);
+        struct module *new = search->found ? NULL : describe(file, segment);
         if (new)
             search->found = publish(new);
         return true;
@@ -156,16 +155,19 @@ static int describe_first(struct dl_phdr_info *file, size_t info_size, void *con
 {
     (void)info_size;
     struct first_modules *first = context;
-    bool is_covered = choice_covers(file->dlpi_name);
     first->tokens.file = file;
-    for (unsigned i = 0; i < file->dlpi_phnum; i++) {
+    for (unsigned i = 0; i < file->dlpi_phnum && first->count < MODULES_MAX; i++) {
         const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
-        if (!is_translatable(file, segment) || first->count == MODULES_MAX ||
-            (is_covered && first->covered_bytes > EAGER_CODE_BYTES))
+        size_t bytes = choice_covers(file->dlpi_name) ? segment->p_memsz : 0;
+        bool is_eager =
+            is_translatable(file, segment) && first->covered_bytes + bytes <= EAGER_CODE_BYTES;
+        struct module *module = is_eager ? describe(file, segment) : NULL;
+        if (!module)
             continue;
-        first->covered_bytes += is_covered ? segment->p_memsz : 0;
-        first->list[first->count] = describe(file, segment, &first->tokens);
-        first->count += first->list[first->count] != NULL;
+        if (module->is_covered)
+            counters_rank(&module->counters, &first->tokens);
+        first->covered_bytes += bytes;
+        first->list[first->count++] = module;
     }
     return false;
 }

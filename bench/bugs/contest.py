@@ -29,12 +29,15 @@ SANITIZED = {
     for name in ("mobfuzz", "mobfuzz-plain", "aflpp", "aflpp-cmplog")
 }
 
+# These run only when they are named.
+BUG_CONTENDERS = SANITIZED | {name: CONTENDERS[name] for name in ("mobfuzz-binary", "mobfuzz-guarded")}
+
 
 def added_contender(text: str) -> Contender:
     """Reads `NAME[@FOLDER] OPTION...`."""
     first, *options = shlex.split(text) or [""]
     name, _, folder = first.partition("@")
-    if not re.fullmatch(r"\w[\w.+-]*", name) or name in SANITIZED or name.startswith("aflpp"):
+    if not re.fullmatch(r"\w[\w.+-]*", name) or name in BUG_CONTENDERS or name.startswith("aflpp"):
         raise BenchError(f"--add {text!r} must start with a new name, as in 'no-nic --no-nic'")
     variant = SANITIZED["mobfuzz"].variant
     if folder:
@@ -46,7 +49,7 @@ def added_contender(text: str) -> Contender:
 
 def _contenders(request: Request) -> list[Contender]:
     names = request.contender_names or ([] if request.added else list(SANITIZED))
-    chosen = [*(SANITIZED[name] for name in names), *map(added_contender, request.added)]
+    chosen = [*(BUG_CONTENDERS[name] for name in names), *map(added_contender, request.added)]
     if len({each.name for each in chosen}) < len(chosen):
         raise BenchError("two contenders of --add have the same name")
     if request.longer:

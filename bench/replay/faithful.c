@@ -81,6 +81,7 @@ static bool compare(struct target_config config, const struct input_list *inputs
     for (int pass = 0; pass < 3; pass++) {
         config.qemu = pass == 1;
         config.uninstrumented = !config.qemu;
+        config.translator = config.qemu ? TRANSLATOR_BUILT_IN : TRANSLATOR_AUTO;
         passes[pass] = memory_alloc(inputs->count, sizeof **passes);
         ok = ok && run_all(&config, inputs, passes[pass], err);
     }
@@ -99,9 +100,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s CORPUS PROGRAM [ARGUMENT...]\n", argv[0]);
         return EXIT_FAILURE;
     }
-    struct target_config config = { .argv = argv + 2,
-                                    .translator = TRANSLATOR_BUILT_IN,
-                                    .show_output = true };
+    struct target_config config = { .argv = argv + 2, .show_output = true };
     for (int i = 3; i < argc; i++)
         if (strstr(argv[i], "@@"))
             config.input_path = "input"; /* programs print its name */

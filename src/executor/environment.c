@@ -106,8 +106,8 @@ static void preload_first(struct word_list *variables, const char *library)
     word_list_assign(variables,
                      text_format("LD_LIBRARY_PATH=%s%s%s", folders, *folders ? ":" : "", folder));
     const char *others = word_list_value(variables, "LD_PRELOAD");
-    word_list_assign(variables,
-                     text_format("LD_PRELOAD=%s%s%s", path_name(library), *others ? ":" : "", others));
+    word_list_assign(variables, text_format("LD_PRELOAD=%s%s%s", path_name(library),
+                                            *others ? ":" : "", others));
     free(folder);
 }
 
