@@ -39,8 +39,8 @@ bool aiming_choose_objective(const struct aims *aims, const struct settings *set
         return error_remedy(err, "give it another name, or leave it out with --objectives");
     }
     for (size_t i = 0; i < aims->found.passed_over.count; i++)
-        log_warning("Not aiming at %s: the program has no code for its changes. Is it linked in, "
-                    "instrumented and built with -g?",
+        log_warning("Not aiming at %s: the program has no code for its changes. Is that very file "
+                    "linked in, instrumented and built with -g?",
                     aims->found.passed_over.names[i]);
     if (aims->found.count == 0) {
         log_warning("There is nothing to aim at: the diff changes no line that has code in the "

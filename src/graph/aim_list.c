@@ -8,9 +8,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#define DIFF_MAX_BYTES (64u << 20)
-#define DIGITS         "0123456789"
-#define UTF8_BOM       "\xef\xbb\xbf"
+#define DIFF_MAX_BYTES    (64u << 20)
+#define WITNESS_MIN_BYTES 8u
+#define DIGITS            "0123456789"
+#define UTF8_BOM          "\xef\xbb\xbf"
 
 static void add(struct aim_list *list, struct aim_request request)
 {
@@ -20,8 +21,10 @@ static void add(struct aim_list *list, struct aim_request request)
 
 void aim_list_free(struct aim_list *list)
 {
-    for (size_t i = 0; i < list->count; i++)
+    for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].name);
+        free(list->items[i].witness);
+    }
     free(list->items);
     *list = (struct aim_list){ 0 };
 }
@@ -34,6 +37,8 @@ struct hunk {
     unsigned long old_left;
     unsigned long new_left;
     bool is_in_change;
+    bool has_change;
+    const char *witness; /* with its mark */
 };
 
 /* git quotes an unusual name as C does. diff puts a tab and a date after each. */
@@ -79,17 +84,36 @@ static void begin_hunk(struct hunk *hunk, char *ranges)
     ranges = read_range(ranges, &hunk->line, &hunk->old_left);
     if (starts_with(ranges, " +"))
         read_range(ranges + strlen(" +"), &hunk->line, &hunk->new_left);
-    hunk->is_in_change = false;
+    hunk->is_in_change = hunk->has_change = false;
+    hunk->witness = "";
 }
 
-static void read_hunk_line(struct aim_list *list, struct hunk *hunk, char mark)
+/* Context is in the file on either side of the change, and a long line is in few others. */
+static size_t worth_as_witness(const char *line)
 {
+    size_t length = *line && strchr(" +", *line) ? strlen(line + 1 + strspn(line + 1, " \t")) : 0;
+    return length < WITNESS_MIN_BYTES ? 0 : *line == ' ' ? DIFF_MAX_BYTES + length : length;
+}
+
+static void note_witness(struct aim_list *list, struct hunk *hunk, const char *line)
+{
+    if (worth_as_witness(line) > worth_as_witness(hunk->witness))
+        hunk->witness = line;
+    if (hunk->old_left == 0 && hunk->new_left == 0 && hunk->has_change && *hunk->witness)
+        list->items[list->count - 1].witness =
+            text_copy(hunk->witness + 1 + strspn(hunk->witness + 1, " \t"));
+}
+
+static void read_hunk_line(struct aim_list *list, struct hunk *hunk, const char *text)
+{
+    char mark = *text;
     if (mark == '\\') /* "No newline at end of file" */
         return;
     bool is_change = mark == '+' || mark == '-';
     uint32_t line = (uint32_t)hunk->line;
     if (is_change && !hunk->is_in_change)
-        add(list, (struct aim_request){ AIM_CHANGE, text_copy(hunk->file), line, line, false });
+        add(list,
+            (struct aim_request){ AIM_CHANGE, text_copy(hunk->file), line, line, false, NULL });
     if (mark == '+') {
         list->items[list->count - 1].last_line = line;
         list->items[list->count - 1].is_added = true;
@@ -98,18 +122,20 @@ static void read_hunk_line(struct aim_list *list, struct hunk *hunk, char mark)
     hunk->line += mark != '-';
     hunk->old_left -= mark != '+' && hunk->old_left > 0;
     hunk->new_left -= mark != '-' && hunk->new_left > 0;
+    hunk->has_change |= is_change;
+    note_witness(list, hunk, text);
 }
 
 bool aim_list_add_diff(struct aim_list *list, char *text)
 {
     text += starts_with(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
     bool is_diff = text[strspn(text, " \r\n")] == '\0';
-    struct hunk hunk = { 0 };
+    struct hunk hunk = { .witness = "" };
     const char *old_path = "";
     for (char *line; (line = strsep(&text, "\n"));) {
         line[strcspn(line, "\r")] = '\0';
         if (hunk.old_left > 0 || hunk.new_left > 0)
-            read_hunk_line(list, &hunk, *line);
+            read_hunk_line(list, &hunk, line);
         else if (starts_with(line, "@@@ ")) /* of a merge, against several parents */
             return false;
         else if (starts_with(line, "--- "))
@@ -150,7 +176,7 @@ static bool add_line(struct aim_list *list, const char *word)
         unsigned long number = strtoul(colon + 1, NULL, 10);
         uint32_t line = number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
         char *file = text_format("%.*s", (int)(colon - word), word);
-        add(list, (struct aim_request){ AIM_LINE, file, line, line, false });
+        add(list, (struct aim_request){ AIM_LINE, file, line, line, false, NULL });
         return true;
     }
     return false;

@@ -20,6 +20,7 @@ struct aim_request {
     uint32_t first_line;
     uint32_t last_line;
     bool is_added; /* other lines, if they have no code, stand for the next that has */
+    char *witness; /* a line of the change's hunk, which tells its file from namesakes; or NULL */
 };
 
 /* All zero is an empty list. */

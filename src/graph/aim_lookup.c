@@ -1,7 +1,9 @@
 #include "graph/aim_lookup.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -15,6 +17,10 @@
 #define HEAD_LINES 3u
 
 #define OFFERED_NAMES 5u
+
+/* Of a diff's lines for one file, so many are looked for in the sources that have its name. */
+#define WITNESSES        16u
+#define SOURCE_MAX_BYTES (64u << 20)
 
 struct lookup {
     const struct graph *graph;
@@ -164,16 +170,42 @@ static bool names_file(const char *typed, const char *path)
            (*typed == '/' && ends_in_parts(typed, without_dots(path), '/'));
 }
 
-/* Of the files that end in what was typed, the shortest; of those that it ends in, the longest. */
-static const struct source_file *best_file(const struct source_files *sources, const char *typed)
+/* The share of the requests' witnesses that the file has; a half if that cannot be told. */
+static double likeness(const char *path, const struct aim_request *requests, size_t count)
+{
+    struct error ignored;
+    struct stat status;
+    size_t size;
+    bool is_regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    char *text = is_regular ? (char *)file_read(path, SOURCE_MAX_BYTES, &size, &ignored) : NULL;
+    unsigned asked = 0;
+    unsigned present = 0;
+    for (size_t i = 0; text && i < count && asked < WITNESSES; i++) {
+        asked += requests[i].witness != NULL;
+        present += requests[i].witness && strstr(text, requests[i].witness);
+    }
+    free(text);
+    return asked > 0 ? (double)present / asked : 0.5;
+}
+
+/* Takes the requests for one file, and returns the file of that name that is most like it. Among
+ * equals that end in what was typed it is the shortest; among those that it ends in, the longest.
+ */
+static const struct source_file *best_file(const struct source_files *sources,
+                                           const struct aim_request *requests, size_t count)
 {
     const struct source_file *best = NULL;
-    long length = (long)strlen(without_dots(typed));
+    double best_likeness = 0.5;
+    long least_gap = LONG_MAX;
     for (size_t i = 0; i < sources->count; i++) {
-        const struct source_file *file = &sources->files[i];
-        if (names_file(typed, file->path) && (!best || labs((long)strlen(file->path) - length) <
-                                                           labs((long)strlen(best->path) - length)))
-            best = file;
+        const char *path = sources->files[i].path;
+        double own = names_file(requests->name, path) ? likeness(path, requests, count) : 0;
+        long gap = labs((long)strlen(path) - (long)strlen(without_dots(requests->name)));
+        if (own > best_likeness || (own == best_likeness && gap < least_gap)) {
+            best = &sources->files[i];
+            best_likeness = own;
+            least_gap = gap;
+        }
     }
     return best;
 }
@@ -216,7 +248,7 @@ static bool refuse_line(const struct aim_request *request, const struct source_f
 static bool add_line(struct lookup *lookup, const struct aim_request *request, struct error *err)
 {
     const struct source_files *sources = &lookup->sources;
-    const struct source_file *match = best_file(sources, request->name);
+    const struct source_file *match = best_file(sources, request, 1);
     if (!match)
         return refuse(lookup, request, err);
     bool is_whole = strlen(match->path) <= strlen(request->name);
@@ -245,9 +277,13 @@ static const struct aim_request *
 add_changes(struct lookup *lookup, const struct aim_request *change, const struct aim_request *end)
 {
     const char *path = change->name;
-    const struct source_file *file = best_file(&lookup->sources, path);
+    size_t count = 1;
+    while (change + count < end && change[count].kind == AIM_CHANGE &&
+           strcmp(change[count].name, path) == 0)
+        count++;
+    const struct source_file *file = best_file(&lookup->sources, change, count);
     bool has_code = false;
-    for (; change < end && change->kind == AIM_CHANGE && strcmp(change->name, path) == 0; change++)
+    for (; count > 0; count--, change++)
         has_code |= file && add_lines(lookup, change, file, path);
     if (!has_code && is_compiled(path))
         name_list_add(&lookup->found->passed_over, path);

@@ -133,3 +133,20 @@ END
     [[ $output == *"Not aiming at tests/util.c"* ]]
     printf 'reached %s\n' lib/util.c:2 util.c:1 | diff - out/aims.txt
 }
+
+@test "a diff's own lines tell its file from one whose path ends alike" {
+    mkdir -p v a/long/way
+    printf 'int f(void);\nint main(void) { return f(); }\n' >main.c
+    printf '/* from a vendor */\nint f(void) { return 0; }\n' >v/util.c
+    printf '/* our own helpers */\nint g(void) { return 0; }\n' >a/long/way/util.c
+    printf '%s\r\n' '+++ b/util.c' '@@ -1 +1,2 @@' ' /* our own helpers */' \
+        '+int g(void) { return 0; }' >change.diff
+    program=./a.out
+    afl-clang-fast main.c v/util.c
+    run -0 attempt 20 --aim change.diff
+    [[ $output == *"Not aiming at util.c"* ]]
+
+    afl-clang-fast main.c v/util.c a/long/way/util.c
+    attempt 20 --aim change.diff
+    [[ $(cat out/aims.txt) == 'missed util.c:2' ]]
+}
