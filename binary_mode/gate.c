@@ -2,8 +2,11 @@
 
 #include <cpuid.h>
 #include <stdalign.h>
+#include <time.h>
 
 #include "binary_mode/arena.h"
+#include "llvm_mode/runtime/parent.h"
+#include "protocol/syscall.h"
 
 #define GATE_CALL_BYTES 15
 
@@ -39,7 +42,14 @@ __asm__(".text\n"
         "    movups 16*\\n(%rsp), %xmm\\n\n"
         "    .endr\n"
         "    add $256, %rsp\n"
-        "    popfq\n"
+        "    pop %rax\n" /* popfq is slow, and only these flags can have changed */
+        "    bt $10, %eax\n"
+        "    jnc 1f\n"
+        "    std\n"
+        "1:  xchg %al, %ah\n"
+        "    shl $4, %al\n" /* brings the overflow flag to the top bit */
+        "    add $0x80, %al\n"
+        "    sahf\n"
         "    .irp name, rax,rcx,rdx,rbx,rbp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14,r15\n"
         "    pop %\\name\n"
         "    .endr\n"
@@ -69,12 +79,22 @@ __attribute__((noinline)) static void run_with_vectors_saved(struct hook *hook, 
     __asm__ volatile("xrstor64 %0" : : "m"(area), "a"(VECTOR_STATE), "d"(0) : "memory");
 }
 
+static void run_translator(struct hook *hook, struct frame *frame)
+{
+    uint64_t started_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    if (has_xsave)
+        run_with_vectors_saved(hook, frame);
+    else
+        hook->run(hook, frame);
+    mobfuzz_parent_excuse_since(started_ns);
+}
+
 __attribute__((used)) void gate_dispatch(struct frame *frame)
 {
     struct hook *hook = arena_at((uint32_t)frame->hook_offset);
     frame->registers[RSP] = (uintptr_t)(frame + 1) + RED_ZONE_BYTES;
-    if (hook->calls_libc && has_xsave)
-        run_with_vectors_saved(hook, frame);
+    if (hook->translates)
+        run_translator(hook, frame);
     else
         hook->run(hook, frame);
 }

@@ -20,9 +20,9 @@ struct frame {
 struct hook {
     void (*run)(struct hook *hook, struct frame *frame);
 
-    /* libc uses the wide vector registers, which are slow to save. So they are saved only for a
-     * hook that says that it may call it. */
-    bool calls_libc;
+    /* Such a hook may call libc, so the wide vector registers are saved for it. Its time is spent
+     * once for all runs, and so is charged to none. */
+    bool translates;
 };
 
 void gate_set_up(void);

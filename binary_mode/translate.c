@@ -71,7 +71,7 @@ static struct link *add_link(const struct fragment *fragment, struct jump jump, 
                              bool is_taken_side)
 {
     struct link *link = arena_alloc(sizeof *link);
-    *link = (struct link){ .hook = { .run = follow_link, .calls_libc = true },
+    *link = (struct link){ .hook = { .run = follow_link, .translates = true },
                            .module = fragment->module,
                            .version = fragment->version,
                            .jump = jump,
@@ -314,7 +314,7 @@ void translate_set_up(void)
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
         for (unsigned kind = 0; kind < LOOKUP_KIND_COUNT; kind++) {
             lookups[version][kind] =
-                (struct lookup){ .on_miss = { .run = mend_miss, .calls_libc = true },
+                (struct lookup){ .on_miss = { .run = mend_miss, .translates = true },
                                  .kind = kind,
                                  .version = version };
             lookup_create(&lookups[version][kind]);

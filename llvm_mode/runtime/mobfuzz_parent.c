@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "config.h"
 #include "llvm_mode/runtime/declared.h"
 #include "llvm_mode/runtime/entry.h"
@@ -84,6 +85,23 @@ void __mobfuzz_stop_clock(void)
     uint64_t deadline_ns = session.progress ? session.progress->deadline_ns : 0;
     if (deadline_ns && deadline_ns != DEADLINE_CONDEMNED)
         atomic_compare_exchange_strong(&session.progress->deadline_ns, &deadline_ns, 0);
+}
+
+/* The server may change either time meanwhile, and then it stays as the server has set it. */
+static void postpone(_Atomic uint64_t *time_ns, uint64_t by_ns, uint64_t latest_ns)
+{
+    uint64_t old_ns = *time_ns;
+    if (old_ns && old_ns != DEADLINE_CONDEMNED)
+        atomic_compare_exchange_strong(time_ns, &old_ns, MIN(old_ns + by_ns, latest_ns));
+}
+
+void mobfuzz_parent_excuse_since(uint64_t since_ns)
+{
+    uint64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    if (!session.progress)
+        return;
+    postpone(&session.progress->started_ns, now_ns - since_ns, now_ns);
+    postpone(&session.progress->deadline_ns, now_ns - since_ns, UINT64_MAX);
 }
 
 static void enter_loop(uintptr_t stack_top)

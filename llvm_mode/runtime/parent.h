@@ -29,4 +29,7 @@ struct parent {
 const struct parent *mobfuzz_parent_attach(struct layout *layout);
 const struct parent *afl_parent_attach(struct layout *layout);
 
+/* Takes the time since then, on the monotonic clock, out of the current run's. */
+void mobfuzz_parent_excuse_since(uint64_t since_ns);
+
 #endif
