@@ -13,7 +13,9 @@
 #include "llvm_mode/runtime/reset_calls.h"
 #include "llvm_mode/runtime/reset_filter.h"
 #include "llvm_mode/runtime/reset_frames.h"
+#include "llvm_mode/runtime/reset_hooks.h"
 #include "llvm_mode/runtime/reset_pages.h"
+#include "llvm_mode/runtime/reset_shortcuts.h"
 #include "llvm_mode/runtime/reset_standby.h"
 #include "llvm_mode/runtime/reset_streams.h"
 #include "llvm_mode/runtime/warm_up.h"
@@ -32,11 +34,19 @@
  */
 #define RESET_THREADLESS_RUNS 64
 
+/* With hooks, a call that they miss costs a trap. Each run pays for a few. When the unpaid reach
+ * the second figure, the run is released and so many workers do without hooks. */
+#define UNSEEN_CALLS_PER_RUN 3u
+#define UNSEEN_CALLS_UNPAID  1024u
+#define HOOKLESS_WORKERS     8
+
 /* The si_code of a SIGSYS that the filter raised. */
 #define RAISED_BY_FILTER 1
 
 /* Mapped after the snapshot, so a reset leaves it alone. */
 struct worker {
+    struct changes changes;
+    struct standby standby;
     struct session session;
     struct input_file file;
     const struct snapshot *snapshot;
@@ -47,6 +57,9 @@ struct worker {
 
     uint64_t runs;
     bool is_running;
+    bool has_hooks;
+    bool has_ended_in_hook; /* and not in a trap, which blocks signals */
+    unsigned unseen_calls;  /* not yet paid for */
     size_t usual_page_count;
     uint64_t lifetime_ns; /* of processor time */
     uint64_t next_age_check_ns;
@@ -55,8 +68,7 @@ struct worker {
     ucontext_t *context;
     const siginfo_t *signal;
 
-    struct standby standby;
-    struct changes changes;
+    struct shortcuts shortcuts;
     struct pages pages;
 };
 
@@ -85,11 +97,17 @@ static _Noreturn void start_run(struct worker *worker)
     /* Undoing a greedy run can take longer than the next one is allowed. */
     session_note_time(&worker->session);
     session_start_clock(&worker->session, worker->session.channel->request.set_up_ms * NS_PER_MS);
+    size_t size = 0;
+    const uint8_t *input = session_input(&worker->session, &size);
+    shortcuts_begin_run(&worker->shortcuts, input, size);
+    hooks_route(worker->has_hooks ? ROUTE_HANDLER : ROUTE_LIBC);
     worker->is_running = true;
     worker->session.channel->response.reset.had_threads = false;
     _mm_setcsr(worker->sse_control);
-    __asm__ volatile("fldcw %0" : : "m"(worker->x87_control));
-    signals_block(0);
+    __asm__ volatile("fnclex; fldcw %0" : : "m"(worker->x87_control));
+    if (!worker->has_ended_in_hook)
+        signals_block(0);
+    worker->has_ended_in_hook = false;
     __builtin_longjmp(worker->starting_point, 1);
 }
 
@@ -132,7 +150,10 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
 {
     const struct session *session = &worker->session;
     worker->is_running = false;
+    if (session->channel->request.exit_code_is_crash[exit_code & 0xff])
+        shortcuts_settle(&worker->shortcuts);
     session_finish_run(session, MODE_RESET, exit_code);
+    worker->changes.spares_descriptors = worker->has_hooks && !worker->shortcuts.has_settled;
 
     /* The run may have wrecked libc, which waiting for a request uses. So restore first. */
     bool distrusts_file = worker->changes.has_changed_files;
@@ -143,8 +164,10 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
     for (; !session_await_input(session, MODE_RESET); distrusts_file = true)
         park(worker);
     worker->runs++;
+    worker->unseen_calls -= MIN(worker->unseen_calls, UNSEEN_CALLS_PER_RUN);
     session_deliver(session, &worker->file, distrusts_file);
-    session_rewind_stderr(session, distrusts_file);
+    if (distrusts_file || !worker->changes.spares_descriptors)
+        session_rewind_stderr(session, distrusts_file);
     start_run(worker);
 }
 
@@ -190,7 +213,29 @@ static void report_release(const struct worker *worker, long call, int signal)
 static _Noreturn void release(struct worker *worker)
 {
     worker->is_running = false;
+    shortcuts_settle(&worker->shortcuts);
+    hooks_route(ROUTE_LIBC);
     standby_hand_over();
+}
+
+/* What is not served here goes to the kernel, or to a trap. */
+static bool on_hooked_call(struct call *call)
+{
+    struct worker *worker = this_worker;
+    if (call->number == SYS_exit_group) {
+        worker->has_ended_in_hook = true;
+        end_run(worker, (int)call->args[0]);
+    }
+    return shortcuts_serve(&worker->shortcuts, call) ||
+           (calls_is_quick(call) && calls_serve(&worker->changes, call, worker->session.progress));
+}
+
+static bool serve_unseen(struct worker *worker, struct call *call)
+{
+    if (++worker->unseen_calls < UNSEEN_CALLS_UNPAID)
+        return call_perform(call);
+    worker->session.progress->hookless_workers = HOOKLESS_WORKERS;
+    return false;
 }
 
 static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *context)
@@ -209,11 +254,17 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
     /* Serving a call may flush stderr, which is another. */
     ucontext_t *outer_context = worker->context;
     worker->context = context;
-    if (!calls_serve(&worker->changes, &call, worker->session.progress)) {
+    enum route route = hooks_route(worker->has_hooks ? ROUTE_STUB : ROUTE_LIBC);
+    shortcuts_yield_to(&worker->shortcuts, &call);
+    if (info->si_errno == TRAPPED_AS_UNSEEN
+            ? !serve_unseen(worker, &call)
+            : !calls_serve(&worker->changes, &call, worker->session.progress)) {
         report_release(worker, call.number, 0);
         release(worker);
     }
     worker->context = outer_context;
+    if (threads->used_count == 1)
+        hooks_route(route);
     worker->session.channel->response.reset.had_threads = threads->used_count > 1;
     if (call.must_wait)
         registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
@@ -225,14 +276,19 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     struct worker *worker = this_worker;
+    hooks_hide(context);
     if (number == SIGSYS && info->si_code == RAISED_BY_FILTER) {
         on_call(worker, info, context);
     } else if (threads_is_tick(&worker->changes.threads, info)) {
         threads_tick(&worker->changes.threads, context);
     } else if (!worker->is_running) {
+        if (info->si_code <= 0)
+            retire(); /* it was sent, and will not come again as a fault does */
         signals_stop_catching(number);
     } else if (worker->context) {
         release(worker); /* the call that was being served has a bad pointer */
+    } else if (hooks_abandon(context) && info->si_code > 0) {
+        hooks_route(ROUTE_HANDLER); /* a bad pointer, for which the kernel has the answer */
     } else {
         worker->context = context;
         worker->signal = info;
@@ -252,6 +308,10 @@ struct snapshot *reset_prepare(const struct session *session, const struct descr
         frames_prepare();
     if (!obstacle)
         warm_up_for_reset();
+    /* Under -Q, runs use a copy of libc's code. */
+    if (!obstacle && !session->channel->response.has_threads &&
+        !*session->channel->live.translator.covered)
+        hooks_install();
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);
     session->channel->response.obstacle = obstacle;
     return snapshot;
@@ -279,8 +339,12 @@ static void set_up(struct worker *worker)
     streams_buffer(&worker->session);
     signals_begin(&worker->changes.signals);
     threads_begin(&worker->changes.threads, &worker->standby, &worker->changes.signals);
+    shortcuts_begin(&worker->shortcuts, &worker->session, &worker->changes, &worker->file);
+    uint32_t *hookless = &worker->session.progress->hookless_workers;
+    worker->has_hooks = *hookless == 0 && hooks_set_handler(on_hooked_call);
+    *hookless -= *hookless > 0;
     if (!standby_begin(&worker->standby) || !signals_catch(on_signal) ||
-        !filter_install(descriptors))
+        (worker->has_hooks && !filter_trap_unseen(hooks_stubs())) || !filter_install(descriptors))
         give_up(&worker->session, OBSTACLE_SECCOMP);
 }
 

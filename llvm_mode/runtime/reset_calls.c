@@ -346,6 +346,16 @@ bool calls_serve(struct changes *changes, struct call *call, const struct progre
     }
 }
 
+bool calls_is_quick(const struct call *call)
+{
+    const long number = call->number;
+    return number == SYS_brk || number == SYS_mmap || number == SYS_munmap ||
+           number == SYS_mremap || number == SYS_mprotect || number == SYS_rt_sigaction ||
+           number == SYS_prlimit64 ||
+           (number == SYS_close && (unsigned)call->args[0] <= STDERR_FILENO) ||
+           (number == SYS_fcntl && (int)call->args[1] == F_SETFD);
+}
+
 bool calls_undo(struct changes *changes)
 {
     threads_undo(&changes->threads);
@@ -353,7 +363,8 @@ bool calls_undo(struct changes *changes)
     changes->has_changed_files = false;
     timers_undo(&changes->timers);
     return changes->names_with_our_id <= 0 && settings_undo(&changes->settings) &&
-           mappings_undo(&changes->mappings) && descriptors_restore(&changes->descriptors);
+           mappings_undo(&changes->mappings) &&
+           (changes->spares_descriptors || descriptors_restore(&changes->descriptors));
 }
 
 void calls_release(struct changes *changes, const ucontext_t *context)

@@ -23,6 +23,8 @@ struct changes {
     struct timers timers;
     struct threads threads;
 
+    bool spares_descriptors; /* it is known to have made and changed none, and moved no offset */
+
     /* Files outlast a run under fork too, so they are not undone. But the input may be one. */
     bool has_changed_files;
 
@@ -33,6 +35,9 @@ struct changes {
 
 /* Gives the call its result, or returns false without making it if it could not be undone. */
 bool calls_serve(struct changes *changes, struct call *call, const struct progress *progress);
+
+/* True for the common calls that the filter traps, and that calls_serve needs no context for. */
+bool calls_is_quick(const struct call *call);
 
 /* False if the worker is no longer fit for another run. */
 bool calls_undo(struct changes *changes);

@@ -63,6 +63,15 @@ static const uint16_t may_block[] = {
     SYS_write, SYS_writev, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_sendfile
 };
 
+/* The commoner of the allowed calls that take neither a path nor a descriptor, and make none. */
+static const uint16_t apart_from_files[] = {
+    SYS_rt_sigreturn, SYS_futex, SYS_sched_yield, SYS_nanosleep, SYS_clock_nanosleep, SYS_pause,
+    /* Asking */
+    SYS_getpid, SYS_getppid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_getcwd,
+    SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_gettimeofday,
+    SYS_time, SYS_clock_gettime
+};
+
 /* Allows a call if low <= (argument & mask) <= high, in the argument's low 32 bits. */
 struct rule {
     uint32_t number;
@@ -100,22 +109,28 @@ static void decide(struct program *program, uint32_t verdict)
     add(program, BPF_RET | BPF_K, verdict);
 }
 
-static void allow_listed_calls(struct program *program)
+static void allow_calls(struct program *program, const uint16_t *numbers, size_t count)
 {
     load(program, offsetof(struct seccomp_data, nr));
-    for (size_t left = COUNT_OF(always_allowed); left-- > 0;)
-        branch(program, BPF_JEQ, always_allowed[left], left, left == 0);
+    for (size_t left = count; left-- > 0;)
+        branch(program, BPF_JEQ, numbers[left], left, left == 0);
+    decide(program, SECCOMP_RET_ALLOW);
+}
+
+/* Addresses that differ in their upper halves match nothing. */
+static void allow_calls_from(struct program *program, uint64_t first, uint64_t last)
+{
+    load(program, offsetof(struct seccomp_data, instruction_pointer));
+    branch(program, BPF_JGE, (uint32_t)first, 0, 4);
+    branch(program, BPF_JGT, (uint32_t)last, 3, 0);
+    load(program, offsetof(struct seccomp_data, instruction_pointer) + 4);
+    branch(program, BPF_JEQ, (uint32_t)(first >> 32), 0, 1);
     decide(program, SECCOMP_RET_ALLOW);
 }
 
 static void allow_own_calls(struct program *program)
 {
-    uint64_t site = (uintptr_t)sys_call_site;
-    load(program, offsetof(struct seccomp_data, instruction_pointer));
-    branch(program, BPF_JEQ, (uint32_t)site, 0, 3);
-    load(program, offsetof(struct seccomp_data, instruction_pointer) + 4);
-    branch(program, BPF_JEQ, (uint32_t)(site >> 32), 0, 1);
-    decide(program, SECCOMP_RET_ALLOW);
+    allow_calls_from(program, (uintptr_t)sys_call_site, (uintptr_t)sys_call_site);
 }
 
 static void allow_by_rule(struct program *program, struct rule rule)
@@ -171,9 +186,20 @@ bool filter_install(const struct descriptors *descriptors)
     decide(&program, SECCOMP_RET_TRAP);
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         allow_by_rule(&program, rules[i]);
-    allow_listed_calls(&program);
+    allow_calls(&program, always_allowed, COUNT_OF(always_allowed));
     allow_own_calls(&program);
     decide(&program, SECCOMP_RET_TRAP);
+    return install(&program);
+}
+
+bool filter_trap_unseen(struct range stubs)
+{
+    struct program program;
+    program.length = 0;
+    allow_calls_from(&program, stubs.start, stubs.end);
+    allow_own_calls(&program);
+    allow_calls(&program, apart_from_files, COUNT_OF(apart_from_files));
+    decide(&program, SECCOMP_RET_TRAP | TRAPPED_AS_UNSEEN);
     return install(&program);
 }
 

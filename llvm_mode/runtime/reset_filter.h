@@ -7,8 +7,16 @@
 #include <stdbool.h>
 
 #include "llvm_mode/runtime/descriptors.h"
+#include "llvm_mode/runtime/reset_snapshot.h"
 
 bool filter_install(const struct descriptors *descriptors);
+
+/* The si_errno of a trap that only filter_trap_unseen asks for. */
+#define TRAPPED_AS_UNSEEN 1
+
+/* Also traps the calls that concern files, unless they come from these stubs. It must be installed
+ * first, since the kernel reports the verdict of the latest filter that traps. */
+bool filter_trap_unseen(struct range stubs);
 
 /* From now on, also traps the calls in which one thread may wait for another. */
 bool filter_trap_waits(void);

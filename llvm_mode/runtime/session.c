@@ -90,21 +90,27 @@ bool session_await_input(const struct session *session, enum request_mode mode)
     return request->mode == mode;
 }
 
-void session_deliver(const struct session *session, struct input_file *file, bool distrust)
+const uint8_t *session_input(const struct session *session, size_t *size)
 {
     const struct request *request = &session->channel->request;
     const struct request_input *input = &request->inputs[current_index(session)];
-    const uint8_t *bytes = request->bytes + input->offset;
+    *size = input->size;
+    return request->bytes + input->offset;
+}
 
+void session_deliver(const struct session *session, struct input_file *file, bool distrust)
+{
+    size_t size = 0;
+    const uint8_t *bytes = session_input(session, &size);
     if (__afl_fuzz_ptr) {
-        *__afl_fuzz_len = MIN(input->size, AFL_INPUT_BYTES);
+        *__afl_fuzz_len = MIN(size, AFL_INPUT_BYTES);
         memcpy(__afl_fuzz_ptr, bytes, *__afl_fuzz_len);
     }
     if (session->input_in_file) {
         /* Another process may have written last. A program on stdin never learns the path. */
         file->size = session->progress->file_bytes;
         session->progress->file_bytes = UINT64_MAX;
-        int failure = input_file_write(file, bytes, input->size, distrust && file->stdin_fd < 0);
+        int failure = input_file_write(file, bytes, size, distrust && file->stdin_fd < 0);
         if (failure) {
             session->channel->response.input_error = -failure;
             sys_exit(1);

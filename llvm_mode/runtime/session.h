@@ -17,8 +17,9 @@ struct progress {
     uint64_t runs[MODE_COUNT];    /* recorded for the latest child of each mode */
     uint64_t file_bytes;          /* the input file's size */
     uint64_t kept_bytes;          /* of a reset worker's memory, written by earlier runs */
-    _Atomic uint32_t is_parked;   /* the reset worker sleeps until the server clears this */
-    bool has_crashed;             /* in the last run */
+    uint32_t hookless_workers; /* yet to come, since hooks cost the last one more than they saved */
+    _Atomic uint32_t is_parked; /* the reset worker sleeps until the server clears this */
+    bool has_crashed;           /* in the last run */
 };
 
 /* The server puts this in place of a deadline before it kills a run, so that a worker cannot have
@@ -59,6 +60,9 @@ void session_await_request(const struct session *session, uint64_t timeout_ns);
 
 /* For a worker: waits for the next input. False if the fuzzer wants it run in another mode. */
 bool session_await_input(const struct session *session, enum request_mode mode);
+
+/* The current input, which stays in place until its run is recorded. */
+const uint8_t *session_input(const struct session *session, size_t *size);
 
 /* Puts the next input where the program will read it. distrust is as for input_file_write. */
 void session_deliver(const struct session *session, struct input_file *file, bool distrust);
