@@ -27,6 +27,7 @@ static uint8_t bucket_of(uint8_t hits)
 /* What differs between processors: each of these looks at one block. */
 struct kernels {
     bool (*is_touched)(const uint8_t *block);
+    uint64_t (*touched_bytes)(const uint8_t *block); /* one bit each */
     bool (*has_new_bucket)(const uint8_t *edges, const uint8_t *seen);
     bool (*has_new_best)(const uint8_t *sites, const uint8_t *seen);
     uint32_t (*matched_bytes)(const uint8_t *sites);
@@ -38,6 +39,14 @@ ALWAYS_INLINE bool is_touched(const uint8_t *block)
     for (unsigned i = 0; i < MAP_BLOCK_BYTES; i++)
         any |= block[i];
     return any;
+}
+
+ALWAYS_INLINE uint64_t touched_bytes(const uint8_t *block)
+{
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < MAP_BLOCK_BYTES; i++)
+        bits |= (uint64_t)(block[i] != 0) << i;
+    return bits;
 }
 
 ALWAYS_INLINE bool has_new_bucket(const uint8_t *edges, const uint8_t *seen)
@@ -91,17 +100,17 @@ ALWAYS_INLINE void find_touched(struct touched *touched, const uint8_t *map, uin
     }
 }
 
-static uint32_t copy_cells(const struct touched *touched, const uint8_t *map, bool as_buckets,
-                           uint32_t *cells, uint32_t room)
+ALWAYS_INLINE uint32_t copy_cells(const struct touched *touched, const uint8_t *map,
+                                  bool as_buckets, uint32_t *cells, uint32_t room,
+                                  struct kernels kernels)
 {
     uint32_t count = 0;
     FOR_EACH_TOUCHED (offset, touched) {
         if (room - count < MAP_BLOCK_BYTES)
             return count;
-        for (uint32_t index = (uint32_t)offset; index < offset + MAP_BLOCK_BYTES; index++) {
-            uint8_t value = map[index];
-            cells[count] = index << 8 | (as_buckets ? bucket_of(value) : value);
-            count += value != 0;
+        for (uint64_t bits = kernels.touched_bytes(map + offset); bits; bits &= bits - 1) {
+            uint32_t index = (uint32_t)offset + (uint32_t)__builtin_ctzll(bits);
+            cells[count++] = index << 8 | (as_buckets ? bucket_of(map[index]) : map[index]);
         }
     }
     return count;
@@ -163,14 +172,14 @@ ALWAYS_INLINE void collect(const struct maps *maps, const struct seen *seen, str
     may_be_new |= maps->gauges && take_gauges(maps->gauges, seen, record);
 
     if (may_be_new || record->has_trace) {
-        uint32_t edge_cells = copy_cells(&edge_blocks, edges, true, cells, room);
+        uint32_t edge_cells = copy_cells(&edge_blocks, edges, true, cells, room, kernels);
         record->has_trace = true;
         record->edge_cells = edge_cells;
         record->site_cells =
-            copy_cells(&site_blocks, sites, false, cells + edge_cells, room - edge_cells);
+            copy_cells(&site_blocks, sites, false, cells + edge_cells, room - edge_cells, kernels);
         uint32_t used = edge_cells + record->site_cells;
         record->headroom_cells =
-            copy_cells(&headroom_blocks, headroom, false, cells + used, room - used);
+            copy_cells(&headroom_blocks, headroom, false, cells + used, room - used, kernels);
     }
 
     FOR_EACH_TOUCHED (offset, &edge_blocks)
@@ -212,6 +221,16 @@ AVX2 ALWAYS_INLINE bool is_touched_avx2(const uint8_t *block)
     return either_is_set(half(block, 0), half(block, 1));
 }
 
+AVX2 ALWAYS_INLINE uint64_t zero_bytes_in(__m256i bytes)
+{
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_setzero_si256()));
+}
+
+AVX2 ALWAYS_INLINE uint64_t touched_bytes_avx2(const uint8_t *block)
+{
+    return ~(zero_bytes_in(half(block, 0)) | zero_bytes_in(half(block, 1)) << 32);
+}
+
 AVX2 ALWAYS_INLINE bool has_new_bucket_avx2(const uint8_t *edges, const uint8_t *seen)
 {
     return either_is_set(_mm256_andnot_si256(half(seen, 0), buckets_of(half(edges, 0))),
@@ -237,8 +256,8 @@ AVX2 static void collect_avx2(const struct maps *maps, const struct seen *seen,
                               struct record *record, uint32_t *cells, uint32_t room)
 {
     collect(maps, seen, record, cells, room,
-            (struct kernels){ is_touched_avx2, has_new_bucket_avx2, has_new_best_avx2,
-                              matched_bytes_avx2 });
+            (struct kernels){ is_touched_avx2, touched_bytes_avx2, has_new_bucket_avx2,
+                              has_new_best_avx2, matched_bytes_avx2 });
 }
 
 bool cpu_has_avx2(void)
@@ -267,8 +286,9 @@ void maps_collect(const struct maps *maps, const struct seen *seen, struct recor
         return;
     }
 #endif
-    collect(maps, seen, record, cells, room,
-            (struct kernels){ is_touched, has_new_bucket, has_new_best, matched_bytes });
+    collect(
+        maps, seen, record, cells, room,
+        (struct kernels){ is_touched, touched_bytes, has_new_bucket, has_new_best, matched_bytes });
 }
 
 struct maps maps_of_channel(struct channel *channel, bool use_avx2)

@@ -71,6 +71,12 @@ bool goals_want(const struct goals *goals, struct attempt_key key)
            !hash_set_has(&goals->tried, key.operands);
 }
 
+void goals_prefetch(const struct goals *goals, struct attempt_key key)
+{
+    if (goals->attempts)
+        __builtin_prefetch(&goals->attempts[key.approach % GOAL_SLOTS]);
+}
+
 void goals_note_tried(struct goals *goals, struct attempt_key key, bool cost_runs)
 {
     if (hash_set_has(&goals->tried, key.operands))

@@ -33,6 +33,9 @@ void goals_note_met(struct goals *goals, struct comparisons log);
 
 bool goals_want(const struct goals *goals, struct attempt_key key);
 
+/* Says that goals_want will soon be asked, which otherwise spends most of its time on memory. */
+void goals_prefetch(const struct goals *goals, struct attempt_key key);
+
 /* These operands are not wanted again. Only an attempt that cost runs counts against the goal. */
 void goals_note_tried(struct goals *goals, struct attempt_key key, bool cost_runs);
 

@@ -10,6 +10,8 @@
 /* So few replacements are cheaper to try than to sift by colorizing. */
 #define REPLACE_UNCOLORIZED 64u
 
+#define PREFETCH_PAIRS 8u
+
 struct planner {
     struct plan *plan;
     const struct logged_input *original;
@@ -139,6 +141,10 @@ static bool make_plan(struct planner planner)
     plan->count = 0;
     planner.searches_left = MAX(SEARCH_MAX_BYTES / (original->input.size + 1), SEARCH_MIN_COUNT);
     for (uint32_t i = original->count; i-- > 0;) {
+        if (i >= PREFETCH_PAIRS) {
+            const struct operand_pair *later = &original->pairs[i - PREFETCH_PAIRS];
+            goals_prefetch(planner.goals, attempt_key_of(later, &later->right, planner.guesses));
+        }
         plan_pair(&planner, &original->pairs[i]);
         if (!planner.colorized && !planner.guesses &&
             (plan->count > REPLACE_UNCOLORIZED || planner.places.found > OPERAND_MAX_PLACES))
