@@ -34,6 +34,7 @@ static void instrument_function(Function &function, Chunks &chunks, FlowGraph &g
         add_work_probes(function, chunks);
     if (settings.cmp)
         add_compare_probes(function, chunks);
+    carry_values_in_tight_loops(function);
     if (settings.stack)
         add_stack_probes(function, chunks);
     bool has_headroom = settings.headroom && add_headroom_probes(function, chunks);

@@ -31,6 +31,10 @@ void add_work_probes(llvm::Function &function, Chunks &chunks);
 /* Keeps the most bytes matched by each equality test, switch and call such as strcmp. */
 void add_compare_probes(llvm::Function &function, Chunks &chunks);
 
+/* Makes edge and comparison probes cheaper in loops without calls. What they count stays the same.
+ */
+void carry_values_in_tight_loops(llvm::Function &function);
+
 /* Tells the runtime when the stack pointer leaves the stretch that this run has visited. */
 void add_stack_probes(llvm::Function &function, Chunks &chunks);
 

@@ -83,6 +83,38 @@ END
     done
 }
 
+@test "a tight loop's counts are those of every turn, though it is entered again or dies" {
+    cat >loop.c <<'END'
+#include <unistd.h>
+volatile int *volatile places[200], somewhere;
+int main(void)
+{
+    unsigned char plan[3] = { 0 };
+    if (read(0, plan, 3) < 0)
+        return 1;
+    for (int i = 0; i < 200; i++)
+        places[i] = &somewhere;
+    places[plan[2]] = 0;
+    for (int round = 0; round < plan[0]; round++) {
+#pragma clang loop unroll(disable)
+        for (int i = 0; i < plan[1]; i++)
+            if (*places[i] == 0)
+                somewhere = 0;
+    }
+}
+END
+    afl-clang-fast -O2 -fno-unroll-loops loop.c -o loop
+    # Rounds, turns in each and the turn that dies; then the bucket of the turns that were made.
+    for case in '\1\3\307 3' '\3\6\307 6' '\12\144\307 8' '\1\144\12 5'; do
+        # shellcheck disable=SC2059
+        printf "${case% *}" | afl-showmap -q -o map -- ./loop || true
+        sort map >"map-${case#* }"
+    done
+    for bucket in 3 6 5; do
+        comm -23 "map-$bucket" map-8 | grep -q ":$bucket$"
+    done
+}
+
 @test "a thousand longjmps reach the depth of one" {
     target=$(scenes -O2)
     measure "$target" j 1
