@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import checks, contest, cores, costs, objectives, overheads, scale, soak, survey, sync
-from bench.bugs.contest import SANITIZED, ablate, aim, bugs
+from bench.bugs.contest import BUG_CONTENDERS, ablate, aim, bugs
 from bench.bugs.grouping import grouping
 from bench.bugs.subjects import HALVES, SUBJECTS
 from bench.commands import BenchError
@@ -18,6 +18,7 @@ from bench.plans import PLANS
 from bench.request import Request
 from bench.servers.contest import servers
 from bench.servers.subjects import SERVERS
+from bench.shipped import SHIPPED, shipped
 from bench.surveyed import SURVEYED
 from bench.targets import TARGETS
 from bench.triage_time import triage_time
@@ -44,6 +45,7 @@ _COMMANDS: dict[str, Callable[[Request], None]] = {
     "sanitizer": overheads.sanitizer,
     "traces": checks.traces,
     "survey": survey.survey,
+    "shipped": shipped,
     "cmin": checks.cmin,
     "triage-time": triage_time,
 }
@@ -69,12 +71,13 @@ def _check(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None
     is_bugs = options.command in _ON_KNOWN_BUGS
     targets = {
         "survey": list(SURVEYED),
+        "shipped": list(SHIPPED),
         "servers": list(SERVERS),
         "libfuzzer": list(HARNESSES),
     }.get(options.command, list(TARGETS))
     choices = [
         (options.targets, list(SUBJECTS) if is_bugs else targets),
-        (options.contenders, list(SANITIZED if is_bugs else CONTENDERS)),
+        (options.contenders, list(BUG_CONTENDERS if is_bugs else CONTENDERS)),
     ]
     for names, known in choices:
         for name in names:

@@ -19,6 +19,7 @@ PLANS: dict[str, list[tuple[str, str]]] = {
         *product(["readelf", "xmllint"], ["mobfuzz-fork", "mobfuzz-foreign"]),
     ],
     "programs": [*product(PROGRAMS, ["mobfuzz", "aflpp"])],
+    "binary": [*product(PROGRAMS, ["mobfuzz-binary", "mobfuzz", "aflpp"])],
     "coverage": [
         *product(PROGRAMS, ["mobfuzz", "aflpp", "aflpp-cmplog"]),
         *product(_LIBRARIES, ["mobfuzz", "aflpp-cmplog", "libfuzzer"]),

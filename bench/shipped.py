@@ -56,7 +56,9 @@ SHIPPED = {
             "GLib",
         ),
         Shipped("llvm-readobj --all @@", _OBJECT, "C++, a library of 100 MB"),
-        Shipped("python3 -ISc __import__('_json').scanstring(input(),1)", "echo '\"a\"'", "not PIE"),
+        Shipped(
+            "python3 -ISc __import__('_json').scanstring(input(),1)", "echo '\"a\"'", "not PIE"
+        ),
     )
 }
 

@@ -11,7 +11,7 @@ REPLAY := $(BUILD)/bench/replay
 bench: all bench-programs
 	@BENCH_BUILD=$(BUILD) $(BENCH_PYTHON) -m bench $(BENCH)
 
-BENCH_PROGRAMS := $(REPLAY)/executor $(BUILD)/bench/sync_cost/measure
+BENCH_PROGRAMS := $(REPLAY)/executor $(REPLAY)/faithful $(BUILD)/bench/sync_cost/measure
 bench-programs: $(BENCH_PROGRAMS) $(REPLAY)/preload.so $(REPLAY)/sampler.so $(REPLAY)/steady.so
 
 $(BENCH_PROGRAMS): %: %.o $(LIBRARY)

@@ -30,7 +30,9 @@ SANITIZED = {
 }
 
 # These run only when they are named.
-BUG_CONTENDERS = SANITIZED | {name: CONTENDERS[name] for name in ("mobfuzz-binary", "mobfuzz-guarded")}
+BUG_CONTENDERS = SANITIZED | {
+    name: CONTENDERS[name] for name in ("mobfuzz-binary", "mobfuzz-guarded")
+}
 
 
 def added_contender(text: str) -> Contender:
