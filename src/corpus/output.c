@@ -126,6 +126,27 @@ static bool check_seeds_survive_clearing(const struct output *output, struct err
     return ok;
 }
 
+/* The program would ignore its inputs, and the tools would forget how to repeat its crashes. */
+static bool keeps_input_kind(const struct output *output, struct error *err)
+{
+    const struct target_config *target = output->config.target;
+    if (!target || target->input_kind != INPUT_FILE)
+        return true;
+    char *path = path_join(output->path, SETUP_FILE);
+    char *setup = (char *)file_read(path, SIZE_MAX, &(size_t){ 0 }, &(struct error){ 0 });
+    char *kind = setup ? setup_file_text(setup, "input") : NULL;
+    bool is_kept = !kind;
+    if (kind) {
+        error_set(err, "The campaign had another kind of input", "%s was fuzzed with --input %s",
+                  output->path, kind);
+        error_remedy(err, "add --input %s, or start a new campaign with its queue as seeds", kind);
+    }
+    free(kind);
+    free(setup);
+    free(path);
+    return is_kept;
+}
+
 /* Decides where the results go and where the first inputs come from. Changes nothing on disk. */
 static bool plan(struct output *output, struct error *err)
 {
@@ -141,6 +162,8 @@ static bool plan(struct output *output, struct error *err)
         output->in_place = true;
         free(output->path);
         output->path = text_copy(output->resumed_folder);
+        if (!keeps_input_kind(output, err))
+            return false;
         /* A run that left no statistics may have been stopped before it had copied every seed. */
         bool needs_seeds = !must_resume && !earlier_run_read(output->path).has_stats;
         return !needs_seeds || !path_exists(config->input) || find_seeds(output, err);
