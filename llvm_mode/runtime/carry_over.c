@@ -26,7 +26,7 @@
 
 #define CARRIED_MAX 1024
 
-/* How long a thread may take to answer. */
+/* How long a thread may take to fall asleep again, and to answer. */
 #define PATIENCE_NS NS_PER_SECOND
 
 #pragma weak _Fork /* glibc 2.34 */
@@ -57,7 +57,7 @@ static struct {
 } carry;
 
 /* The file has the call's number, its six arguments and the stack pointer; or else "running". */
-static void note_call(struct carried *thread, long id)
+static bool note_call(struct carried *thread, long id)
 {
     char path[64], text[256] = "";
     snprintf(path, sizeof path, "/proc/self/task/%ld/syscall", id);
@@ -68,16 +68,24 @@ static void note_call(struct carried *thread, long id)
     thread->call = strtol(next, &next, 10);
     for (unsigned field = 0; field < 7; field++)
         thread->stack_pointer = (greg_t)strtoull(next, &next, 16);
+    return *text != 'r';
 }
 
-/* The kernel does not start every call again after a handler. */
+/* The kernel does not start every call again after a handler. A sleep ends instead, or only slow
+ * runs would see its end. So do the runtime's own naps, which change too often to be noted. */
 static void repeat_call(const struct carried *thread, ucontext_t *context)
 {
     greg_t *registers = context->uc_mcontext.gregs;
-    if (registers[REG_RAX] != -EINTR || registers[REG_RSP] != thread->stack_pointer)
+    bool is_noted = registers[REG_RSP] == thread->stack_pointer;
+    if (registers[REG_RAX] != -EINTR)
         return;
-    registers[REG_RAX] = thread->call;
-    registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
+    if (registers[REG_RIP] == (greg_t)sys_call_site ||
+        (is_noted && thread->call == SYS_clock_nanosleep)) {
+        registers[REG_RAX] = 0;
+    } else if (is_noted) {
+        registers[REG_RAX] = thread->call;
+        registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
+    }
 }
 
 static bool settle(struct carried *thread, enum answer state)
@@ -86,16 +94,23 @@ static bool settle(struct carried *thread, enum answer state)
     return atomic_compare_exchange_strong(&thread->state, &expected, state);
 }
 
+static bool yield_until(uint64_t end_ns)
+{
+    sys_call(SYS_sched_yield);
+    return sys_clock_ns(CLOCK_MONOTONIC) < end_ns;
+}
+
 /* False if the thread has not answered, and now never will. */
 static bool summon(struct carried *thread, long id)
 {
     *thread = (struct carried){ .state = SUMMONED };
-    note_call(thread, id);
+    uint64_t end_ns = sys_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    while (!note_call(thread, id) && yield_until(end_ns))
+        continue;
     siginfo_t info = { .si_signo = SUMMONS, .si_code = SI_QUEUE, .si_value.sival_ptr = thread };
     bool is_sent = sys_call(SYS_rt_tgsigqueueinfo, sys_call(SYS_getpid), id, SUMMONS, &info) == 0;
-    uint64_t end_ns = sys_clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
-    while (is_sent && thread->state == SUMMONED && sys_clock_ns(CLOCK_MONOTONIC) < end_ns)
-        sys_call(SYS_sched_yield);
+    while (is_sent && thread->state == SUMMONED && yield_until(end_ns + PATIENCE_NS))
+        continue;
     return !settle(thread, EXCUSED);
 }
 
@@ -119,15 +134,18 @@ static _Noreturn void leave(struct carried *thread, ucontext_t *context)
     sys_call(SYS_prctl, PR_GET_TID_ADDRESS, &thread->id_word);
     sys_call(SYS_prctl, PR_GET_NAME, thread->name.text);
     sys_call(SYS_get_robust_list, 0, &thread->robust_list, &thread->robust_bytes);
+    give_up_rseq();
     sys_call(SYS_set_tid_address, NULL);
     sys_call(SYS_set_robust_list, NULL, thread->robust_bytes);
     standby_hand_over();
 }
 
+/* By calls that reset's filter sees. */
 static _Noreturn void go_on(const struct carried *thread)
 {
-    sys_call(SYS_prctl, PR_SET_NAME, thread->name.text);
-    sys_call(SYS_set_robust_list, thread->robust_list, thread->robust_bytes);
+    syscall(SYS_prctl, PR_SET_NAME, thread->name.text);
+    syscall(SYS_set_robust_list, thread->robust_list, thread->robust_bytes);
+    threads_adopt(thread->context);
     resume_context(thread->context);
 }
 
@@ -181,6 +199,7 @@ static void on_summons(int number, siginfo_t *info, void *context)
     if (thread != &carry.first)
         leave(thread, context);
     lead();
+    threads_adopt(context);
 }
 
 static bool prepare(void)

@@ -101,6 +101,18 @@ static bool serve_mremap(struct mappings *mappings, struct call *call, struct ra
     return true;
 }
 
+/* libc discards an ending thread's stack together with its guard, which holds nothing. */
+static struct range without_guard(const struct mappings *mappings, struct range range)
+{
+    struct range guard = { range.start, range.start + PAGE_BYTES };
+    for (size_t i = 0; i < mappings->count; i++)
+        if (ranges_overlap(mappings->list[i].range, guard))
+            return range;
+    if (guard.end < range.end && regions_contain(&mappings->pages->snapshot->reserved, guard))
+        range.start = guard.end;
+    return range;
+}
+
 static bool serve_madvise(struct mappings *mappings, struct call *call, struct range range)
 {
     if (find_own(mappings, range))
@@ -108,7 +120,7 @@ static bool serve_madvise(struct mappings *mappings, struct call *call, struct r
     call->result = 0;
     switch (call->args[2]) {
     case MADV_DONTNEED:
-        return pages_discard(mappings->pages, range);
+        return pages_discard(mappings->pages, without_guard(mappings, range));
     case MADV_NORMAL:
     case MADV_RANDOM:
     case MADV_SEQUENTIAL:

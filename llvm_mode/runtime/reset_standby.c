@@ -20,9 +20,7 @@ extern const unsigned __rseq_size __attribute__((weak));
 #define RSEQ_UNREGISTER  1
 #define RSEQ_SIGNATURE   0x53053053
 
-/* The kernel would write the first thread's core there, and a reset would copy an old one back.
- * Without the area, libc asks the kernel. */
-static void give_up_rseq(void)
+void give_up_rseq(void)
 {
     uintptr_t thread_pointer;
     __asm__("mov %%fs:0, %0" : "=r"(thread_pointer));
@@ -95,6 +93,8 @@ bool standby_begin(struct standby *standby)
 {
     standby->ids[0] = sys_call(SYS_getpid);
     standby->count = 1;
+
+    /* The kernel would write this thread's core there, and a reset would copy an old one back. */
     give_up_rseq();
 
     /* The new thread keeps this stack, so the old one must leave it without touching it. */

@@ -46,6 +46,10 @@ void standby_await_end(long id);
 /* Ends the calling thread. */
 _Noreturn void standby_hand_over(void);
 
+/* Unregisters the calling thread's area for restartable sequences. libc then asks the kernel for
+ * its core, and gives no area to the threads that it starts. */
+void give_up_rseq(void);
+
 /* Loads the registers, mask and signal stack that a signal handler was given, on any thread. */
 _Noreturn void resume_context(const ucontext_t *context);
 

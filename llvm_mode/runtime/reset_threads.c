@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include "base/numbers.h"
 #include "llvm_mode/runtime/input.h"
@@ -21,6 +22,9 @@
 /* How often descriptors are looked at while every thread waits. */
 #define IDLE_POLL_NS (100 * NS_PER_US)
 
+/* Of turns for the others, after which a thread that waits for them looks at its own work again. */
+#define FINISHING_ROUNDS 16
+
 /* How long a signal's sender waits for the other thread to reach sigwait. */
 #define SIGNAL_PATIENCE_NS NS_PER_MS
 
@@ -28,6 +32,9 @@
 struct clone_request {
     uint64_t flags, pidfd, child_id_at, parent_id_at, exit_signal, stack, stack_size, storage;
 };
+
+/* NULL outside a worker, and in a run that is released. */
+static struct threads *volatile taking_turns;
 
 static struct thread *current(struct threads *threads)
 {
@@ -144,6 +151,7 @@ static bool serve_name(struct thread *thread, const struct call *call)
 
 void threads_begin(struct threads *threads, struct standby *standby, struct signals *signals)
 {
+    taking_turns = threads;
     threads->standby = standby;
     threads->signals = signals;
     sys_call(SYS_prctl, PR_GET_NAME, threads->first_name.text);
@@ -324,6 +332,37 @@ void threads_tick(struct threads *threads, const ucontext_t *context)
         end_turn(threads, context);
 }
 
+bool threads_take_turns(void)
+{
+    return taking_turns != NULL;
+}
+
+/* A round in which the others only repeat their calls raises the epoch once, for our own turn. */
+bool threads_let_others_finish(void)
+{
+    const volatile struct threads *threads = taking_turns;
+    for (unsigned round = 0; threads && round < FINISHING_ROUNDS; round++) {
+        if (threads->live_count == 1)
+            return threads_take_turns();
+        uint64_t epoch = threads->epoch;
+        syscall(SYS_sched_yield);
+        if (threads->epoch == epoch + 1)
+            return threads_take_turns();
+    }
+    return false;
+}
+
+void threads_adopt(ucontext_t *context)
+{
+    struct threads *threads = taking_turns;
+    if (!threads)
+        return;
+    uint64_t *mask = (uint64_t *)&context->uc_sigmask;
+    threads->signals->current = (struct thread_signals){ *mask, context->uc_stack };
+    *mask = 0;
+    sys_call(SYS_sigaltstack, NULL, &context->uc_stack);
+}
+
 void threads_undo(struct threads *threads)
 {
     if (threads->current != 0)
@@ -346,6 +385,7 @@ static void stop_ticks(void)
 
 void threads_release(struct threads *threads, const ucontext_t *context)
 {
+    taking_turns = NULL;
     if (threads->is_prepared)
         stop_ticks();
     struct thread *thread = current(threads);
@@ -381,6 +421,18 @@ ucontext_t *threads_become(struct threads *threads, unsigned index)
 
     sleep_for(delay_ns(threads, index));
     return &thread->context;
+}
+
+#else
+
+bool threads_take_turns(void)
+{
+    return false;
+}
+
+bool threads_let_others_finish(void)
+{
+    return false;
 }
 
 #endif

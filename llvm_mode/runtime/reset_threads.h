@@ -95,6 +95,16 @@ void threads_end_call(struct threads *threads, const struct call *call);
 bool threads_is_tick(const struct threads *threads, const siginfo_t *info);
 void threads_tick(struct threads *threads, const ucontext_t *context);
 
+/* For the rest of the runtime, in any process. Whether a run's threads take turns, as they do in a
+ * worker until its release. A call that sleeps must then be one that the filter sees. */
+bool threads_take_turns(void);
+
+/* Gives the other threads turns until all of them wait. False if some are still at work. */
+bool threads_let_others_finish(void);
+
+/* Before the calling thread resumes a context that was saved outside the worker. */
+void threads_adopt(ucontext_t *context);
+
 void threads_undo(struct threads *threads);
 
 /* For the standbys' take_over and become. The context is the current thread's. */

@@ -54,7 +54,7 @@ static bool is_output(int fd)
 /* Servers like to close standard output, or all else. One of the two usually survives. */
 void client_install(void)
 {
-    input_insist_on_real_threads(true); /* since the kernel tells us whether they sleep */
+    input_insist_on_real_threads(true); /* if the start-up is part of a run */
     leftovers_install();
     client.output = -1;
     sys_call(SYS_newfstatat, AT_FDCWD, "/dev/null", &client.output_status, 0);
@@ -101,8 +101,11 @@ static void keep_childrens_ends(void)
 
 static void begin_run(void)
 {
+    client.listener.has_threads = has_several_threads((int)sys_call(SYS_getpid));
+    input_insist_on_real_threads(client.listener.has_threads);
+
     /* Threads that run beside us would lose their messages. They come with a start-up per run. */
-    if (!has_several_threads((int)sys_call(SYS_getpid)))
+    if (!client.listener.has_threads)
         leftovers_settle();
     client.rest =
         input_begin_run(client.listener.description, (uintptr_t)__builtin_frame_address(0));

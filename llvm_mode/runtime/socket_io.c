@@ -45,7 +45,7 @@ static long attempt_receive(const void *context, struct timespec limit)
     const struct receive_call *call = context;
     bool is_short = lacks_bytes(call);
     struct pollfd item = { .fd = call->fd, .events = is_short ? POLLRDHUP : POLLIN };
-    long ready = is_short || limit.tv_nsec > 0 ? sys_call(SYS_ppoll, &item, 1, &limit) : 1;
+    long ready = is_short || limit.tv_nsec > 0 ? tasks_poll(&item, 1, limit, NULL) : 1;
 
     /* A signal does not interrupt it, as under SA_RESTART. */
     return ready > 0 ? sys_call(SYS_recvmsg, call->fd, call->data, call->flags | MSG_DONTWAIT)

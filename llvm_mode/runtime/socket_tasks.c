@@ -10,12 +10,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "llvm_mode/runtime/reset_threads.h"
 #include "protocol/nanoseconds.h"
 #include "protocol/resident.h"
 #include "protocol/syscall.h"
 
 /* Without /proc, as after chroot, the others get this long to finish. */
 #define BLIND_WAIT_MS 2
+
+#define SIGNAL_MASK_BYTES 8
 
 extern char __libc_single_threaded __attribute__((weak)); /* glibc 2.32 */
 
@@ -29,6 +32,11 @@ bool tasks_are_alone(void)
     siginfo_t info;
     return has_one_thread() &&
            sys_call(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT, NULL) == -ECHILD;
+}
+
+bool tasks_are_at_rest(void)
+{
+    return threads_take_turns() ? threads_let_others_finish() : tasks_are_alone();
 }
 
 static void read_about(long thread, const char *subject, char *text, size_t capacity)
@@ -74,6 +82,8 @@ static bool is_family_asleep(long thread, void *stamp)
 uint64_t tasks_sleep_stamp(void)
 {
     uint64_t stamp = 1;
+    if (threads_take_turns())
+        return 0;
     if (visit_threads((int)sys_call(SYS_getpid), is_family_asleep, &stamp))
         return stamp;
     if (sys_call(SYS_faccessat, AT_FDCWD, "/proc/self", F_OK) == 0)
@@ -92,6 +102,34 @@ long tasks_pass6(long number, long a, long b, long c, long d, long e, long f)
     long result = syscall(number, a, b, c, d, e, f);
     pthread_setcanceltype(type, NULL);
     return result;
+}
+
+/* As sys_call6, but reset's filter sees it. */
+static long seen_call6(long number, long a, long b, long c, long d, long e, long f)
+{
+    int programs_errno = errno;
+    long result = syscall(number, a, b, c, d, e, f);
+    result = result < 0 ? -errno : result;
+    errno = programs_errno;
+    return result;
+}
+
+static __typeof__(&sys_call6) caller_for(struct timespec limit)
+{
+    return limit.tv_nsec > 0 && threads_take_turns() ? seen_call6 : sys_call6;
+}
+
+long tasks_poll(struct pollfd *list, nfds_t count, struct timespec limit, const sigset_t *mask)
+{
+    return caller_for(limit)(SYS_ppoll, (long)list, (long)count, (long)&limit, (long)mask,
+                             SIGNAL_MASK_BYTES, 0);
+}
+
+long tasks_select(int end, fd_set *const sets[3], struct timespec limit, const sigset_t *mask)
+{
+    const uintptr_t sized_mask[] = { (uintptr_t)mask, SIGNAL_MASK_BYTES };
+    return caller_for(limit)(SYS_pselect6, end, (long)sets[0], (long)sets[1], (long)sets[2],
+                             (long)&limit, (long)sized_mask);
 }
 
 void tasks_share_crash(int status)

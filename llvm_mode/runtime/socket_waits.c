@@ -33,8 +33,6 @@
 #define WATCHER_NAP_NS (NS_PER_MS / 10)
 #define OTHERS_NAP_NS  (5 * NS_PER_MS)
 
-#define SIGNAL_MASK_BYTES 8
-
 static atomic_uint empty_looks;
 static atomic_uint skipped_sleeps;
 static atomic_bool has_watcher;
@@ -52,10 +50,10 @@ static long attempt(const struct wait *wait, uint64_t limit_ns)
 static long drive_client(const struct wait *wait)
 {
     for (;;) {
-        bool is_alone = tasks_are_alone();
-        uint64_t stamp = is_alone ? 0 : tasks_sleep_stamp();
+        bool is_at_rest = tasks_are_at_rest();
+        uint64_t stamp = is_at_rest ? 0 : tasks_sleep_stamp();
         long result = attempt(wait, 0);
-        if (result != -EAGAIN || !(is_alone || (stamp && stamp == tasks_sleep_stamp())))
+        if (result != -EAGAIN || !(is_at_rest || (stamp && stamp == tasks_sleep_stamp())))
             return result;
         client_step(wait->watched);
         empty_looks = skipped_sleeps = 0;
@@ -139,8 +137,7 @@ struct poll_call {
 static long attempt_poll(const void *context, struct timespec limit)
 {
     const struct poll_call *call = context;
-    return nothing_if_zero(
-        sys_call(SYS_ppoll, call->list, call->count, &limit, call->mask, SIGNAL_MASK_BYTES));
+    return nothing_if_zero(tasks_poll(call->list, call->count, limit, call->mask));
 }
 
 static bool poll_has(const void *context, int fd)
@@ -193,9 +190,7 @@ static long attempt_select(const void *context, struct timespec limit)
     for (int i = 0; i < SELECT_SETS; i++)
         if (call->sets[i])
             memcpy(call->sets[i], &call->asked[i], set_bytes(call->end));
-    const uintptr_t mask[] = { (uintptr_t)call->mask, SIGNAL_MASK_BYTES };
-    return nothing_if_zero(sys_call(SYS_pselect6, call->end, call->sets[0], call->sets[1],
-                                    call->sets[2], &limit, mask));
+    return nothing_if_zero(tasks_select(call->end, call->sets, limit, call->mask));
 }
 
 static bool select_has(const void *context, int fd)

@@ -45,7 +45,8 @@ messages() {
             rm -rf starts runs maps
             run afl-showmap --input socket --executor "${way% *}" -t 20000 -i in -o maps -- \
                 "$threaded" "${way#* }"
-            [[ $output == *'Crashes: 1. Timeouts: 0'* && $output != *'repeats its set-up'* ]]
+            [[ $output == *"Executor: ${way% *}. Crashes: 1. Timeouts: 0"* ]]
+            [[ $way == fork* || $(cut -d' ' -f2 runs | uniq -d) ]] # a worker has made several
             [[ $(wc -l <starts) == 1 && $(wc -l <runs) -ge 6 ]]
         done
     done
@@ -87,17 +88,16 @@ END
         inputs+=("$input")
     done
     messages in "${inputs[@]}" 'login|boom' 'deaf|quit|one' 'quit|one'
-    for shape in 'tcp block' 'unix select' 'tcp epoll' 'udp edge' 'tcp pool'; do
+    for shape in 'tcp block' 'unix select' 'tcp epoll' 'udp edge' 'tcp pool' 'tcp thread'; do
         for executor in exec fork reset; do
             rm -rf $executor
             # shellcheck disable=SC2086
             afl-showmap --input socket --executor $executor -i in -o $executor -- "$server" $shape \
                 2>log
-            [[ $shape == *pool ]] || grep -q "Executor: $executor. Crashes: [1-9].* Timeouts: 0" log
+            grep -q "Executor: $executor. Crashes: [1-9].* Timeouts: 0" log
         done
-        [[ $shape == *pool ]] || diff -r exec fork
-        [[ $shape == *pool ]] || diff -r exec reset
-        grep -q "Crashes: [1-9].* Timeouts: 0" log
+        diff -r exec fork
+        diff -r exec reset
     done
 }
 
@@ -108,6 +108,8 @@ END
     grep -q 'emulated socket tcp:8080' log
     [[ $(stat_of out executor) == reset ]]
     run -134 bash -c "$(afl-triage --json out | json 'j["bugs"][0]["command"]')"
+    run -1 afl-fuzz -i - -o out -E 9 -- "$server" tcp epoll 8080
+    [[ $output == *'add --input socket'* ]]
     afl-report out
 
     messages long 'one|login|two|boom|three' 'one|login|two|boom|four'

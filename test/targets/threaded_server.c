@@ -113,7 +113,7 @@ static void *serve(void *unused)
         give_job(way);
         insist(pthread_join(workers[way], &result) == 0 && result == (void *)way);
     }
-    fputs("served\n", fopen("runs", "a"));
+    fprintf(fopen("runs", "a"), "served %d\n", getpid());
     exit(0);
     return unused;
 }
