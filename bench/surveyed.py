@@ -42,6 +42,8 @@ def _pixbuf(product: str, *arguments: str) -> Target:
 
 _TIFF = TARGETS["tiff2pdf"].project
 _PNGCHECK_MAKE = 'make -f Makefile.unx pngcheck CC="$CC" LD="$CC" ZLIB=-lz'
+# Its makefile would link the shared library, and the system's copy of that has no probes.
+_BZIP2_MAKE = f"{_MAKE} bzip2.o libbz2.a && $CC bzip2.o libbz2.a -o bzip2"
 _PBZIP2_MAKE = 'make CXX="$CXX -std=gnu++98"'
 _ZSTD_MAKE = f"{_MAKE} -C programs zstd HAVE_ZLIB=0 HAVE_LZMA=0 HAVE_LZ4=0 ZSTD_LEGACY_SUPPORT=0"
 _LUA = replace(TARGETS["luac"].project, name="lua")
@@ -59,7 +61,7 @@ SURVEYED: dict[str, tuple[Target, str]] = {
         (TARGETS["json_reformat"], ""),
         (TARGETS["xmltest"], "C++"),
         (_program(_TIFF, "make tiffcp", "tiff", "tools/tiffcp", "@@", "copy.tif"), "writes a file"),
-        (_made("bzip2", "bzip2", "text", "-c", "@@"), "large blocks"),
+        (_program(_from("bzip2"), _BZIP2_MAKE, "text", "bzip2", "-c", "@@"), "large blocks"),
         (
             _program(_from("pbzip2"), _PBZIP2_MAKE, "text", "pbzip2", "-c", "-p2", "@@"),
             "C++, threads, signals",

@@ -92,7 +92,7 @@ def _summarise(name: str, raw: list[Row]) -> Row:
 
 
 def servers(request: Request) -> None:
-    """Fuzz lighttpd and dnsmasq with --input socket, for their speed and the branches gained."""
+    """Fuzz real servers with --input socket, for their speed and the branches gained."""
     names = request.target_names or list(SERVERS)
     programs = {name: build(SERVERS[name].target, VARIANTS["mobfuzz"]) for name in names}
     for name in names:

@@ -96,4 +96,26 @@ bogus-priv
     },
 )
 
-SERVERS = {server.target.name: server for server in (_LIGHTTPD, _DNSMASQ)}
+# It starts its threads before it waits for a client. Only root needs -u, and others ignore it.
+_MEMCACHED = Server(
+    Target(
+        "memcached",
+        Project(
+            "memcached",
+            "memcached",
+            'cp -R "$SOURCE"/. . && ./configure --disable-docs --disable-extstore',
+        ),
+        'make memcached CFLAGS="$CFLAGS -pthread" LDFLAGS="$LDFLAGS"',
+        "memcached",
+        seed_kind="",
+        arguments=("-u", "root", "-l", "127.0.0.1", "-o", "no_lru_maintainer"),
+    ),
+    files={},
+    seeds={
+        "store": b"set a 0 0 2\r\nhi\r\n" + NEXT + b"get a\r\n",
+        "count": b"set n 0 0 1\r\n7\r\nincr n 1\r\n" + NEXT + b"stats\r\n",
+        "meta": b"ms b 2 T60\r\nhi\r\n" + NEXT + b"mg b v t\r\n",
+    },
+)
+
+SERVERS = {server.target.name: server for server in (_LIGHTTPD, _DNSMASQ, _MEMCACHED)}
