@@ -17,6 +17,7 @@ static struct {
     void (*start)(uintptr_t stack_top);
     struct byte_span from_stdin;
     long process_id;
+    bool is_unforked;
     bool needs_real_threads;
     bool knows_threads_by_id; /* a sanitizer does, which would not find them again */
     struct input_note *note;  /* NULL if there is no fuzzer */
@@ -87,7 +88,17 @@ void input_claim_process(void)
 
 bool input_is_own_process(void)
 {
-    return input.process_id == sys_call(SYS_getpid);
+    return input.is_unforked || input.process_id == sys_call(SYS_getpid);
+}
+
+void input_note_unforked(bool is_unforked)
+{
+    input.is_unforked = is_unforked;
+}
+
+bool input_is_unforked(void)
+{
+    return input.is_unforked;
 }
 
 void input_insist_on_real_threads(bool insists)

@@ -21,6 +21,11 @@ bool input_can_carry_threads(void);
 void input_claim_process(void);
 bool input_is_own_process(void);
 
+/* Whether the process is known to have no children and to be nobody's fork, as in a reset worker.
+ */
+void input_note_unforked(bool is_unforked);
+bool input_is_unforked(void);
+
 /* While this is so, reset releases a run that starts a thread. */
 void input_insist_on_real_threads(bool insists);
 bool input_needs_real_threads(void);

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 #include "config.h"
+#include "llvm_mode/runtime/input.h"
 #include "llvm_mode/runtime/reset_calls.h"
 #include "llvm_mode/runtime/reset_filter.h"
 #include "llvm_mode/runtime/reset_frames.h"
@@ -215,6 +216,7 @@ static _Noreturn void release(struct worker *worker)
     worker->is_running = false;
     shortcuts_settle(&worker->shortcuts);
     hooks_route(ROUTE_LIBC);
+    input_note_unforked(false);
     standby_hand_over();
 }
 
@@ -343,8 +345,10 @@ static void set_up(struct worker *worker)
     uint32_t *hookless = &worker->session.progress->hookless_workers;
     worker->has_hooks = *hookless == 0 && hooks_set_handler(on_hooked_call);
     *hookless -= *hookless > 0;
+    input_note_unforked(true);
     if (!standby_begin(&worker->standby) || !signals_catch(on_signal) ||
-        (worker->has_hooks && !filter_trap_unseen(hooks_stubs())) || !filter_install(descriptors))
+        (worker->has_hooks && worker->shortcuts.defers && !filter_trap_unseen(hooks_stubs())) ||
+        !filter_install(descriptors))
         give_up(&worker->session, OBSTACLE_SECCOMP);
 }
 

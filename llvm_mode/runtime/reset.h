@@ -9,6 +9,8 @@
  *   reset.c           the worker's loop
  *   reset_filter.c    which calls go straight through
  *   reset_calls.c     what becomes of the others
+ *   reset_hooks.c     how common calls reach the worker without a trap
+ *   reset_shortcuts.c those of them that never reach the kernel
  *   reset_signals.c   signal state, which the kernel never sees
  *   reset_settings.c  the umask, the working folder and limits
  *   reset_timers.c    timers and the processor clock

@@ -32,16 +32,17 @@ void shortcuts_begin(struct shortcuts *shortcuts, const struct session *session,
     sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
     shortcuts->changes = changes;
     shortcuts->file = file;
-    shortcuts->is_only_file = input.st_ino && !__afl_fuzz_ptr;
-    shortcuts->stdin_is_input = shortcuts->is_only_file && file->stdin_fd >= 0 &&
+    shortcuts->defers = input.st_ino && !__afl_fuzz_ptr;
+    shortcuts->stdin_is_input = shortcuts->defers && file->stdin_fd >= 0 &&
                                 in.st_ino == input.st_ino && in.st_dev == input.st_dev;
     shortcuts->stdout_is_null = S_ISCHR(out.st_mode) && out.st_rdev == makedev(1, 3);
-    shortcuts->stderr_is_log = session->stderr_is_log && limit.rlim_cur == RLIM_INFINITY;
+    shortcuts->stderr_is_log =
+        shortcuts->defers && session->stderr_is_log && limit.rlim_cur == RLIM_INFINITY;
 }
 
 void shortcuts_begin_run(struct shortcuts *shortcuts, const uint8_t *input, size_t size)
 {
-    shortcuts->has_settled = !shortcuts->is_only_file;
+    shortcuts->has_settled = !shortcuts->defers;
     shortcuts->input = input;
     shortcuts->input_size = (long)size;
     shortcuts->status.st_ino = 0;

@@ -15,7 +15,10 @@
 struct shortcuts {
     struct changes *changes;
     const struct input_file *file;
-    bool is_only_file; /* or else the runtime serves the input, by calls that nothing sees */
+
+    /* False if the runtime serves the input, by calls that nothing sees. There is then never
+     * anything to settle. */
+    bool defers;
     bool stdin_is_input, stdout_is_null, stderr_is_log;
 
     /* Of the current run. */

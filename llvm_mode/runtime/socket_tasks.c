@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "llvm_mode/runtime/input.h"
 #include "llvm_mode/runtime/reset_threads.h"
 #include "protocol/nanoseconds.h"
 #include "protocol/resident.h"
@@ -31,7 +32,8 @@ bool tasks_are_alone(void)
 {
     siginfo_t info;
     return has_one_thread() &&
-           sys_call(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT, NULL) == -ECHILD;
+           (input_is_unforked() ||
+            sys_call(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT, NULL) == -ECHILD);
 }
 
 bool tasks_are_at_rest(void)
