@@ -35,6 +35,14 @@ bool hash_set_has(const struct hash_set *set, uint64_t hash)
     return set->capacity > 0 && *find_slot(set->slots, set->capacity, hash) == hash;
 }
 
+bool hash_set_has_all(const struct hash_set *set, const struct hash_set *others)
+{
+    for (size_t i = 0; i < others->capacity; i++)
+        if (others->slots[i] != 0 && !hash_set_has(set, others->slots[i]))
+            return false;
+    return set->has_zero || !others->has_zero;
+}
+
 void hash_set_add(struct hash_set *set, uint64_t hash)
 {
     if (hash_set_has(set, hash))

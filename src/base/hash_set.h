@@ -14,6 +14,7 @@ struct hash_set {
 };
 
 bool hash_set_has(const struct hash_set *set, uint64_t hash);
+bool hash_set_has_all(const struct hash_set *set, const struct hash_set *others);
 void hash_set_add(struct hash_set *set, uint64_t hash);
 void hash_set_free(struct hash_set *set);
 

@@ -13,12 +13,23 @@ bool evaluate_ended_well(const struct campaign *campaign, const struct run_resul
            result->outcome == (campaign->settings->crash_exploration ? OUTCOME_CRASH : OUTCOME_OK);
 }
 
+static void measure_nearness(struct campaign *campaign, struct entry *entry, struct trace edges)
+{
+    struct aims *aims = &campaign->aims;
+    favoured_set_nearness(&campaign->store.queue.favoured, entry, aims_nearness_of(aims, edges));
+    for (size_t i = 0; i < aims->group_count; i++)
+        if (entry->nearest_to_aims >> i & 1 &&
+            aims_note_news(aims, i, entry->nearness.of_group[i], edges))
+            entry->new_at_aims |= 1u << i;
+}
+
 void evaluate_measure(struct campaign *campaign, struct entry *entry, const struct run *run)
 {
     const struct run_result *result = &run->result;
     queue_measure(&campaign->store.queue, entry, result,
                   campaign_clock_cost(&campaign->clock, result, run->size));
-    entry->nearness = aims_nearness_of(&campaign->aims, result->edges);
+    if (campaign->aims.group_count > 0)
+        measure_nearness(campaign, entry, result->edges);
     struct overflows *overflows = &campaign->faults.overflows;
     overflows->least = MIN(overflows->least, objectives_of_run(result).value[overflows->objective]);
 

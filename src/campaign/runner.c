@@ -72,6 +72,11 @@ struct mutators *runner_mutators(const struct runner *runner)
     return &runner->campaign->mutators;
 }
 
+struct aims *runner_aims(const struct runner *runner)
+{
+    return &runner->campaign->aims;
+}
+
 struct search *runner_search(const struct runner *runner)
 {
     return runner->campaign->search;

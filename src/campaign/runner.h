@@ -17,6 +17,7 @@
 
 #include "campaign/mutators.h"
 #include "executor/executor.h"
+#include "graph/aims.h"
 #include "search/search.h"
 
 struct campaign;
@@ -33,6 +34,7 @@ struct campaign *runner_campaign(const struct runner *runner);
 const struct settings *runner_settings(const struct runner *runner);
 struct queue *runner_queue(const struct runner *runner);
 struct mutators *runner_mutators(const struct runner *runner);
+struct aims *runner_aims(const struct runner *runner);
 struct search *runner_search(const struct runner *runner);
 const struct feedback *runner_feedback(const struct runner *runner);
 const struct executor_status *runner_target(const struct runner *runner);

@@ -20,7 +20,12 @@ struct entry {
     struct diff_range diff;
     const struct entry *parent; /* NULL unless this process has made it */
 
-    struct aim_nearness nearness; /* the campaign writes it whenever it measures the entry */
+    /* The campaign writes these whenever it measures the entry. The sets have a bit for each group
+     * of aims: those to which no earlier entry came nearer, and of those, where it did something
+     * new. */
+    struct aim_nearness nearness;
+    uint32_t nearest_to_aims;
+    uint32_t new_at_aims;
 
     /* The search writes these. */
     unsigned cycles_late; /* for AFL's energy rule */

@@ -181,3 +181,16 @@ void favoured_free(struct favoured *set)
     free(set->cover);
     *set = (struct favoured){ 0 };
 }
+
+void favoured_set_nearness(struct favoured *set, struct entry *entry, struct aim_nearness nearness)
+{
+    entry->nearness = nearness;
+    for (unsigned i = 0; i < AIM_GROUPS; i++) {
+        if (nearness.of_group[i] > 0 && nearness.of_group[i] >= set->nearest.of_group[i]) {
+            set->arrivals +=
+                nearness.of_group[i] == AIM_REACHED && set->nearest.of_group[i] < AIM_REACHED;
+            set->nearest.of_group[i] = nearness.of_group[i];
+            entry->nearest_to_aims |= 1u << i;
+        }
+    }
+}

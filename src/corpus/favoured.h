@@ -23,6 +23,8 @@ struct favoured {
 
     struct entry *best[OBJECTIVE_MAX]; /* the best entry in each objective, or NULL */
     combination chosen;
+    struct aim_nearness nearest; /* that any entry has come */
+    unsigned arrivals;           /* the groups of aims that have been reached */
 
     struct entry **top_rated; /* by edge */
     size_t edge_capacity;
@@ -44,6 +46,10 @@ void favoured_offer(struct favoured *set, struct entry *entry, struct trace edge
 void favoured_withdraw(struct favoured *set, struct entry *entry);
 
 void favoured_set_best(struct favoured *set, unsigned objective, struct entry *entry);
+
+/* Gives the entry its nearness, and notes the aims that it is the nearest to so far. */
+void favoured_set_nearness(struct favoured *set, struct entry *entry, struct aim_nearness nearness);
+
 void favoured_cull(struct favoured *set);
 
 /* Says whose best entries are favoured from now on. None are at first. */

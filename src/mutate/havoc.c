@@ -100,6 +100,25 @@ unsigned havoc_mutate(struct havoc *havoc, struct input *input, struct diff_rang
     return applied;
 }
 
+unsigned havoc_mutate_by_map(struct havoc *havoc, struct input *input, const struct byte_map *map,
+                             const double chances[MUTATION_COUNT])
+{
+    struct rng *rng = havoc->mutator.rng;
+    unsigned wanted = draw_stack_size(rng, HAVOC_SMALL_INPUT_BYTES);
+    unsigned applied = 0;
+    havoc->last_operators = 0;
+    for (unsigned tries = 0; applied < wanted && tries < REFUSALS_MAX; tries++) {
+        unsigned row = draw_row(havoc);
+        if (rng_unit(rng) < chances[row] &&
+            mutation_apply(&mutations[row], input, byte_map_draw(map, input->size, rng),
+                           &havoc->mutator)) {
+            applied++;
+            havoc->last_operators |= (operator_set)1 << row;
+        }
+    }
+    return applied;
+}
+
 bool havoc_splice(const struct mutator *mutator, struct input *input)
 {
     size_t source_size = MIN(mutator->source_size, mutator->max_size);

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "mutate/byte_map.h"
 #include "mutate/mutation.h"
 
 #define HAVOC_TICKETS 256
@@ -29,6 +30,11 @@ size_t havoc_draw_near_diff(struct rng *rng, struct diff_range diff, size_t inpu
 /* Applies a stack of operators, and returns how many. Stacks are mostly small, and larger for
  * larger inputs. Most begin near the diff range. */
 unsigned havoc_mutate(struct havoc *havoc, struct input *input, struct diff_range diff);
+
+/* The same with a small stack, all of it at positions that are drawn from the map. An operator that
+ * is drawn is used with its chance, from 0 to 1. */
+unsigned havoc_mutate_by_map(struct havoc *havoc, struct input *input, const struct byte_map *map,
+                             const double chances[MUTATION_COUNT]);
 
 /* Replaces the input's tail with the splice source's, from a point between their first and last
  * difference, so that the result is neither. Returns false, leaving the input as it was, if there

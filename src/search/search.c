@@ -150,6 +150,7 @@ struct entry *search_next(struct search *search, uint64_t runs)
     if (!search->visit.entry)
         search->visit.entry = queue_order_next(&search->order, queue, search->rng);
     search->energy = 0;
+    search->arrivals = queue->favoured.arrivals;
     search->barren_visits++;
     search->measures_visit =
         search->on_request && rng_below(search->rng, VISITS_PER_MEASURED_VISIT) == 0;
@@ -198,9 +199,6 @@ struct entry *search_next_unsolved(struct search *search)
 {
     for (; search->entries_seen < search->queue->count; search->entries_seen++) {
         struct entry *entry = search->queue->entries[search->entries_seen];
-        for (size_t i = 0; i < AIM_GROUPS; i++)
-            search->nearest.of_group[i] =
-                MAX(search->nearest.of_group[i], entry->nearness.of_group[i]);
         if (!(entry->novelty.reasons & KEEP_EDGE))
             continue;
         search->unsolved = memory_grow(search->unsolved, &search->unsolved_capacity,
@@ -208,7 +206,7 @@ struct entry *search_next_unsolved(struct search *search)
         search->unsolved[search->unsolved_count++] = entry;
     }
     while (search->unsolved_count > 0)
-        if (!strays(&search->nearest, search->unsolved[--search->unsolved_count]))
+        if (!strays(&search->queue->favoured.nearest, search->unsolved[--search->unsolved_count]))
             return search->unsolved[search->unsolved_count];
     return NULL;
 }
@@ -249,6 +247,7 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
 {
     const struct time_share share = { .percent = terms->time_percent, .spent_ns = spent_ns };
     return search->strategy.has[terms->feature] &&
+           (search->is_in_nic || search->arrivals == search->queue->favoured.arrivals) &&
            (search->is_in_nic || now_ns >= search->earned[terms->feature].due_ns) &&
            (share.percent == 0 || time_share_allows(&share, now_ns));
 }

@@ -40,6 +40,8 @@ struct search {
     uint64_t runs_at_last_cull;
 
     struct choice visit;
+    unsigned
+        arrivals; /* at aims, before it. One more ends it, so that the aim stage need not wait. */
     bool measures_visit; /* for the objectives on request */
     unsigned energy;     /* of the visit; 0 until a stage has asked for it */
     double reward;       /* since then */
@@ -56,7 +58,6 @@ struct search {
     size_t unsolved_count;
     size_t unsolved_capacity;
     size_t entries_seen;
-    struct aim_nearness nearest; /* of those */
 };
 
 /* The strategy's bandit must have its objectives. The rest must outlive the search. */

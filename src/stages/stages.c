@@ -5,11 +5,12 @@
 #include "base/memory.h"
 #include "stages/stage.h"
 
-extern const struct stage stage_calibration, stage_trim, stage_input_to_state,
+extern const struct stage stage_aim, stage_calibration, stage_trim, stage_input_to_state,
     stage_short_deterministic, stage_full_deterministic, stage_custom, stage_harness_mutator,
     stage_havoc, stage_nic, stage_sanitizer, stage_sync;
 
 static const struct stage *const table[] = {
+    &stage_aim, /* chooses its own entries */
     &stage_calibration,
     &stage_trim,
     &stage_input_to_state,

@@ -434,8 +434,9 @@ static void test_work_goes_to_the_entries_nearest_to_each_aim(void **state)
     fill(&queue, 50);
     for (size_t i = 0; i < queue.count; i++) {
         queue_set_novelty(queue.entries[i], (struct novelty){ .reasons = KEEP_EDGE });
-        queue.entries[i]->nearness =
-            (struct aim_nearness){ { i == 20 ? AIM_REACHED : 9, 5 + (i == 30) } };
+        favoured_set_nearness(
+            &queue.favoured, queue.entries[i],
+            (struct aim_nearness){ { i == 20 ? AIM_REACHED : 9, 5 + (i == 30) } });
     }
     unsigned visits[50] = { 0 };
     for (unsigned i = 0; i < 400; i++)

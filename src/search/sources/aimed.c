@@ -10,7 +10,6 @@
 #define CHOICES_PER_FREE_ONE 4u
 
 struct group {
-    uint8_t nearness;
     struct entry *newest[REMEMBERED];
     size_t added;
 };
@@ -26,17 +25,16 @@ static void on_add(void *state, struct entry *entry)
     struct aimed *aimed = state;
     for (size_t i = 0; i < AIM_GROUPS; i++) {
         struct group *group = &aimed->groups[i];
-        uint8_t nearness = entry->nearness.of_group[i];
-        if (nearness > group->nearness)
-            *group = (struct group){ .nearness = nearness };
-        if (nearness > 0 && nearness == group->nearness)
+        if (entry->nearest_to_aims >> i & 1)
             group->newest[group->added++ % REMEMBERED] = entry;
     }
 }
 
-static void offer_one(struct offers *offers, struct entry *entry)
+static void offer_if_nearest(struct offers *offers, const struct favoured *favoured, size_t group,
+                             struct entry *entry)
 {
-    offers->take(offers, entry, entry->novelty.reasons & KEEP_EDGE ? 2 : entry->favoured);
+    if (entry->nearness.of_group[group] == favoured->nearest.of_group[group])
+        offers->take(offers, entry, entry->novelty.reasons & KEEP_EDGE ? 2 : entry->favoured);
 }
 
 /* False if no entry has a way to any aim. */
@@ -57,10 +55,9 @@ static void offer(void *state, const struct favoured *favoured, struct offers *o
         return;
     const struct group *group = &aimed->groups[aimed->turn];
     for (size_t i = 0; i < MIN(group->added, REMEMBERED); i++)
-        offer_one(offers, group->newest[i]);
+        offer_if_nearest(offers, favoured, aimed->turn, group->newest[i]);
     for (size_t i = 0; i < favoured->cover_count; i++)
-        if (favoured->cover[i]->nearness.of_group[aimed->turn] == group->nearness)
-            offer_one(offers, favoured->cover[i]);
+        offer_if_nearest(offers, favoured, aimed->turn, favoured->cover[i]);
 }
 
 const struct source source_aimed = { sizeof(struct aimed), on_add, offer, .excludes_later = true };

@@ -20,7 +20,6 @@ struct stretches {
     size_t count;
 };
 
-/* A byte stays in its class, so that a name remains a name and a number a number. */
 static const struct byte_class {
     uint8_t first;
     uint8_t last;
@@ -45,18 +44,21 @@ static uint8_t other_byte(uint8_t byte, struct rng *rng)
     return (uint8_t)(byte + 1 + rng_below(rng, UINT8_MAX));
 }
 
-/* Separators mostly do decide the path, so they change only where there is nothing else. The same
- * seed gives the same colours. */
-static void colorize_stretch(uint8_t *input, struct stretch stretch, uint64_t seed)
+/* Separators mostly do decide the path, so they change only where there is nothing else. */
+void colorize_bytes(uint8_t *bytes, size_t size, uint64_t seed)
 {
-    struct rng rng = rng_from_seed(seed + stretch.at);
-    uint8_t *bytes = input + stretch.at;
+    struct rng rng = rng_from_seed(seed);
     bool only_separators = true;
-    for (size_t i = 0; i < stretch.size && only_separators; i++)
+    for (size_t i = 0; i < size && only_separators; i++)
         only_separators = is_separator(bytes[i]);
-    for (size_t i = 0; i < stretch.size; i++)
+    for (size_t i = 0; i < size; i++)
         if (only_separators || !is_separator(bytes[i]))
             bytes[i] = other_byte(bytes[i], &rng);
+}
+
+static void colorize_stretch(uint8_t *input, struct stretch stretch, uint64_t seed)
+{
+    colorize_bytes(input + stretch.at, stretch.size, seed + stretch.at);
 }
 
 static void halve(struct stretches *stretches, struct stretch whole)

@@ -11,4 +11,8 @@
  * path is the trace_hash of their edges. */
 void colorize(struct runner *runner, struct input *input, uint64_t path);
 
+/* Gives each byte another of its class, so that a name remains a name and a number a number. The
+ * same seed gives the same colours. */
+void colorize_bytes(uint8_t *bytes, size_t size, uint64_t seed);
+
 #endif
