@@ -28,6 +28,8 @@ static const char *setting_for_pass(const struct compiler_settings *settings)
         return "AFL_LLVM_DENYLIST";
     if (settings->clang_allow_lists.count + settings->clang_ignore_lists.count > 0)
         return "A coverage list";
+    if (settings->counts_all_blocks)
+        return "MOBFUZZ_ALL_BLOCKS";
     if (settings->counters)
         return "MOBFUZZ_COUNTERS";
     return settings->instrument_percent != 100 ? "AFL_INST_RATIO" : NULL;

@@ -63,6 +63,8 @@ static const struct option_spec instrumentation_rows[] = {
     { .name = "mobfuzz-counters", .env = "MOBFUZZ_COUNTERS", .arg = "list",
       SETTING(counters, parse_text),
       .help = "Besides edges, measure only these: any of work,stack,cmp,headroom, or none." },
+    { .name = "mobfuzz-all-blocks", .env = "MOBFUZZ_ALL_BLOCKS", SWITCH(counts_all_blocks),
+      .help = "Count every block, so that --aim can tell just where a crash was. It is slower." },
     { .name = "mobfuzz-no-builtin", .env = "AFL_NO_BUILTIN", SWITCH(no_builtin),
       .help = "Make GCC keep calls to strcmp and its kin, for libtokencap. clang always does." },
     { .name = "mobfuzz-dont-optimize", .env = "AFL_DONT_OPTIMIZE", SWITCH(dont_optimize),
@@ -180,6 +182,7 @@ void compiler_settings_export(const struct compiler_settings *settings)
     export_text("AFL_LLVM_ALLOWLIST", settings->allow_list);
     export_text("AFL_LLVM_DENYLIST", settings->deny_list);
     export_text("MOBFUZZ_COUNTERS", settings->counters);
+    export_text("MOBFUZZ_ALL_BLOCKS", settings->counts_all_blocks ? "1" : "");
     export_paths("__MOBFUZZ_CLANG_ALLOW_LISTS", &settings->clang_allow_lists);
     export_paths("__MOBFUZZ_CLANG_IGNORE_LISTS", &settings->clang_ignore_lists);
 

@@ -34,6 +34,7 @@ struct compiler_settings {
 
     uint32_t instrument_percent;
     const char *counters;
+    bool counts_all_blocks;
     const char *allow_list;
     const char *deny_list;
     struct path_list clang_allow_lists;

@@ -48,11 +48,14 @@ static bool is_sum_of_successors(BasicBlock &block)
                   [](BasicBlock *after) { return after->getUniquePredecessor() != nullptr; });
 }
 
-/* The two sums never rest on each other: one is for joins, the other for blocks before no join. */
-static node_kind kind_of(BasicBlock &block)
+/* The two sums never rest on each other: one is for joins, the other for blocks before no join. A
+ * run that crashes in mid-block breaks them. */
+static node_kind kind_of(BasicBlock &block, bool counts_all_blocks)
 {
     if (never_runs(block))
         return NODE_DEAD;
+    if (counts_all_blocks)
+        return NODE_COUNTED;
     if (is_sum_of_successors(block))
         return NODE_FORK;
     return is_sum_of_predecessors(block) ? NODE_JOIN : NODE_COUNTED;
@@ -95,7 +98,8 @@ static void count_select(SelectInst &select, Chunks &chunks)
     count_hit(builder, builder.advance(builder.slot_address(chunks.take_edges(2)), side));
 }
 
-BlockProofs add_edge_probes(Function &function, Chunks &chunks, unsigned percent)
+BlockProofs add_edge_probes(Function &function, Chunks &chunks, unsigned percent,
+                            bool counts_all_blocks)
 {
     unsigned candidates = 0;
     auto is_sampled = [&] {
@@ -106,7 +110,7 @@ BlockProofs add_edge_probes(Function &function, Chunks &chunks, unsigned percent
     split_critical_edges(function);
     BlockProofs proofs;
     for (BasicBlock &block : function) {
-        BlockProof &proof = proofs[&block] = { kind_of(block), {} };
+        BlockProof &proof = proofs[&block] = { kind_of(block, counts_all_blocks), {} };
         if (proof.kind == NODE_COUNTED && is_sampled())
             proof.counter = count_block(block, chunks);
     }

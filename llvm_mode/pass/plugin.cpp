@@ -29,7 +29,8 @@ static void instrument_function(Function &function, Chunks &chunks, FlowGraph &g
 {
     chunks.add_to_identity(function);
     gather_fixed_locals(function);
-    graph.add_function(function, add_edge_probes(function, chunks, settings.edge_percent));
+    graph.add_function(function, add_edge_probes(function, chunks, settings.edge_percent,
+                                                 settings.counts_all_blocks));
     if (settings.work)
         add_work_probes(function, chunks);
     if (settings.cmp)

@@ -23,7 +23,8 @@ using LoggedSites = llvm::DenseMap<llvm::Value *, uint32_t>;
 
 /* Hit counters for branches and selects. With percent under 100 it leaves some out, the same ones
  * in every build. */
-BlockProofs add_edge_probes(llvm::Function &function, Chunks &chunks, unsigned percent);
+BlockProofs add_edge_probes(llvm::Function &function, Chunks &chunks, unsigned percent,
+                            bool counts_all_blocks);
 
 /* Counts function entries and loop turns. */
 void add_work_probes(llvm::Function &function, Chunks &chunks);

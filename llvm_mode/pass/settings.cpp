@@ -84,6 +84,7 @@ static Error read_clang_lists(const char *variable, std::unique_ptr<SpecialCaseL
 Expected<Settings> read_settings()
 {
     Settings settings;
+    settings.counts_all_blocks = !value_of("MOBFUZZ_ALL_BLOCKS").empty();
     if (Error error = read_counters("MOBFUZZ_COUNTERS", settings))
         return error;
     if (Error error = read_percent("AFL_INST_RATIO", settings.edge_percent))

@@ -20,6 +20,7 @@ struct Settings {
     bool cmp = true;
     bool headroom = true;
 
+    bool counts_all_blocks = false;  /* MOBFUZZ_ALL_BLOCKS */
     unsigned edge_percent = 100;     /* AFL_INST_RATIO */
     std::optional<NameList> allowed; /* AFL_LLVM_ALLOWLIST */
     std::optional<NameList> denied;  /* AFL_LLVM_DENYLIST */

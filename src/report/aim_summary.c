@@ -71,6 +71,8 @@ void aim_summary_log(const struct name_list *instances)
     if (summary.total > 0)
         log_success("Aims reached: %zu of %zu.", summary.reached.count, summary.total);
     log_names("Reached at most by a run that crashed there", &summary.unsure);
+    if (summary.unsure.count > 0)
+        log_step("A build with MOBFUZZ_ALL_BLOCKS=1 would tell.");
     log_names("Never reached", &summary.missed);
     aim_summary_free(&summary);
 }

@@ -144,6 +144,10 @@ END
     attempt 3000 --aim null.c:5 --summary summary.json
     [[ $(json 'j["aims_missed"], j["aims_unsure"]' <summary.json) == "([], ['null.c:5'])" ]]
     afl-report --blockers out | grep 'null.c:4 .*unless a crash went that way'
+
+    MOBFUZZ_ALL_BLOCKS=1 afl-clang-fast -O0 null.c -o null
+    attempt 3000 --aim null.c:5
+    [[ $(cat out/aims.txt) == 'reached null.c:5' ]]
 }
 
 @test "a file is told from its namesake, and one that gives no aim is named" {
