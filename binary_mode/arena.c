@@ -59,6 +59,11 @@ void arena_return_code(const uint8_t *start, size_t size, const uint8_t *end)
     atomic_compare_exchange_strong(&ends->code, &if_last, aligned(arena_offset(end)));
 }
 
+size_t arena_code_bytes(void)
+{
+    return HALF_BYTES;
+}
+
 bool arena_has_room(size_t size)
 {
     return ends->code + MARGIN_BYTES < HALF_BYTES &&

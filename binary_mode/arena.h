@@ -22,6 +22,9 @@ void *arena_alloc(size_t size);
 uint8_t *arena_reserve_code(size_t size);
 void arena_return_code(const uint8_t *start, size_t size, const uint8_t *end);
 
+/* How much of the arena, from its start, is that room. */
+size_t arena_code_bytes(void);
+
 /* Begin nothing new unless this is true. It leaves a margin, so that the calls above never fail. */
 bool arena_has_room(size_t size);
 

@@ -1,52 +1,9 @@
 #include "binary_mode/comparing_calls.h"
 
-#include <dlfcn.h>
-
-#include "base/memory.h"
 #include "binary_mode/arena.h"
 #include "binary_mode/gate.h"
-#include "binary_mode/modules.h"
+#include "binary_mode/twins.h"
 #include "llvm_mode/runtime/operands.h"
-
-/* Each has a twin in the runtime, which the pass calls too. */
-enum twin { MEMCMP, STRCMP, STRNCMP, STRCASECMP, STRNCASECMP, STRSTR, STRCASESTR, MEMMEM, COMPARE };
-
-struct comparing_call {
-    const char *name;
-    enum twin twin;
-};
-
-static const struct comparing_call calls[] = {
-    { "memcmp", MEMCMP },
-    { "bcmp", MEMCMP },
-    { "__memcmpeq", MEMCMP },
-    { "CRYPTO_memcmp", MEMCMP },
-    { "strcmp", STRCMP },
-    { "strncmp", STRNCMP },
-    { "strcasecmp", STRCASECMP },
-    { "strncasecmp", STRNCASECMP },
-    { "strstr", STRSTR },
-    { "strcasestr", STRCASESTR },
-    { "memmem", MEMMEM },
-    /* std::string::compare(const char *) */
-    { "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc", COMPARE },
-};
-static uintptr_t addresses[COUNT_OF(calls)];
-
-void comparing_calls_set_up(void)
-{
-    for (size_t i = 0; i < COUNT_OF(calls); i++)
-        addresses[i] = (uintptr_t)dlsym(RTLD_NEXT, calls[i].name);
-    dlerror(); /* or the program would be told of the names that are missing */
-}
-
-const struct comparing_call *comparing_call_at(uintptr_t function)
-{
-    for (size_t i = 0; function && i < COUNT_OF(calls); i++)
-        if (addresses[i] == function)
-            return &calls[i];
-    return NULL;
-}
 
 struct call_hook {
     struct hook hook;
@@ -67,6 +24,8 @@ static void score(struct hook *hook, struct frame *frame)
     const char *b = (const char *)frame->registers[RSI];
     size_t size = frame->registers[RDX];
     switch (own->twin) {
+    case NO_TWIN:
+        break;
     case MEMCMP:
         __mobfuzz_memcmp(a, b, size, own->site);
         break;
@@ -122,12 +81,12 @@ void probe_comparing_call(struct code *code, const struct module *module,
                           const struct instruction *transfer, bool logs)
 {
     uintptr_t slot = module->is_covered ? decode_import_slot(transfer, module->code) : 0;
-    const struct comparing_call *call = slot ? comparing_call_at(*(const uintptr_t *)slot) : NULL;
-    if (!call)
+    enum twin twin = slot ? twin_of(*(const uintptr_t *)slot) : NO_TWIN;
+    if (!twin)
         return;
     struct call_hook *hook = arena_alloc(sizeof *hook);
     *hook = (struct call_hook){ .hook.run = logs ? score_and_log : score,
-                                .twin = call->twin,
+                                .twin = twin,
                                 .site = site_of_comparison(&module->counters, transfer->address),
                                 .hash = counters_hash(&module->counters, transfer->address) };
     gate_emit(code, &hook->hook);

@@ -8,10 +8,11 @@
 
 #include "binary_mode/arena.h"
 #include "binary_mode/choice.h"
-#include "binary_mode/comparing_calls.h"
 #include "binary_mode/failure.h"
 #include "binary_mode/gate.h"
+#include "binary_mode/system_calls.h"
 #include "binary_mode/translate.h"
+#include "binary_mode/twins.h"
 #include "llvm_mode/runtime/entry.h"
 
 typedef int main_function(int argc, char **argv, char **variables);
@@ -61,7 +62,8 @@ static void set_up(void)
         fail("this system does not let it set the GS register");
     leave_preload_list();
     choice_set_up(value_of_variable(COVER_VARIABLE "="));
-    comparing_calls_set_up();
+    twins_set_up();
+    system_calls_set_up();
     gate_set_up();
     translate_set_up();
     modules_set_up();

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "binary_mode/comparing_calls.h"
+#include "binary_mode/twins.h"
 
 #define WORD_MIN_BYTES 2u
 #define WORD_MAX_BYTES 32u
@@ -63,8 +63,7 @@ void tokens_notice(struct tokens *tokens, const struct instruction *instruction,
     /* This may be data that only looks like a call. */
     uintptr_t slot = decode_import_slot(instruction, code);
     if (tokens->word && tokens->age <= ARGUMENT_MAX_AGE &&
-        bytes_from(tokens->file, slot, true) >= sizeof slot &&
-        comparing_call_at(*(const uintptr_t *)slot))
+        bytes_from(tokens->file, slot, true) >= sizeof slot && twin_of(*(const uintptr_t *)slot))
         add(&tokens->found, tokens->word);
     tokens->word = NULL;
 }

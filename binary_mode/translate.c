@@ -10,6 +10,7 @@
 #include "binary_mode/comparisons.h"
 #include "binary_mode/lookup.h"
 #include "binary_mode/probes.h"
+#include "binary_mode/system_calls.h"
 
 #define FRAGMENT_MAX_INSTRUCTIONS 64
 
@@ -142,6 +143,10 @@ static uintptr_t add_decoded(struct fragment *fragment, const struct instruction
     struct code *code = &fragment->code;
     switch (instruction->flow) {
     case FLOW_ON:
+        if (instruction->info.mnemonic == ZYDIS_MNEMONIC_SYSCALL) {
+            system_call_emit(code, instruction, fragment->module->code);
+            return instruction->next;
+        }
         probe_comparison(code, fragment->module, instruction, fragment->version == VERSION_LOGGING);
         if (emit_copy(code, instruction))
             return instruction->next;

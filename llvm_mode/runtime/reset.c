@@ -311,8 +311,7 @@ struct snapshot *reset_prepare(const struct session *session, const struct descr
     if (!obstacle)
         warm_up_for_reset();
     /* Under -Q, runs use a copy of libc's code. */
-    if (!obstacle && !session->channel->response.has_threads &&
-        !*session->channel->live.translator.covered)
+    if (!obstacle && !session->channel->response.has_threads)
         hooks_install();
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);
     session->channel->response.obstacle = obstacle;

@@ -63,6 +63,7 @@ static bool (*the_handler)(struct call *call);
 
 static struct stub *stubs;
 static size_t stub_count;
+static struct range lent_stubs;
 
 __asm__(".pushsection .text\n"
         "hook_libc:\n"
@@ -265,8 +266,16 @@ static int hook_object(struct dl_phdr_info *object, size_t size, void *context)
     return 0;
 }
 
+const volatile void *hooks_lend(struct range range)
+{
+    lent_stubs = range;
+    return (const volatile void *)&hook_route;
+}
+
 void hooks_install(void)
 {
+    if (lent_stubs.start)
+        return;
     dl_iterate_phdr(hook_object, NULL);
     protect(hooks_stubs(), PROT_READ | PROT_EXEC);
 }
@@ -275,13 +284,12 @@ void hooks_install(void)
 
 struct range hooks_stubs(void)
 {
-    return (struct range){ (uintptr_t)stubs,
-                           (uintptr_t)stubs + (stubs ? MAX_STUBS * sizeof *stubs : 0) };
+    return stubs ? (struct range){ (uintptr_t)stubs, (uintptr_t)(stubs + MAX_STUBS) } : lent_stubs;
 }
 
 bool hooks_set_handler(bool (*handler)(struct call *call))
 {
-    uint8_t *stack = stubs ? sys_map_aside(HANDLER_STACK_BYTES, MAP_PRIVATE) : NULL;
+    uint8_t *stack = hooks_stubs().start ? sys_map_aside(HANDLER_STACK_BYTES, MAP_PRIVATE) : NULL;
     hook_stack_top = stack ? stack + HANDLER_STACK_BYTES : NULL;
     the_handler = handler;
     return stack != NULL;

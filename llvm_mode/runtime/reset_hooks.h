@@ -22,6 +22,11 @@ enum route {
 /* Changes libc's code, so no other thread may exist. The route starts as ROUTE_LIBC. */
 void hooks_install(void);
 
+/* For a translator, which makes stubs of its own in this range, and leaves libc as it is. A stub
+ * points R11 at its call and jumps through the word that this returns. The route leads back to the
+ * call, to 2 bytes past it, or for ROUTE_LIBC to 7 past it. */
+const volatile void *hooks_lend(struct range stubs);
+
 /* Where the stubs are; empty if there are none. */
 struct range hooks_stubs(void);
 

@@ -33,6 +33,7 @@ static const struct backend *const backends[] = { EXECUTOR_TABLE(POINT_TO_ROW) }
 struct executor {
     struct target target;
     struct translation translation;
+    struct executor *untouched;   /* of a translated program; started at its first crash */
     struct time_share scan_share; /* of the last orphan scan, in the time since */
     uint64_t scanned_ns;
     bool has_found_orphans;
@@ -92,7 +93,7 @@ void executor_stop(struct executor *executor)
 {
     if (!executor)
         return;
-    executor_stop(executor->translation.untouched);
+    executor_stop(executor->untouched);
     executor_restart(executor);
     target_close(&executor->target);
     free(executor);
@@ -219,13 +220,33 @@ static void tell_of_idle_death(struct executor *executor)
                 number, strsignal(number));
 }
 
+static bool confirm_untouched(struct executor *executor, struct run *run, uint32_t timeout_ms,
+                              struct error *err)
+{
+    struct target_config config = translation_untouched_config(&executor->target);
+    run->result.fresh = true;
+    if (!translation_can_repeat(&config))
+        return true;
+    if (!executor->untouched && !(executor->untouched = executor_start(&config, err)))
+        return false;
+
+    struct batch again = { .timeout_ms = timeout_ms };
+    batch_add(&again, run->input, run->size, 0);
+    bool ok = executor_run(executor->untouched, &again, err);
+    run->result.fresh = again.done > 0;
+    if (again.done > 0)
+        translation_adopt(&executor->translation, &run->result, &again.runs[0].result);
+    batch_free(&again);
+    return ok;
+}
+
 /* A request ends at its first crash, so only its last run can need confirming. */
 static bool follow_translation(struct executor *executor, struct batch *batch, struct error *err)
 {
     struct run *last = &batch->runs[batch->done - 1];
     translation_listen(&executor->translation, &executor->target, last);
     return !batch->fresh || last->result.outcome != OUTCOME_CRASH || last->result.fresh ||
-           translation_confirm(&executor->translation, &executor->target, batch, last, err);
+           confirm_untouched(executor, last, batch->timeout_ms, err);
 }
 
 bool executor_run_some(struct executor *executor, struct batch *batch, struct error *err)

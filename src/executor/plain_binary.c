@@ -96,8 +96,8 @@ static bool choose_translator(struct program *program, struct error *err)
         err, "install Zydis 4 (make deps) and build MobFuzz again, on x86-64; or " OR_QEMU);
 }
 
-bool plain_binary_choose(struct program *program, const struct target_config *config,
-                         struct error *err)
+static bool choose_runner(struct program *program, const struct target_config *config,
+                          struct error *err)
 {
     if (program->is_instrumented && !config->skip_binary_check) {
         error_set(err, "Instrumentation found in -Q mode", "%s was built by an AFL compiler",
@@ -113,4 +113,30 @@ bool plain_binary_choose(struct program *program, const struct target_config *co
     error_set(err, "Unable to locate " QEMU_NAME,
               "it is not in AFL_PATH, beside this program or in PATH");
     return error_remedy(err, OR_QEMU);
+}
+
+static bool find_heap_guard(struct program *program, const struct target_config *config,
+                            struct error *err)
+{
+    if (!target_guards_heap(config))
+        return true;
+    /* These have a guard of their own, which AFL_USE_QASAN turns on in the second. */
+    if (program->has_sanitizer || program->qemu_path) {
+        if (config->guards_heap && !config->may_be_plain)
+            log_warning("--guard-heap has no effect %s.",
+                        program->has_sanitizer ? "beside a sanitizer" : "under afl-qemu-trace");
+        return true;
+    }
+    program->guard_path = path_of_own_library(GUARD_LIBRARY);
+    if (program->guard_path)
+        return true;
+    error_set(err, "Unable to locate " GUARD_LIBRARY, "it is not in AFL_PATH or with this program");
+    return error_remedy(err, "set AFL_PATH to its folder");
+}
+
+bool plain_binary_prepare(struct program *program, const struct target_config *config,
+                          struct error *err)
+{
+    return (!config->qemu || choose_runner(program, config, err)) &&
+           find_heap_guard(program, config, err);
 }

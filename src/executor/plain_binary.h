@@ -5,8 +5,8 @@
 
 #include "executor/program.h"
 
-/* Sets the program's qemu_path or its translator_path, or says why neither can run it. */
-bool plain_binary_choose(struct program *program, const struct target_config *config,
-                         struct error *err);
+/* Sets the paths of what the program is to run under, or says why nothing can run it. */
+bool plain_binary_prepare(struct program *program, const struct target_config *config,
+                          struct error *err);
 
 #endif

@@ -8,10 +8,8 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "executor/plain_binary.h"
 #include "protocol/afl.h"
 #include "protocol/channel.h"
 
@@ -104,25 +102,6 @@ static void suit_loop_to_leak_checks(struct program *program, const struct targe
         program->is_persistent = false;
 }
 
-static bool find_heap_guard(struct program *program, const struct target_config *config,
-                            struct error *err)
-{
-    if (!target_guards_heap(config))
-        return true;
-    /* These have a guard of their own, which AFL_USE_QASAN turns on in the second. */
-    if (program->has_sanitizer || program->qemu_path) {
-        if (config->guards_heap && !config->may_be_plain)
-            log_warning("--guard-heap has no effect %s.",
-                        program->has_sanitizer ? "beside a sanitizer" : "under afl-qemu-trace");
-        return true;
-    }
-    program->guard_path = path_of_own_library(GUARD_LIBRARY);
-    if (program->guard_path)
-        return true;
-    error_set(err, "Unable to locate " GUARD_LIBRARY, "it is not in AFL_PATH or with this program");
-    return error_remedy(err, "set AFL_PATH to its folder");
-}
-
 bool program_inspect(struct program *program, const struct target_config *config, struct error *err)
 {
     *program = (struct program){ .path = find_program(config->argv[0], err) };
@@ -134,8 +113,7 @@ bool program_inspect(struct program *program, const struct target_config *config
     if (!learn_leak_checks(program, config, err))
         return false;
     suit_loop_to_leak_checks(program, config);
-    return (!config->qemu || plain_binary_choose(program, config, err)) &&
-           find_heap_guard(program, config, err);
+    return true;
 }
 
 void program_mark_crash_statuses(const struct program *program, bool is_crash[256])

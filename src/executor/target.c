@@ -14,6 +14,7 @@
 #include "config.h"
 #include "executor/environment.h"
 #include "executor/input_kinds.h"
+#include "executor/plain_binary.h"
 #include "protocol/selection.h"
 
 /* A shorter operand may begin like the input file's name by chance. */
@@ -104,6 +105,7 @@ bool target_open(struct target *target, const struct target_config *config, stru
     const struct program *program = &target->program;
     const struct shared_memory *memory = &target->memory;
     if (!program_inspect(&target->program, config, err) ||
+        !plain_binary_prepare(&target->program, config, err) ||
         !input_kind_check(config, program, err) || !start_reaper(target, err) ||
         !shared_memory_create(&target->memory, err) ||
         !environment_build(&target->server_variables, config, program, memory, true, err) ||

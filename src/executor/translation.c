@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "executor/executor.h"
 
 static void warn_of_variables(const char *start, const char *reason)
 {
@@ -94,7 +93,7 @@ void translation_listen(struct translation *translation, struct target *target,
                 causes[escape]);
 }
 
-static struct executor *start_untouched(const struct target *target, struct error *err)
+struct target_config translation_untouched_config(const struct target *target)
 {
     struct target_config config = target->config;
     config.guards_heap = target_guards_heap(&config);
@@ -103,18 +102,17 @@ static struct executor *start_untouched(const struct target *target, struct erro
     config.executor = EXECUTOR_EXEC;
     if (!config.input_path && !config.input_folder && !target->place.is_in_memory)
         config.input_folder = target->place.folder;
-    return executor_start(&config, err);
+    return config;
 }
 
-/* A pipe has lost what the first run read. */
-static bool can_repeat(const struct target_config *config)
+bool translation_can_repeat(const struct target_config *config)
 {
     return !config->input_is_external || config->input_path ||
            lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
 }
 
-static void adopt_outcome(struct translation *translation, struct run_result *result,
-                          const struct run_result *untouched)
+void translation_adopt(struct translation *translation, struct run_result *result,
+                       const struct run_result *untouched)
 {
     result->outcome = untouched->outcome;
     result->signal = untouched->signal;
@@ -125,24 +123,4 @@ static void adopt_outcome(struct translation *translation, struct run_result *re
     translation->has_told_of_false_crash = true;
     log_warning("An input has crashed the program under -Q, but not the untouched program, so it "
                 "is not counted. A memory error can do that, and --guard-heap may expose it.");
-}
-
-bool translation_confirm(struct translation *translation, const struct target *target,
-                         struct batch *batch, struct run *run, struct error *err)
-{
-    run->result.fresh = true;
-    if (!can_repeat(&target->config))
-        return true;
-    if (!translation->untouched && !(translation->untouched = start_untouched(target, err)))
-        return false;
-
-    struct batch again = { .timeout_ms = batch->timeout_ms };
-    batch_add(&again, run->input, run->size, 0);
-    bool ok = executor_run(translation->untouched, &again, err);
-    if (again.done > 0)
-        adopt_outcome(translation, &run->result, &again.runs[0].result);
-    else
-        run->result.fresh = false;
-    batch_free(&again);
-    return ok;
 }

@@ -5,7 +5,6 @@
 #include "executor/target.h"
 
 struct translation {
-    struct executor *untouched; /* the same program by itself; started at the first crash */
     bool has_read_report;
     bool has_told_of_false_crash;
     bool has_told_of[ESCAPE_COUNT];
@@ -19,8 +18,11 @@ void translation_check_settings(const struct target_config *config, const struct
 void translation_listen(struct translation *translation, struct target *target,
                         const struct run *last);
 
-/* For a run that has crashed: gives it the outcome that the untouched program has. */
-bool translation_confirm(struct translation *translation, const struct target *target,
-                         struct batch *batch, struct run *run, struct error *err);
+/* A crash counts only if the untouched program has it too. These say how to run that, whether it
+ * can have the same input (a pipe has lost it), and give the crashed run its outcome. */
+struct target_config translation_untouched_config(const struct target *target);
+bool translation_can_repeat(const struct target_config *config);
+void translation_adopt(struct translation *translation, struct run_result *result,
+                       const struct run_result *untouched);
 
 #endif
