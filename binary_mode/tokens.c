@@ -41,10 +41,10 @@ static void add(struct translator_report *found, const char *word)
 {
     size_t length = strlen(word);
     uint8_t *record = found->tokens + found->tokens_size;
-    if (length >= sizeof found->tokens - found->tokens_size)
+    if (length + 2 > sizeof found->tokens - found->tokens_size)
         return;
     record[0] = (uint8_t)length;
-    memcpy(record + 1, word, length);
+    memcpy(record + 1, word, length + 1);
     if (!memmem(found->tokens, found->tokens_size, record, 1 + length))
         found->tokens_size += 1 + (uint32_t)length;
 }
