@@ -265,8 +265,7 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
         release(worker);
     }
     worker->context = outer_context;
-    if (threads->used_count == 1)
-        hooks_route(route);
+    hooks_route(route);
     worker->session.channel->response.reset.had_threads = threads->used_count > 1;
     if (call.must_wait)
         registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
@@ -282,7 +281,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (number == SIGSYS && info->si_code == RAISED_BY_FILTER) {
         on_call(worker, info, context);
     } else if (threads_is_tick(&worker->changes.threads, info)) {
-        threads_tick(&worker->changes.threads, context);
+        if (!hooks_were_interrupted(context))
+            threads_tick(&worker->changes.threads, context);
     } else if (!worker->is_running) {
         if (info->si_code <= 0)
             retire(); /* it was sent, and will not come again as a fault does */

@@ -20,6 +20,7 @@
  *   reset_frames.c    and where in the program it did
  *   reset_streams.c   buffers for output that nobody reads
  *   reset_mappings.c  mappings and the heap's end
+ *   reset_reuse.c     those of them that the next run will want again
  *   reset_snapshot.c  the server's memory, and what it held
  *   reset_pages.c     finding and restoring the pages that runs write
  *   descriptors.c     open files

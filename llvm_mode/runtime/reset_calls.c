@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
+#include <linux/futex.h>
 #include <linux/magic.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -278,6 +279,10 @@ bool calls_serve(struct changes *changes, struct call *call, const struct progre
     case SYS_mprotect:
     case SYS_madvise:
     case SYS_msync:
+    case SYS_mincore:
+        /* What is kept for reuse would count against the run's own limit, or pass it. */
+        if (changes->settings.has_limit)
+            reuse_lose_track(&changes->mappings.reuse);
         return mappings_serve(&changes->mappings, call);
 
     case SYS_rt_sigaction:
@@ -348,12 +353,27 @@ bool calls_serve(struct changes *changes, struct call *call, const struct progre
 
 bool calls_is_quick(const struct call *call)
 {
-    const long number = call->number;
-    return number == SYS_brk || number == SYS_mmap || number == SYS_munmap ||
-           number == SYS_mremap || number == SYS_mprotect || number == SYS_rt_sigaction ||
-           number == SYS_prlimit64 ||
-           (number == SYS_close && (unsigned)call->args[0] <= STDERR_FILENO) ||
-           (number == SYS_fcntl && (int)call->args[1] == F_SETFD);
+    switch (call->number) {
+    case SYS_brk:
+    case SYS_mmap:
+    case SYS_munmap:
+    case SYS_mremap:
+    case SYS_mprotect:
+    case SYS_madvise:
+    case SYS_rt_sigaction:
+    case SYS_rt_sigprocmask:
+    case SYS_prlimit64:
+    case SYS_set_robust_list:
+        return true;
+    case SYS_close:
+        return (unsigned)call->args[0] <= STDERR_FILENO;
+    case SYS_fcntl:
+        return (int)call->args[1] == F_SETFD;
+    case SYS_futex:
+        return ((int)call->args[1] & FUTEX_CMD_MASK) == FUTEX_WAKE;
+    default:
+        return false;
+    }
 }
 
 bool calls_undo(struct changes *changes)

@@ -16,12 +16,12 @@
 
 /* All that the current run has changed, but for memory. */
 struct changes {
+    struct threads threads;
     struct descriptors descriptors;
     struct signals signals;
     struct mappings mappings;
     struct settings settings;
     struct timers timers;
-    struct threads threads;
 
     bool spares_descriptors; /* it is known to have made and changed none, and moved no offset */
 

@@ -29,7 +29,7 @@ static const uint16_t always_allowed[] = {
     SYS_getpid, SYS_getppid, SYS_getpgrp, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
     SYS_getgroups, SYS_getresuid, SYS_getresgid, SYS_getsid, SYS_getpgid, SYS_capget,
     SYS_getpriority, SYS_uname, SYS_sysinfo, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity,
-    SYS_gettimeofday, SYS_time, SYS_clock_getres, SYS_rt_sigpending, SYS_mincore, SYS_get_mempolicy,
+    SYS_gettimeofday, SYS_time, SYS_clock_getres, SYS_rt_sigpending, SYS_get_mempolicy,
     SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_get_priority_min,
     SYS_sched_get_priority_max,
     /* Waiting */

@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 
-#define MAX_STUBS           192
+#define MAX_STUBS           320
 #define HANDLER_STACK_BYTES (128u << 10)
 
 /* A jump reaches twice as far, and the program's next mappings come nowhere near. */
@@ -26,7 +26,8 @@ static const uint16_t hooked_calls[] = {
     /* Those that may be spared the kernel, or a trap */
     SYS_read, SYS_pread64, SYS_write, SYS_lseek, SYS_openat, SYS_close, SYS_fcntl, SYS_fstat,
     SYS_newfstatat, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_brk, SYS_prlimit64,
-    SYS_rt_sigaction, SYS_exit_group,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_madvise, SYS_futex, SYS_set_robust_list,
+    SYS_exit_group,
     /* Those that would cost a trap unless seen */
     SYS_access, SYS_readlink, SYS_getdents64, SYS_ioctl, SYS_writev, SYS_pwrite64, SYS_statx
 };
@@ -315,6 +316,14 @@ void hooks_hide(ucontext_t *context)
     greg_t past_call = *instruction - (greg_t)stub->call;
     if (past_call == 0 || past_call == SYSCALL_INSTRUCTION_BYTES)
         *instruction = (greg_t)(stub + 1) + stub->to_libcs_call.distance + past_call;
+}
+
+bool hooks_were_interrupted(const ucontext_t *context)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return (uintptr_t)hook_stack_top - (uintptr_t)registers[REG_RSP] <= HANDLER_STACK_BYTES ||
+           (registers[REG_RIP] >= (greg_t)hook_handler &&
+            registers[REG_RIP] < (greg_t)hook_abandoned);
 }
 
 bool hooks_abandon(ucontext_t *context)

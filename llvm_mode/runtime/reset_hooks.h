@@ -40,6 +40,9 @@ enum route hooks_route(enum route route);
 /* For a signal's context: makes a call from a stub look like libc's own, as an unwinder needs. */
 void hooks_hide(ucontext_t *context);
 
+/* While this is so of a signal's context, no other thread may have a turn. */
+bool hooks_were_interrupted(const ucontext_t *context);
+
 /* If the signal interrupted the handler, makes the context go on with libc's call instead. */
 bool hooks_abandon(ucontext_t *context);
 

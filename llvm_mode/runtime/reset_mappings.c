@@ -34,7 +34,10 @@ static bool map_and_note(struct mappings *mappings, struct call *call, long size
 {
     if (mappings->count == RESET_MAX_MAPPINGS)
         return false;
-    call_perform(call);
+    if (call->number == SYS_mmap && !own.was_reserved)
+        own.is_reusable = reuse_map(&mappings->reuse, call);
+    else
+        call_perform(call);
     own.range = range_at(call->result, size);
     if (call->result >= 0)
         mappings->list[mappings->count++] = own;
@@ -48,6 +51,7 @@ static bool map_anew(struct mappings *mappings, struct call *call, bool was_rese
     long size = call->args[1];
     bool is_read_file = call->args[2] == PROT_READ && !(call->args[3] & MAP_ANONYMOUS);
     struct own_mapping own = { .was_reserved = was_reserved,
+                               .is_writable = call->args[2] & PROT_WRITE,
                                .was_faulted_in =
                                    (is_read_file || was_reserved) && size <= RESET_FAULT_IN_BYTES };
     if (!map_and_note(mappings, call, size, own))
@@ -59,6 +63,10 @@ static bool map_anew(struct mappings *mappings, struct call *call, bool was_rese
 
 static long unmap(struct mappings *mappings, const struct own_mapping *own, struct range range)
 {
+    if (own->is_reusable) {
+        reuse_keep(&mappings->reuse, range, own->is_writable);
+        return 0;
+    }
     if (!own->was_faulted_in)
         pages_explain_faults(mappings->pages, range);
     return sys_call(SYS_munmap, range.start, range.end - range.start);
@@ -206,17 +214,39 @@ static bool set_break(struct mappings *mappings, uintptr_t wanted)
 
 void mappings_begin(struct mappings *mappings, struct pages *pages)
 {
-    mappings->pages = pages;
+    mappings->pages = mappings->reuse.pages = pages;
     mappings->first_break = (uintptr_t)sys_call(SYS_brk, 0);
     mappings->runs_break = mappings->first_break;
     mappings->kernels_break = page_ceiling(mappings->first_break);
 }
 
+/* For a call on a range that it names: what does it leave of the chance to reuse mappings? */
+static void review_reuse(struct mappings *mappings, const struct call *call, struct range range)
+{
+    struct own_mapping *own = find_own(mappings, range);
+    bool unmaps = call->number == SYS_munmap;
+    bool unmaps_whole = unmaps && own && range_contains(range, own->range);
+    if (call->number == SYS_mremap || (unmaps && own && !unmaps_whole) ||
+        reuse_keeps_any_of(&mappings->reuse, range))
+        reuse_lose_track(&mappings->reuse);
+    if (!own)
+        return;
+    if (unmaps_whole)
+        reuse_note_unmap(&mappings->reuse, range);
+    else if (call->number == SYS_mprotect)
+        own->is_writable &= call->args[2] == (PROT_READ | PROT_WRITE);
+    else if (call->number != SYS_madvise || call->args[2] != MADV_DONTNEED)
+        own->is_reusable = false;
+}
+
 bool mappings_serve(struct mappings *mappings, struct call *call)
 {
     struct range range = range_at(call->args[0], call->args[1]);
-    if (call->number != SYS_brk && call->args[0] && meets_covered(mappings, call, range))
-        return false;
+    if (call->number != SYS_brk && call->args[0]) {
+        if (meets_covered(mappings, call, range))
+            return false;
+        review_reuse(mappings, call, range);
+    }
     switch (call->number) {
     case SYS_brk:
         if (call->args[0] && !set_break(mappings, (uintptr_t)call->args[0]))
@@ -234,7 +264,7 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
     }
 
     if (range.start == range.end || range.start != page_floor(range.start) ||
-        call->number == SYS_msync)
+        call->number == SYS_msync || call->number == SYS_mincore)
         return call_perform(call);
     struct own_mapping *own = find_own(mappings, range);
     if (!own)
@@ -248,8 +278,9 @@ bool mappings_serve(struct mappings *mappings, struct call *call)
     return call->result == 0;
 }
 
-void mappings_release(const struct mappings *mappings)
+void mappings_release(struct mappings *mappings)
 {
+    reuse_lose_track(&mappings->reuse);
     sys_call(SYS_brk, mappings->runs_break);
     for (size_t i = 0; i < mappings->covered_count; i++) {
         struct covered covered = mappings->covered[i];
@@ -266,6 +297,7 @@ bool mappings_undo(struct mappings *mappings)
             return false;
     }
     mappings->count = 0;
+    reuse_end_run(&mappings->reuse);
     while (mappings->covered_count > 0) {
         struct range range = mappings->covered[--mappings->covered_count].range;
         if (sys_call(SYS_mprotect, range.start, range.end - range.start, PROT_READ | PROT_WRITE) <

@@ -10,6 +10,7 @@
 #include "config.h"
 #include "llvm_mode/runtime/reset_call.h"
 #include "llvm_mode/runtime/reset_pages.h"
+#include "llvm_mode/runtime/reset_reuse.h"
 
 #define RESET_MAX_COVERED 64
 
@@ -20,6 +21,8 @@ struct mappings {
         struct range range;
         bool was_reserved;
         bool was_faulted_in; /* so its faults are already explained */
+        bool is_reusable;
+        bool is_writable; /* certainly, and all of it */
     } list[RESET_MAX_MAPPINGS];
 
     /* Data of the snapshot that the run has protected. That stands in for unmapping it too. */
@@ -34,16 +37,19 @@ struct mappings {
     uintptr_t first_break;
     uintptr_t runs_break;
     uintptr_t kernels_break;
+
+    struct reuse reuse;
 };
 
 void mappings_begin(struct mappings *mappings, struct pages *pages);
 
-/* For mmap, munmap, mremap, mprotect, madvise, msync and brk. False if it cannot be undone. */
+/* For mmap, munmap, mremap, mprotect, madvise, msync, mincore and brk. False if it cannot be
+ * undone. */
 bool mappings_serve(struct mappings *mappings, struct call *call);
 
 bool mappings_undo(struct mappings *mappings);
 
 /* Tells the kernel where the run's heap ends, and what it has unmapped. */
-void mappings_release(const struct mappings *mappings);
+void mappings_release(struct mappings *mappings);
 
 #endif

@@ -121,6 +121,26 @@ void pages_explain_faults(struct pages *pages, struct range range)
     pagemap_visit(pages->pagemap, range, PAGES_ANONYMOUS, explain_fault, pages);
 }
 
+struct clearing {
+    size_t count;
+    size_t most;
+};
+
+static void clear_page(void *context, uintptr_t page)
+{
+    struct clearing *clearing = context;
+    if (++clearing->count <= clearing->most)
+        zero_bytes(page, PAGE_BYTES);
+}
+
+bool pages_clear(struct pages *pages, struct range range, size_t most, size_t *count)
+{
+    struct clearing clearing = { .most = most };
+    bool is_whole = pagemap_visit(pages->pagemap, range, PAGES_IN_USE, clear_page, &clearing);
+    pages->explained_faults += *count = clearing.count;
+    return is_whole && clearing.count <= most;
+}
+
 void pages_fault_in(struct pages *pages, struct range range, bool for_writing)
 {
     uint64_t before = count_faults();

@@ -45,6 +45,10 @@ bool pages_restore(struct pages *pages);
 /* Before a run's own mapping goes: each anonymous page there took a fault. */
 void pages_explain_faults(struct pages *pages, struct range range);
 
+/* The same, and zeroes the pages that are in use, so that the mapping can stay. False if they are
+ * more than most, or cannot be found. */
+bool pages_clear(struct pages *pages, struct range range, size_t most, size_t *count);
+
 /* Faults in a run's own new mapping now, where the faults can be counted. One that is faulted in
  * for writing must not go to pages_explain_faults as well. */
 void pages_fault_in(struct pages *pages, struct range range, bool for_writing);

@@ -81,6 +81,16 @@ static bool concerns_files(const struct call *call)
     case SYS_rt_sigaction:
     case SYS_rt_sigprocmask:
     case SYS_sigaltstack:
+    case SYS_clock_gettime:
+    /* Threads share descriptors, and a call that starts a process is a release. */
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_set_robust_list:
+    case SYS_futex:
+    case SYS_sched_yield:
+    case SYS_rt_sigtimedwait:
+    case SYS_tgkill:
+    case SYS_exit:
         return false;
     default:
         return true;

@@ -133,6 +133,8 @@ END
     replay "$(leaky)" reset spinning-threads spinning-threads spinning-threads spinning-threads
     [[ $(states_seen) -eq 1 && $(most_runs_in_one_process) -ge 4 ]]
     [[ $(grep -c '^[0-9]* ok' said) -eq 4 ]]
+    replay "$(leaky)" reset calling-threads calling-threads calling-threads
+    [[ $(grep -c '^[0-9]* ok' said) -eq 3 ]]
     replay "$(leaky)" reset outlive-main outlive-main
     [[ $(states_seen) -eq 1 && $(grep -c '^[0-9]* ok' said) -eq 2 ]]
 }

@@ -51,3 +51,30 @@ agree_with_exec() {
 @test "and so they do under fork" {
     PROPERTY_SEEDS=3 agree_with_exec fork "$(compile_target scripted -lpthread -lrt -lm)"
 }
+
+# Each is much like the last, as a campaign's inputs are.
+write_related_scripts() {
+    rm -rf in && mkdir in
+    python3 - "$1" <<'END'
+import random, sys
+chance = random.Random(int(sys.argv[1]))
+for number in range(400):
+    if number % 20 == 0:
+        steps = bytearray(chance.randrange(248) for _ in range(3 * 30))
+    mutant = bytearray(steps)
+    for _ in range(chance.randrange(4)):
+        mutant[chance.randrange(len(steps))] = chance.randrange(256)
+    with open(f"in/{number:07}", "wb") as script:
+        script.write(b"%07d" % number + mutant)
+END
+}
+
+@test "mappings that reset keeps for the next run lie, read and fault as a fork's do" {
+    mapper=$(compile_target mapper -D_GNU_SOURCE)
+    for seed in ${PROPERTY_SEEDS:-1}; do
+        write_related_scripts "$seed"
+        run_scripts fork "$mapper"
+        run_scripts reset "$mapper"
+        diff -r fork reset
+    done
+}

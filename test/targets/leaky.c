@@ -224,6 +224,25 @@ static void *post(void *semaphore)
     return NULL;
 }
 
+/* Nearly all its time goes to calls that reset serves, so that is where its turns end. */
+static void *call_in_thread(void *number)
+{
+    static _Atomic int turns, last;
+    sigset_t own, seen;
+    sigemptyset(&own);
+    sigaddset(&own, (int)(intptr_t)number);
+    while (turns < 4) {
+        char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        pthread_sigmask(SIG_SETMASK, &own, NULL);
+        pthread_sigmask(SIG_BLOCK, NULL, &seen);
+        if (page[0]++ || munmap(page, PAGE) || !sigismember(&seen, (int)(intptr_t)number))
+            abort();
+        turns += last != (intptr_t)number;
+        last = (int)(intptr_t)number;
+    }
+    return NULL;
+}
+
 static void *open_pipe(void *flags)
 {
     return open("pipe", (int)(intptr_t)flags) < 0 ? flags : NULL;
@@ -240,6 +259,9 @@ static void start_threads(const char *deed)
     if (!strcmp(deed, "spinning-threads"))
         for (pthread_create(&thread, NULL, spin_in_thread, NULL); initialised != 1;)
             continue;
+    if (!strcmp(deed, "calling-threads") &&
+        pthread_create(&thread, NULL, call_in_thread, (void *)SIGUSR1) == 0)
+        call_in_thread((void *)SIGUSR2), pthread_join(thread, NULL);
     sem_t shared;
     if (!strcmp(deed, "shared-futex") && sem_init(&shared, 1, 0) == 0)
         pthread_create(&thread, NULL, post, &shared), sem_wait(&shared);
