@@ -162,7 +162,10 @@ bool input_place_error(const struct input_place *place, int number, struct error
 {
     errno = number;
     error_from_errno(err, "Unable to write the input file", "write %s", place->path);
-    if (place->is_in_memory)
+    if (number == EACCES)
+        error_remedy(err,
+                     "see whether the program changes its user as it starts, and turn that off");
+    else if (place->is_in_memory)
         error_remedy(err, "free some space in " MEMORY_FOLDER ", or set AFL_TMPDIR to a folder");
     return false;
 }
