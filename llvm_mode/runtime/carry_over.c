@@ -29,6 +29,10 @@
 /* How long a thread may take to fall asleep again, and to answer. */
 #define PATIENCE_NS NS_PER_SECOND
 
+/* A sleep up to this long ends when its thread is set aside, or only slow runs would see its end.
+ */
+#define SHORT_SLEEP_NS (100 * NS_PER_MS)
+
 #pragma weak _Fork /* glibc 2.34 */
 
 enum answer { SUMMONED, ANSWERED, EXCUSED };
@@ -37,6 +41,8 @@ struct carried {
     /* The system call in which it slept. */
     long call;
     greg_t stack_pointer;
+    greg_t *deadline_at; /* in the context; or NULL */
+    struct timespec deadline;
 
     _Atomic enum answer state;
     ucontext_t *context;
@@ -53,6 +59,7 @@ static struct {
     struct carried first;
     struct carried *others;
     unsigned count;
+    uint64_t absence_ns;
     _Atomic uint32_t is_done;
 } carry;
 
@@ -71,21 +78,50 @@ static bool note_call(struct carried *thread, long id)
     return *text != 'r';
 }
 
-/* The kernel does not start every call again after a handler. A sleep ends instead, or only slow
- * runs would see its end. So do the runtime's own naps, which change too often to be noted. */
-static void repeat_call(const struct carried *thread, ucontext_t *context)
+static bool is_short_sleep(long call, const greg_t *registers)
+{
+    const struct timespec *length = (const struct timespec *)registers[REG_RDX];
+    return call == SYS_clock_nanosleep && !(registers[REG_RSI] & TIMER_ABSTIME) &&
+           length->tv_sec == 0 && (uint64_t)length->tv_nsec <= SHORT_SLEEP_NS;
+}
+
+/* The register that points to the moment at which the call ends; NULL if it has none. */
+static greg_t *find_deadline(long call, greg_t *registers)
+{
+    if (call == SYS_clock_nanosleep && registers[REG_RSI] & TIMER_ABSTIME)
+        return &registers[REG_RDX];
+    bool is_timed = call == SYS_futex && registers[REG_R10] &&
+                    ((int)registers[REG_RSI] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;
+    return is_timed ? &registers[REG_R10] : NULL;
+}
+
+/* The kernel does not start every call again after a handler. The runtime's own naps change too
+ * often to be noted, and may as well have run out. */
+static void repeat_call(struct carried *thread, ucontext_t *context)
 {
     greg_t *registers = context->uc_mcontext.gregs;
     bool is_noted = registers[REG_RSP] == thread->stack_pointer;
     if (registers[REG_RAX] != -EINTR)
         return;
     if (registers[REG_RIP] == (greg_t)sys_call_site ||
-        (is_noted && thread->call == SYS_clock_nanosleep)) {
+        (is_noted && is_short_sleep(thread->call, registers))) {
         registers[REG_RAX] = 0;
     } else if (is_noted) {
         registers[REG_RAX] = thread->call;
         registers[REG_RIP] -= SYSCALL_INSTRUCTION_BYTES;
+        thread->deadline_at = find_deadline(thread->call, registers);
     }
+}
+
+/* In a copy, since the program's may be constant or shared. */
+static void postpone_deadline(struct carried *thread)
+{
+    const struct timespec *old = thread->deadline_at ? (void *)*thread->deadline_at : NULL;
+    if (!old || old->tv_sec > INT32_MAX * INT64_C(2))
+        return;
+    thread->deadline = timespec_from_ns((uint64_t)old->tv_sec * NS_PER_SECOND +
+                                        (uint64_t)old->tv_nsec + carry.absence_ns);
+    *thread->deadline_at = (greg_t)&thread->deadline;
 }
 
 static bool settle(struct carried *thread, enum answer state)
@@ -180,11 +216,16 @@ static void lead(void)
     int programs_errno = errno;
     visit_threads((int)sys_call(SYS_getpid), set_aside, NULL);
     restore_action();
+    uint64_t left_ns = sys_clock_ns(CLOCK_MONOTONIC);
     carry.function();
+    carry.absence_ns = sys_clock_ns(CLOCK_MONOTONIC) - left_ns;
     carry.is_done = true;
     sys_call(SYS_futex, &carry.is_done, FUTEX_WAKE_PRIVATE, 1);
-    for (unsigned i = 0; i < carry.count; i++)
+    postpone_deadline(&carry.first);
+    for (unsigned i = 0; i < carry.count; i++) {
+        postpone_deadline(&carry.others[i]);
         bring_back(&carry.others[i]);
+    }
     carry.count = 0;
     errno = programs_errno;
 }
@@ -234,6 +275,11 @@ int carry_over_fork(void)
     return carry.count > 0 ? _Fork() : fork();
 }
 
+uint64_t carry_over_absence_ns(void)
+{
+    return carry.absence_ns;
+}
+
 #else
 
 void carry_threads_over(void (*function)(void))
@@ -244,6 +290,11 @@ void carry_threads_over(void (*function)(void))
 int carry_over_fork(void)
 {
     return fork();
+}
+
+uint64_t carry_over_absence_ns(void)
+{
+    return 0;
 }
 
 #endif

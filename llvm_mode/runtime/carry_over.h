@@ -6,6 +6,8 @@
 #ifndef MOBFUZZ_RUNTIME_CARRY_OVER_H
 #define MOBFUZZ_RUNTIME_CARRY_OVER_H
 
+#include <stdint.h>
+
 /* Call it while the other threads sleep. Runs the function on the first thread, with the others
  * set aside, and brings them back in each process in which it returns. Any that cannot be set aside
  * are left running. */
@@ -14,5 +16,8 @@ void carry_threads_over(void (*function)(void));
 /* As fork. But if threads are set aside, neither libc nor the program is told that they are lost.
  */
 int carry_over_fork(void);
+
+/* How long the threads have been set aside, which counts against none of their timeouts. */
+uint64_t carry_over_absence_ns(void);
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
+#include "llvm_mode/runtime/carry_over.h"
 #include "llvm_mode/runtime/patch.h"
 #include "llvm_mode/runtime/socket_client.h"
 #include "llvm_mode/runtime/socket_epoll.h"
@@ -85,7 +86,7 @@ long wait_for(struct wait wait)
         long result = wait_a_while(&wait, wait.timeout_ns - waited_ns);
         if (result != -EAGAIN)
             return result;
-        uint64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
+        uint64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC) - carry_over_absence_ns();
         began_ns = began_ns ? began_ns : now_ns;
         waited_ns = now_ns - began_ns;
         if (waited_ns >= wait.timeout_ns)

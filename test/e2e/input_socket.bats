@@ -52,6 +52,13 @@ messages() {
     done
 }
 
+@test "the time between runs counts against no timeout of a thread from the start-up" {
+    messages in slow slow slow slow slow slow slow
+    run -0 afl-showmap --input socket --executor fork -t 20000 -i in -o maps -- \
+        "$(compile_target threaded_server -O1 -D_GNU_SOURCE -pthread)" watched first
+    [[ $output == *'Crashes: 0. Timeouts: 0'* ]]
+}
+
 @test "a leak checker, which knows threads by their ids, gets a start-up for each run" {
     messages in a b
     ASAN_OPTIONS=detect_leaks=1 run -0 afl-showmap --input socket -t 20000 -i in -o maps -- \

@@ -1,9 +1,11 @@
 /* threaded_server WAY: a server whose threads are there before its first client, each asleep in its
- * own way. With WAY at "second", the first thread is not the one that accepts.
+ * own way. With WAY at "second", the first thread is not the one that accepts. With
+ * "watched" before it, further threads abort when their timeouts pass.
  *
  * It adds a line to the file "starts" as it starts. It aborts if a thread finds itself changed, or
  * gets a job that nobody in this run gave it, and on the message "boom". */
 #include <arpa/inet.h>
+#include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -12,7 +14,10 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <time.h>
 #include <unistd.h>
+
+#define WATCHDOG_SECONDS 2
 
 enum { BY_PIPE, BY_EPOLL, BY_SEMAPHORE, BY_SIGNAL, WAY_COUNT };
 
@@ -77,6 +82,25 @@ static void *work(void *way)
     return way;
 }
 
+/* No run lasts as long as these wait, but all the runs together do. */
+static void *watch_over(void *way)
+{
+    struct timespec end;
+    sem_t never;
+    sem_init(&never, 0, 0);
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_sec += WATCHDOG_SECONDS;
+    if ((long)way == 0)
+        sem_timedwait(&never, &end);
+    if ((long)way == 1)
+        clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &end, NULL);
+    if ((long)way == 2)
+        poll(&(struct pollfd){ .fd = -1 }, 1, 1000 * WATCHDOG_SECONDS);
+    if ((long)way == 3)
+        sleep(WATCHDOG_SECONDS);
+    abort();
+}
+
 /* A new thread would get a worker's stack if libc took that for free. */
 static void *fill_stack(void *argument)
 {
@@ -84,6 +108,15 @@ static void *fill_stack(void *argument)
     for (size_t i = 0; i < sizeof bytes; i += 8)
         bytes[i] = 1;
     return argument;
+}
+
+static void work_for_a_while(void)
+{
+    struct timespec began, now;
+    clock_gettime(CLOCK_MONOTONIC, &began);
+    do
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    while ((now.tv_sec - began.tv_sec) * 1000 + (now.tv_nsec - began.tv_nsec) / 1000000 < 400);
 }
 
 /* Returns with the worker's pipe still full. */
@@ -102,6 +135,8 @@ static void *serve(void *unused)
     char text[16] = "";
     insist(read(fd, text, sizeof text - 1) >= 0 && strcmp(text, "boom") != 0);
     client = fd;
+    if (strcmp(text, "slow") == 0)
+        work_for_a_while();
     if (strcmp(text, "litter") == 0)
         leave_job_behind(), _exit(0);
 
@@ -129,6 +164,8 @@ int main(int argc, char **argv)
         pthread_create(&workers[way], NULL, work, (void *)way);
         sem_wait(&is_ready);
     }
+    for (long way = 0; way < 4 && strcmp(argv[1], "watched") == 0; way++)
+        pthread_create(&(pthread_t){ 0 }, NULL, watch_over, (void *)way);
     if (strcmp(argv[argc - 1], "second") != 0)
         return serve(NULL) != NULL;
     pthread_create(&(pthread_t){ 0 }, NULL, serve, NULL);
