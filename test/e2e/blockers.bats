@@ -81,3 +81,28 @@ blocker() {
     grep -E 'class="reached">.*void parse|class="reached">.*input\[0\] ==' out/report.html
     run ! grep -F -e '<b>key' -e '<i>.c' out/report.html
 }
+
+@test "a check that exits in a helper keeps the code after its call" {
+    cat >check.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#define APART __attribute__((noinline))
+APART void expect(int a, int b) { if (a != b) exit(1); }
+APART void expect_z(void) { expect(getchar(), 'z'); puts("so far"); }
+APART void body(void) {
+    puts("one");
+    puts("two");
+}
+int main(void) {
+    expect_z();
+    body();
+}
+END
+    for level in -O0 -O2; do
+        afl-clang-fast $level check.c -o check
+        campaign ./check
+        afl-report --blockers out | tee report
+        grep '^1\. check.c:4 in expect' report
+        grep -w body report
+    done
+}

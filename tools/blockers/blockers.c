@@ -13,6 +13,7 @@
 #include "corpus/stats_reader.h"
 #include "graph/load.h"
 #include "protocol/seen.h"
+#include "tools/blockers/held_up.h"
 #include "tools/blockers/influence.h"
 #include "tools/blockers/ranking.h"
 
@@ -231,7 +232,9 @@ bool blockers_find(struct blockers *blockers, const struct setup *setup, uint32_
         blockers->sources = source_files_of(&blockers->graph);
         blockers->root = shared_folder(&blockers->sources);
         list_blockers(blockers);
-        ok = survey_entries(blockers, err) && rank_blockers(blockers, wanted, err);
+        ok = survey_entries(blockers, err);
+        find_held_up_blocks(blockers);
+        ok = ok && rank_blockers(blockers, wanted, err);
     }
     for (size_t i = 0; ok && i < blockers->ranked_count; i++) {
         progress_show(&blockers->replay.progress, "Explained %zu of %zu blockers", i,

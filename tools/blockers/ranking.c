@@ -29,6 +29,8 @@ static void count_lines(struct blockers *blockers, struct blocker *blocker, cons
     node_set_clear(behind);
     if (blockers->visits[blocker->way->from].count > 0 && !is_taken[blocker->way->to])
         node_set_add(behind, blocker->way->to);
+    for (const struct visits *block = blocker->held_up; block; block = block->next_held_up)
+        node_set_add(behind, (uint32_t)(block - blockers->visits));
     blocker->lines = 0;
     for (size_t next = 0; next < behind->count; next++) {
         blocker->lines += graph->nodes[behind->members[next]].kind == NODE_PLACE;

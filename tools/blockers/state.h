@@ -33,6 +33,8 @@ struct blocker {
     const struct node *next_place; /* NULL if there are no lines */
     const char *functions[NAMED_FUNCTIONS];
 
+    const struct visits *held_up; /* a list of blocks; see held_up.h */
+
     struct values values;
     struct blocker *next_of_site;
     struct stretch deciding_bytes[NAMED_STRETCHES]; /* of its example */
@@ -49,6 +51,7 @@ struct visits {
     uint32_t example;        /* the smallest such entry */
     const struct way *way;   /* that leads here; may be NULL */
     struct blocker *blocker; /* for that way, if it is one */
+    const struct visits *next_held_up;
 };
 
 struct blockers {
