@@ -27,6 +27,23 @@ static void split_critical_edges(Function &function)
     }
 }
 
+/* What follows a call that exits or jumps away is then not taken for reached. */
+static void split_after_calls(Function &function)
+{
+    SmallVector<Instruction *> calls;
+    for (Instruction &instruction : instructions(function)) {
+        auto *call = dyn_cast<CallInst>(&instruction);
+        if (call && !call->isInlineAsm() && !call->isMustTailCall() && !call->doesNotReturn() &&
+            call->getIntrinsicID() == Intrinsic::not_intrinsic &&
+            !isGuaranteedToTransferExecutionToSuccessor(call))
+            calls.push_back(call);
+    }
+    for (Instruction *call : calls) {
+        call->getParent()->splitBasicBlock(call->getNextNode());
+        call->getNextNode()->setDebugLoc(call->getDebugLoc());
+    }
+}
+
 static bool never_runs(BasicBlock &block)
 {
     return isa<UnreachableInst>(probe_place(block)) ||
@@ -107,6 +124,8 @@ BlockProofs add_edge_probes(Function &function, Chunks &chunks, unsigned percent
                MD5Hash((function.getName() + " " + Twine(candidates++)).str()) % 100 < percent;
     };
 
+    if (counts_all_blocks)
+        split_after_calls(function);
     split_critical_edges(function);
     BlockProofs proofs;
     for (BasicBlock &block : function) {

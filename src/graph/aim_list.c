@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 #define DIFF_MAX_BYTES    (64u << 20)
@@ -167,16 +168,25 @@ static bool add_diff_file(struct aim_list *list, const char *path, struct error 
                              "or FILE:LINE");
 }
 
-/* A column may follow, as in a sanitizer's report. */
+static uint32_t read_line_number(const char *text, char **end)
+{
+    unsigned long number = strtoul(text, end, 10);
+    return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+}
+
+/* A last line may follow, or a column as in a sanitizer's report. */
 static bool add_line(struct aim_list *list, const char *word)
 {
     for (const char *colon = word; (colon = strchr(colon, ':')); colon++) {
-        if (colon == word || !isdigit((unsigned char)colon[1]) || colon[strspn(colon, DIGITS ":")])
+        if (colon == word || !isdigit((unsigned char)colon[1]) || colon[strspn(colon, DIGITS ":-")])
             continue;
-        unsigned long number = strtoul(colon + 1, NULL, 10);
-        uint32_t line = number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+        char *end;
+        uint32_t first = read_line_number(colon + 1, &end);
+        uint32_t last =
+            *end == '-' && isdigit((unsigned char)end[1]) ? read_line_number(end + 1, &end) : first;
         char *file = text_format("%.*s", (int)(colon - word), word);
-        add(list, (struct aim_request){ AIM_LINE, file, line, line, false, NULL });
+        add(list, (struct aim_request){ AIM_LINE, file, MIN(first, last), MAX(first, last), false,
+                                        NULL });
         return true;
     }
     return false;

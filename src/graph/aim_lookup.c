@@ -265,7 +265,7 @@ static bool add_line(struct lookup *lookup, const struct aim_request *request, s
 
 static bool is_compiled(const char *path)
 {
-    static const char *const extensions[] = { "c", "cc", "cpp", "cxx" };
+    static const char *const extensions[] = { "c", "cc", "cpp", "cxx", "h", "hh", "hpp" };
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (ends_in_parts(path, extensions[i], '.'))
             return true;

@@ -150,6 +150,15 @@ END
     [[ $(cat out/aims.txt) == 'reached null.c:5' ]]
 }
 
+@test "a range aims at each line, and with all blocks none counts that follows a call that exits" {
+    printf '%s\n' '#include <stdlib.h>' 'void stop(int n) { if (n) exit(0); }' 'int main(int n) {' \
+        'stop(n);' 'abort();' '}' >stops.c
+    MOBFUZZ_ALL_BLOCKS=1 afl-clang-fast -O0 -w stops.c
+    program=./a.out
+    attempt 20 --aim stops.c:4-5
+    printf '%s\n' 'reached stops.c:4' 'missed stops.c:5' | diff - out/aims.txt
+}
+
 @test "a file is told from its namesake, and one that gives no aim is named" {
     mkdir lib
     echo 'int f(void); int main(void) { return f(); }' >util.c
