@@ -151,8 +151,8 @@ static enum completeness write_blockers(FILE *out, const struct settings *settin
 {
     struct triage_options usual = triage_options_default();
     if (settings->coverage_build || settings->sources.count > 0 || settings->no_triage ||
-        options->sanitizer_builds.count > 0 || options->bug_folder || options->known_folder ||
-        options->skips_hangs || options->depth != usual.depth ||
+        options->sanitizer_builds.count > 0 || options->bug_folder || options->ticket_folder ||
+        options->known_folder || options->skips_hangs || options->depth != usual.depth ||
         options->minimise_seconds != usual.minimise_seconds)
         log_warning("With --blockers, the options for the page and for its bugs are ignored.");
     struct setup setup = { 0 };

@@ -127,5 +127,6 @@ int main(int argc, char **argv)
 
     struct error err;
     options.target.argv = parse_or_exit(&command, argc, argv);
+    options.needs_hangs = settings.fail_on_new;
     return triage_and_print(&settings, &options, &err);
 }

@@ -8,6 +8,10 @@
 #include "executor/target_config.h"
 
 /* Formats of numbered keys. Arguments count from 0, which is the program, and builds from 1. */
+/* Those that are set are recorded, each under its own name. */
+#define SANITIZER_VARIABLES                                                                        \
+    "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"
+
 #define SETUP_ARGUMENT_KEY  "argument_%zu"
 #define SETUP_SANITIZER_KEY "sanitizer_%zu"
 

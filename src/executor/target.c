@@ -121,6 +121,7 @@ bool target_open(struct target *target, const struct target_config *config, stru
                                                .is_persistent = program->is_persistent,
                                                .is_deferred = program->is_deferred,
                                                .has_sanitizer = program->has_sanitizer,
+                                               .checks_leaks = program->leaks.are_on,
                                                .is_translated = program->translator_path };
     post_guards(memory->channel);
     struct request *request = &memory->channel->request;

@@ -155,6 +155,39 @@ first() {
     [[ $output == *"Only a sanitizer build can tell"*"0 fixed."* ]]
 }
 
+@test "a leak is followed by the campaign's options, and not called fixed without them" {
+    asan=$(compile_target triage_kinds -O2 -g -fsanitize=address)
+    make_seeds in x l1
+    ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=1 afl-fuzz -i in -o out -E 3 -- "$asan"
+    run -3 afl-triage --minimise 0 --fail-on-crash out
+    run -0 afl-triage --known out/tickets out -- "$asan"
+    [[ $output == *"leak checks on"*"0 fixed."* ]]
+}
+
+@test "two handlers on one line are two bugs, and a known one is known by its function and family" {
+    build() {
+        printf '%s\n' '#include <stdio.h>' '#include <stdlib.h>' 'int *p, n;' "void a(int c) { $1 }" \
+            'void b(int c) { p[1] = c; }' 'void (*ops[])(int) = { b, a };' \
+            'int main(void) { int c = getchar(); ops[c & 1](c); }' >ops.c
+        clang -g ops.c
+    }
+    build '*p = c;'
+    findings out/crashes a b
+    afl-triage --minimise 0 --tickets known out -- ./a.out | grep '2 bugs'
+    build 'n++; n++; n++; n++; n++; n++; *p = c;'
+    afl-triage --known known --fail-on-new out -- ./a.out | grep '0 new, 2 known, 0 fixed'
+    build 'if (c) abort();'
+    run -3 afl-triage --minimise 0 --known known --fail-on-new out -- ./a.out
+    [[ $output == *"1 new, 1 known, 1 fixed"* ]]
+}
+
+@test "--fail-on-new passes no file that it has not judged" {
+    findings out/crashes 's!'
+    run -4 afl-triage -t 50 --minimise 0 --fail-on-new out -- "$plain"
+    mv out/crashes out/hangs
+    run -1 afl-triage --fail-on-new out -- ./nothing
+}
+
 @test "hangs are grouped by the loop that spins or the call that waits, on any thread" {
     findings out/hangs 's!' 's !' 's?' t w harmless
     [[ $(places -t 100 -- "$plain") == "endless-loop:$(line_of 'first loop'):2 \

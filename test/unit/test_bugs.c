@@ -81,6 +81,10 @@ static void test_the_message_is_the_line_that_says_most(void **state)
                    "int");
     assert_message(aborted, "libc++abi: terminating due to uncaught exception of type E: no",
                    KIND_EXCEPTION, "E: no");
+    assert_message(aborted, "terminate called after throwing an instance of 'E'\n  what():  a:\nb",
+                   KIND_EXCEPTION, "E: a: b");
+    assert_message(aborted, "uncaught exception of type E\nprog: a.c:3: f: Assertion `n' failed.",
+                   KIND_ASSERTION, "Assertion `n' failed.");
     assert_message(aborted, "noise\nfree(): invalid pointer", KIND_ABORT,
                    "free(): invalid pointer");
     assert_message(

@@ -11,8 +11,6 @@
 #include "tools/running/helper.h"
 #include "tools/running/replay.h"
 
-#define PROGRAM_MAX_BYTES (UINT32_C(2) << 30)
-
 struct coverage_job {
     const char *build;
     char *folder;
@@ -24,13 +22,9 @@ struct coverage_job {
 /* A profile is read only by the tools of the LLVM that wrote it. 0 if the build does not say. */
 static unsigned clang_version_of(const char *build)
 {
-    static const char label[] = "clang version ";
-    struct error ignored;
-    size_t size;
-    char *bytes = (char *)file_read(build, PROGRAM_MAX_BYTES, &size, &ignored);
-    const char *version = bytes ? memmem(bytes, size, label, strlen(label)) : NULL;
-    unsigned major = version ? (unsigned)strtoul(version + strlen(label), NULL, 10) : 0;
-    free(bytes);
+    char *version = helper_search_program(build, "clang version ");
+    unsigned major = version ? (unsigned)strtoul(version, NULL, 10) : 0;
+    free(version);
     return major;
 }
 

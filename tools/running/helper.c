@@ -11,7 +11,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-#define OUTPUT_MAX_BYTES (1u << 30)
+#define OUTPUT_MAX_BYTES  (1u << 30)
+#define PROGRAM_MAX_BYTES (UINT64_C(4) << 30)
 
 /* The versions of an LLVM command that are looked for, the newest first. */
 #define NEWEST_LLVM 40u
@@ -88,6 +89,17 @@ char *helper_run(char *const *argv, const char *input, size_t *size, struct erro
     if (output_fd >= 0)
         close(output_fd);
     return output;
+}
+
+char *helper_search_program(const char *path, const char *mark)
+{
+    struct error ignored;
+    size_t size;
+    char *bytes = (char *)file_read(path, PROGRAM_MAX_BYTES, &size, &ignored);
+    const char *found = bytes ? memmem(bytes, size, mark, strlen(mark)) : NULL;
+    char *rest = found ? text_format("%.64s", found + strlen(mark)) : NULL;
+    free(bytes);
+    return rest;
 }
 
 char *helper_scratch_folder(struct error *err)

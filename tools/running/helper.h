@@ -20,6 +20,10 @@ pid_t helper_start(char *const *argv, int input_fd, int output_fd, struct error 
  * complaints go to our standard error. NULL if it fails. */
 char *helper_run(char *const *argv, const char *input, size_t *size, struct error *err);
 
+/* The text that follows the first such mark in a program's file, up to 64 bytes and to be freed.
+ * NULL if it has none. */
+char *helper_search_program(const char *path, const char *mark);
+
 /* Makes a private folder under $TMPDIR or /tmp, and returns its path, to be freed. */
 char *helper_scratch_folder(struct error *err);
 

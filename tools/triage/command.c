@@ -11,10 +11,10 @@
 #include "executor/environment.h"
 #include "executor/word_list.h"
 #include "report/words.h"
+#include "tools/running/helper.h"
 
 /* Every version of AFL++'s driver for libFuzzer harnesses has this name in it. */
 #define HARNESS_DRIVER_MARK "AFL_DRIVER_DONT_DEFER"
-#define PROGRAM_MAX_BYTES   (4ull << 30)
 
 static void add_option(struct word_list *variables, const char *name, const char *option)
 {
@@ -98,11 +98,9 @@ static void add_variables(struct text_buffer *line, const struct setup *setup, c
 /* Outside a fuzzer, that driver runs the files that it is given, and reads no standard input. */
 static bool wants_file_name(const char *program)
 {
-    struct error ignored;
-    size_t size;
-    uint8_t *bytes = file_read(program, PROGRAM_MAX_BYTES, &size, &ignored);
-    bool wants = bytes && memmem(bytes, size, HARNESS_DRIVER_MARK, sizeof HARNESS_DRIVER_MARK);
-    free(bytes);
+    char *rest = helper_search_program(program, HARNESS_DRIVER_MARK);
+    bool wants = rest != NULL;
+    free(rest);
     return wants;
 }
 

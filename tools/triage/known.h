@@ -8,13 +8,16 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "executor/kinds.h"
 #include "tools/triage/bugs.h"
 
 struct known_bug {
     char *name;  /* its id; or the name of a bare input, which stands for whatever it gives */
     char *input; /* absolute */
     bool is_bare;
-    bool needs_sanitizer;
+    char *title; /* of its ticket; these three are of no bare input */
+    char kind[sizeof((struct crash){ 0 }).kind]; /* "" if its report has none */
+    const struct detector *detector;             /* that it took; NULL if any build shows it */
 
     /* Set by known_match. */
     bool is_fixed;
@@ -28,14 +31,18 @@ struct known {
     size_t count;
     size_t capacity;
     size_t fixed_count;
+    unsigned detectors; /* a bit for each that a build has had */
 };
 
 /* Free it in any case. */
 bool known_read(struct known *known, const char *folder, struct error *err);
 void known_free(struct known *known);
 
-/* Marks the bugs that are known, and gives them their old ids. Without a sanitizer, a bug that took
- * one to show is not called fixed, and gets a warning. */
-void known_match(struct known *known, struct bugs *bugs, bool had_sanitizer);
+/* For each build that the known inputs are run through. */
+void known_note_build(struct known *known, const struct executor_status *build);
+
+/* Marks the bugs that are known, and gives them their old ids. One that took a sanitizer which no
+ * build has had is not called fixed, and gets a warning. */
+void known_match(struct known *known, struct bugs *bugs);
 
 #endif

@@ -25,7 +25,10 @@ static char *copy_until(const char *before, const char *text, const char *ends)
     size_t length = MIN(strcspn(text, ends), MESSAGE_MAX_BYTES);
     while (length > 0 && text[length - 1] == ' ')
         length--;
-    return text_format("%s%.*s", before, (int)length, text);
+    char *copy = text_format("%s%.*s", before, (int)length, text);
+    for (char *end = copy; (end = strchr(end, '\n'));)
+        *end = ' ';
+    return copy;
 }
 
 static const char *start_of_line(const char *text, const char *within)
@@ -69,13 +72,13 @@ static char *of_exception(const char *output)
 {
     const char *type = after_last(output, "uncaught exception of type ");
     if (type)
-        return copy_until("", type, "\n");
+        return copy_until("", type, "");
     type = after_last(output, "terminate called after throwing an instance of '");
     if (!type)
         return NULL;
     const char *what = after_last(type, "'\n  what():  ");
     char *name = copy_until("", type, "'\n");
-    char *text = what ? copy_until(": ", what, "\n") : text_copy("");
+    char *text = what ? copy_until(": ", what, "") : text_copy("");
     char *message = text_format("%s%s", name, text);
     free(name);
     free(text);
@@ -84,16 +87,13 @@ static char *of_exception(const char *output)
 
 static void read_last_words(struct crash *crash)
 {
-    crash->message = of_exception(crash->output);
-    if (crash->message) {
-        crash_set_kind(crash, KIND_EXCEPTION);
-        return;
-    }
     const char *line = start_of_line(crash->output, strchr(crash->output, '\0'));
     const char *assertion = strstr(line, ": Assertion ");
-    if (assertion)
-        crash_set_kind(crash, KIND_ASSERTION);
-    crash->message = copy_until("", assertion ? assertion + strlen(": ") : line, "\n");
+    crash->message = assertion ? NULL : of_exception(crash->output);
+    if (assertion || crash->message)
+        crash_set_kind(crash, assertion ? KIND_ASSERTION : KIND_EXCEPTION);
+    if (!crash->message)
+        crash->message = copy_until("", assertion ? assertion + strlen(": ") : line, "\n");
 }
 
 void message_find(struct crash *crash)

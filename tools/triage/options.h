@@ -17,6 +17,7 @@ struct triage_options {
     const char *ticket_folder;
     const char *known_folder;
     bool skips_hangs;
+    bool needs_hangs; /* it is an error if they cannot be run, though there is no crash */
     uint32_t depth;
     double minimise_seconds;
 };

@@ -171,6 +171,17 @@ static void follow_harmless_settings(struct setup *setup, const char *record)
     }
 }
 
+/* They decide whether leaks are looked for, among other things. */
+static void follow_sanitizer_options(struct setup *setup, const char *record)
+{
+    static const char *const names[] = { SANITIZER_VARIABLES };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *options = recorded(setup, record, names[i]);
+        if (options)
+            setenv(names[i], options, false);
+    }
+}
+
 static void follow_other_settings(struct setup *setup, const char *record, const char *instance)
 {
     struct target_config *target = &setup->target;
@@ -193,6 +204,7 @@ static void follow_other_settings(struct setup *setup, const char *record, const
         target->preload = recorded(setup, record, "preload");
     if (!target->memory_limit_bytes)
         target->memory_limit_bytes = stats_number(record, "memory_limit");
+    follow_sanitizer_options(setup, record);
 }
 
 static void choose_builds(struct setup *setup, const struct path_list *given, const char *instance)

@@ -7,11 +7,9 @@
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "corpus/setup_file.h"
 #include "executor/word_list.h"
 #include "tools/triage/options.h"
-
-#define SANITIZER_VARIABLES                                                                        \
-    "ASAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"
 
 struct setup {
     struct name_list instances; /* these three are absolute */

@@ -153,9 +153,9 @@ static void add_by_place(struct signatures *signatures, const struct grouping *g
         text_append(&draft.lasting, " %" PRIx64, crash->walk);
     }
 
-    /* A helper may check several things. */
-    for (size_t i = 0; crash_family(crash) == FAMILY_GIVING_UP && i < crash->blamed; i++)
-        add_frame(&draft, &crash->stack.frames[i], true);
+    /* One line may call several helpers, and one that gives up may check several things. */
+    for (size_t i = 0; i < crash->blamed; i++)
+        add_frame(&draft, &crash->stack.frames[i], crash_family(crash) == FAMILY_GIVING_UP);
 
     unsigned taken = recurs(grouping, blamed) ? grouping->depth : 1;
     for (const struct frame *frame = blamed + 1;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
@@ -17,6 +18,8 @@
 #include "tools/triage/hangs.h"
 #include "tools/triage/minimise.h"
 #include "tools/triage/ticket.h"
+
+#define TIMED_OUT "timed out"
 
 /* The first row of plot_data outlasts a resume, where it is in Unix time. */
 static uint64_t started_unix(const char *instance)
@@ -98,7 +101,7 @@ static bool examine(struct bugs *bugs, struct bench *bench, const char *path, st
                             : bench_run(bench, input, specimen.size, bench->lab->setup->timeout_ms,
                                         &crashes, err);
         if (!pile->may_hang && crashes.count > 0 && crash_family(crashes.items) == FAMILY_HANG) {
-            reason = "timed out";
+            reason = TIMED_OUT;
             crashes_free(&crashes);
         }
     }
@@ -124,7 +127,8 @@ static bool try_build(struct triage *triage, struct bench *bench, struct pile *p
     log_step("Running %zu %s(s) through %s", files.count, pile->name,
              triage->setup.builds[bench->build].items[0]);
     bool ok = bench_start(bench, err);
-    triage->had_sanitizer |= ok && executor_status(bench->replay.executor)->has_sanitizer;
+    if (ok && pile->may_hang && !pile->is_of_hangs)
+        known_note_build(&triage->known, executor_status(bench->replay.executor));
     for (size_t i = 0; ok && i < files.count; i++) {
         progress_show(&progress, "Ran %zu of %zu", i, files.count);
         ok = examine(&triage->bugs, bench, files.names[i], pile, err);
@@ -157,6 +161,16 @@ static bool try_campaigns_files(struct triage *triage, struct lab *lab, struct p
     return ok;
 }
 
+/* With the crash files that now time out. */
+static bool try_hangs(struct triage *triage, struct lab *lab, struct pile *pile, struct error *err)
+{
+    const struct tally *crashes = &triage->crashes;
+    for (size_t i = 0; i < crashes->reasons.count; i++)
+        if (strcmp(crashes->reasons.names[i], TIMED_OUT) == 0)
+            name_list_add(&pile->files, crashes->not_repeated.names[i]);
+    return try_campaigns_files(triage, lab, pile, err);
+}
+
 static bool try_known_inputs(struct triage *triage, struct lab *lab, struct error *err)
 {
     struct pile pile = { .name = "known input", .may_hang = true };
@@ -187,21 +201,22 @@ static bool write_tickets(struct triage *triage, struct lab *lab, double seconds
     return ok;
 }
 
-static bool sort_into_bugs(struct triage *triage, struct lab *lab, bool skips_hangs,
-                           struct error *err)
+static bool sort_into_bugs(struct triage *triage, struct lab *lab,
+                           const struct triage_options *options, struct error *err)
 {
     struct pile crashes = { .name = "file" };
     struct pile hangs = { .name = "hang", .may_hang = true, .is_of_hangs = true };
     find_files(triage, &crashes, &hangs);
-    if (skips_hangs)
+    if (options->skips_hangs)
         name_list_free(&hangs.files);
 
     bool needs_program = crashes.files.count + triage->known.count > 0;
     bool ok = (!needs_program && hangs.files.count == 0) ||
               (setup_knows_program(&triage->setup, err) && lab_open(lab, &triage->setup, err) &&
                try_campaigns_files(triage, lab, &crashes, err) &&
-               try_campaigns_files(triage, lab, &hangs, err) && try_known_inputs(triage, lab, err));
-    if (!ok && !needs_program && !stop_requested()) {
+               (options->skips_hangs || try_hangs(triage, lab, &hangs, err)) &&
+               try_known_inputs(triage, lab, err));
+    if (!ok && !needs_program && !options->needs_hangs && !stop_requested()) {
         log_warning("The hangs are not sorted into bugs: %s", err->cause);
         ok = true;
     }
@@ -209,7 +224,7 @@ static bool sort_into_bugs(struct triage *triage, struct lab *lab, bool skips_ha
     pile_free(&hangs);
     if (ok) {
         bugs_sort_out(&triage->bugs);
-        known_match(&triage->known, &triage->bugs, triage->had_sanitizer);
+        known_match(&triage->known, &triage->bugs);
     }
     return ok;
 }
@@ -221,7 +236,7 @@ bool triage_run(struct triage *triage, const struct triage_options *options, str
     struct lab lab = { 0 };
     bool ok = (!options->known_folder || known_read(&triage->known, options->known_folder, err)) &&
               setup_read(&triage->setup, options, err) &&
-              sort_into_bugs(triage, &lab, options->skips_hangs, err) &&
+              sort_into_bugs(triage, &lab, options, err) &&
               write_tickets(triage, &lab, options->minimise_seconds, err);
     lab_close(&lab);
     return ok;

@@ -24,7 +24,6 @@ struct triage {
     struct identities identities;
     struct tally crashes;
     struct tally hangs;
-    bool had_sanitizer;
     uint64_t campaign_started_unix; /* 0 if unknown */
 };
 
