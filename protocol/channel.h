@@ -44,7 +44,7 @@
 /* Names this layout, and is the first word of the channel. A runtime that finds another there
  * falls back to AFL's protocol, so any of our binaries runs under any of our fuzzers. It is also
  * the hello that the runtime writes to AFL's status descriptor. */
-#define CHANNEL_VERSION 0x4d4f4204u
+#define CHANNEL_VERSION 0x4d4f4205u
 
 /* Descriptors from the channel's upward, this many, belong to the runtime. They end no later than
  * the usual limit does, since higher ones would make every fork copy a larger table. */

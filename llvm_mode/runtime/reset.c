@@ -151,8 +151,7 @@ static _Noreturn void end_run(struct worker *worker, int exit_code)
 {
     const struct session *session = &worker->session;
     worker->is_running = false;
-    if (session->channel->request.exit_code_is_crash[exit_code & 0xff])
-        shortcuts_settle(&worker->shortcuts);
+    session->progress->held_stderr.size = 0;
     session_finish_run(session, MODE_RESET, exit_code);
     worker->changes.spares_descriptors = worker->has_hooks && !worker->shortcuts.has_settled;
 
@@ -220,11 +219,18 @@ static _Noreturn void release(struct worker *worker)
     standby_hand_over();
 }
 
+/* An exit that counts as a crash is released like any other, which writes out its last words. */
+static bool ends_well(const struct worker *worker, const struct call *call)
+{
+    return call->number == SYS_exit_group &&
+           !worker->session.channel->request.exit_code_is_crash[call->args[0] & 0xff];
+}
+
 /* What is not served here goes to the kernel, or to a trap. */
 static bool on_hooked_call(struct call *call)
 {
     struct worker *worker = this_worker;
-    if (call->number == SYS_exit_group) {
+    if (ends_well(worker, call)) {
         worker->has_ended_in_hook = true;
         end_run(worker, (int)call->args[0]);
     }
@@ -250,7 +256,7 @@ static void on_call(struct worker *worker, const siginfo_t *info, ucontext_t *co
     struct threads *threads = &worker->changes.threads;
     if (worker->runs == 0)
         begin(worker);
-    if (call.number == SYS_exit_group || (call.number == SYS_exit && threads->live_count == 1))
+    if (ends_well(worker, &call) || (call.number == SYS_exit && threads->live_count == 1))
         end_run(worker, (int)call.args[0]);
 
     /* Serving a call may flush stderr, which is another. */
@@ -310,7 +316,6 @@ struct snapshot *reset_prepare(const struct session *session, const struct descr
         frames_prepare();
     if (!obstacle)
         warm_up_for_reset();
-    /* Under -Q, runs use a copy of libc's code. */
     if (!obstacle && !session->channel->response.has_threads)
         hooks_install();
     struct snapshot *snapshot = obstacle ? NULL : snapshot_take(&obstacle);

@@ -64,6 +64,7 @@ static bool (*the_handler)(struct call *call);
 
 static struct stub *stubs;
 static size_t stub_count;
+static bool has_hooked_read;
 static struct range lent_stubs;
 
 __asm__(".pushsection .text\n"
@@ -159,6 +160,13 @@ static bool begins_hooked_call(const uint8_t *code)
     return false;
 }
 
+/* Code cannot be decoded backwards. But after these bytes, a prefix or the start of an operand in
+ * memory, what looks like a lead may be the rest of another instruction. */
+static bool may_take_next_byte(uint8_t byte)
+{
+    return (byte & 0xf0) == 0x40 || byte == 0x24 || byte == 0x66 || (byte >= 0x80 && byte <= 0x8d);
+}
+
 /* The start of the instructions that lead to this call; NULL if it is not to be hooked. */
 static uint8_t *find_lead(uint8_t *call)
 {
@@ -166,8 +174,12 @@ static uint8_t *find_lead(uint8_t *call)
         uint8_t *code = lead;
         while (code < call && movable_length(code))
             code += movable_length(code);
-        if (code == call && begins_hooked_call(lead))
+        if (code != call || may_take_next_byte(lead[-1]))
+            continue;
+        if (begins_hooked_call(lead))
             return lead;
+        if (*lead == OP_LOAD_EAX)
+            break;
     }
     return NULL;
 }
@@ -225,11 +237,13 @@ static void hook_exit(struct range text)
 static void hook_calls(struct range text)
 {
     hook_exit(text);
-    uint8_t *call = (uint8_t *)text.start + LEAD_MAX_BYTES;
+    uint8_t *call = (uint8_t *)text.start + LEAD_MAX_BYTES + 1;
     for (; stub_count < MAX_STUBS && (uintptr_t)call + LEAD_MAX_BYTES < text.end; call++) {
         uint8_t *lead = call[0] == 0x0f && call[1] == 0x05 ? find_lead(call) : NULL;
-        if (lead)
+        if (lead) {
+            has_hooked_read |= *lead != OP_LOAD_EAX;
             divert(lead, call);
+        }
     }
 }
 
@@ -286,6 +300,11 @@ void hooks_install(void)
 struct range hooks_stubs(void)
 {
     return stubs ? (struct range){ (uintptr_t)stubs, (uintptr_t)(stubs + MAX_STUBS) } : lent_stubs;
+}
+
+bool hooks_see_reading(void)
+{
+    return has_hooked_read || lent_stubs.start;
 }
 
 bool hooks_set_handler(bool (*handler)(struct call *call))

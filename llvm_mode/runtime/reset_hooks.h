@@ -30,6 +30,9 @@ const volatile void *hooks_lend(struct range stubs);
 /* Where the stubs are; empty if there are none. */
 struct range hooks_stubs(void);
 
+/* False if libc makes read, and so its other calls that can block, by code of another shape. */
+bool hooks_see_reading(void);
+
 /* The handler runs on a stack of its own, which only one thread may use. Its call has no context.
  */
 bool hooks_set_handler(bool (*handler)(struct call *call));

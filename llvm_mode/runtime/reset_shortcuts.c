@@ -9,6 +9,7 @@
 
 #include "base/numbers.h"
 #include "llvm_mode/runtime/entry.h"
+#include "llvm_mode/runtime/reset_hooks.h"
 
 /* Beyond these, the answer depends on the kernel's limits or the file system's. */
 #define PLAIN_MAX_BYTES   (1u << 30)
@@ -32,7 +33,8 @@ void shortcuts_begin(struct shortcuts *shortcuts, const struct session *session,
     sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
     shortcuts->changes = changes;
     shortcuts->file = file;
-    shortcuts->defers = input.st_ino && !__afl_fuzz_ptr;
+    shortcuts->held = &session->progress->held_stderr;
+    shortcuts->defers = input.st_ino && !__afl_fuzz_ptr && hooks_see_reading();
     shortcuts->stdin_is_input = shortcuts->defers && file->stdin_fd >= 0 &&
                                 in.st_ino == input.st_ino && in.st_dev == input.st_dev;
     shortcuts->stdout_is_null = S_ISCHR(out.st_mode) && out.st_rdev == makedev(1, 3);
@@ -48,7 +50,6 @@ void shortcuts_begin_run(struct shortcuts *shortcuts, const uint8_t *input, size
     shortcuts->status.st_ino = 0;
     shortcuts->fd = shortcuts->stdin_is_input ? STDIN_FILENO : -1;
     shortcuts->offset = 0;
-    shortcuts->text_size = 0;
 }
 
 /* No descriptor has been made since the run began, so the file gets the number that was promised.
@@ -59,11 +60,9 @@ void shortcuts_settle(struct shortcuts *shortcuts)
         sys_call(SYS_openat, AT_FDCWD, shortcuts->file->path, shortcuts->open_flags);
     if (shortcuts->fd >= 0 && shortcuts->offset > 0)
         sys_call(SYS_lseek, shortcuts->fd, shortcuts->offset, SEEK_SET);
-    if (shortcuts->text_size > 0)
-        sys_call(SYS_write, STDERR_FILENO, shortcuts->text, shortcuts->text_size);
+    held_stderr_write(shortcuts->held);
     shortcuts->has_settled = true;
     shortcuts->fd = -1;
-    shortcuts->text_size = 0;
 }
 
 static bool concerns_files(const struct call *call)
@@ -115,6 +114,7 @@ static bool serve_write(struct shortcuts *shortcuts, struct call *call)
 {
     int fd = (int)call->args[0];
     size_t size = (size_t)call->args[2];
+    struct held_stderr *held = shortcuts->held;
     const struct descriptor *original = descriptors_find(&shortcuts->changes->descriptors, fd);
     if (!original || original->is_changed || !is_plain_buffer(call))
         return false;
@@ -122,12 +122,10 @@ static bool serve_write(struct shortcuts *shortcuts, struct call *call)
     if (fd == STDOUT_FILENO)
         return shortcuts->stdout_is_null;
     if (fd != STDERR_FILENO || !shortcuts->stderr_is_log ||
-        shortcuts->changes->settings.has_limit ||
-        size > sizeof shortcuts->text - shortcuts->text_size)
+        shortcuts->changes->settings.has_limit || held->size + size > sizeof held->text)
         return false;
-    copy_bytes((uintptr_t)shortcuts->text + shortcuts->text_size, (const void *)call->args[1],
-               size);
-    shortcuts->text_size += size;
+    copy_bytes((uintptr_t)held->text + held->size, (const void *)call->args[1], size);
+    held->size += (uint32_t)size;
     return true;
 }
 

@@ -15,8 +15,9 @@
 struct shortcuts {
     struct changes *changes;
     const struct input_file *file;
+    struct held_stderr *held;
 
-    /* False if the runtime serves the input, by calls that nothing sees. There is then never
+    /* False if the input is read by calls that no hook sees. There is then never
      * anything to settle. */
     bool defers;
     bool stdin_is_input, stdout_is_null, stderr_is_log;
@@ -29,8 +30,6 @@ struct shortcuts {
     int fd;             /* by which the run reads the input; -1 if it has none */
     int open_flags;
     long offset;
-    size_t text_size;
-    char text[64 << 10];
 };
 
 void shortcuts_begin(struct shortcuts *shortcuts, const struct session *session,

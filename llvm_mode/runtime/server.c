@@ -171,6 +171,7 @@ static void supervise(struct server *server, int child, enum request_mode mode)
         return;
     }
     int status = reap(server, child, end);
+    held_stderr_write(&progress->held_stderr);
     uint64_t earlier_runs = progress->runs[mode];
     bool was_running = progress->started_ns != 0;
 

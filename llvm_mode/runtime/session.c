@@ -21,6 +21,13 @@ static uint32_t current_index(const struct session *session)
            REQUEST_MAX_INPUTS;
 }
 
+void held_stderr_write(struct held_stderr *held)
+{
+    if (held->size > 0)
+        sys_call(SYS_write, STDERR_FILENO, held->text, MIN(held->size, sizeof held->text));
+    held->size = 0;
+}
+
 bool libc_has_true_clock(void)
 {
     uint64_t before_ns = sys_clock_ns(CLOCK_MONOTONIC);

@@ -9,6 +9,14 @@
 #include "protocol/channel.h"
 #include "protocol/input_file.h"
 
+/* What a reset worker's run has written to stderr, and the log does not have yet. */
+struct held_stderr {
+    uint32_t size;
+    char text[64 << 10];
+};
+
+void held_stderr_write(struct held_stderr *held);
+
 /* What the server and its child both see. It is shared memory, so a reset leaves it alone. */
 struct progress {
     _Atomic uint64_t started_ns;  /* of the current run; 0 between runs */
@@ -18,8 +26,9 @@ struct progress {
     uint64_t file_bytes;          /* the input file's size */
     uint64_t kept_bytes;          /* of a reset worker's memory, written by earlier runs */
     uint32_t hookless_workers; /* yet to come, since hooks cost the last one more than they saved */
-    _Atomic uint32_t is_parked; /* the reset worker sleeps until the server clears this */
-    bool has_crashed;           /* in the last run */
+    _Atomic uint32_t is_parked;     /* the reset worker sleeps until the server clears this */
+    bool has_crashed;               /* in the last run */
+    struct held_stderr held_stderr; /* for the server to write, if the worker is killed */
 };
 
 /* The server puts this in place of a deadline before it kills a run, so that a worker cannot have
