@@ -13,12 +13,13 @@ static const char usually_not[] =
     "libc.,libm.,libmvec.,libdl.,librt.,libpthread.,libresolv.,libutil.,libnss_,libgcc_s.,"
     "libatomic.,libgomp.,libstdc++.,libc++.,libc++abi.,libunwind.,libasan.,libubsan.,liblsan.";
 
-/* A copy, as the program may write over its environment. */
+/* Between commas. It is a copy, as the program may write over its environment. */
 static char chosen[1024];
 
 void choice_set_up(const char *list)
 {
-    snprintf(chosen, sizeof chosen, "%s", list ? list : "");
+    if (list)
+        snprintf(chosen, sizeof chosen, ",%s,", list);
 }
 
 static bool is_listed(const char *name, const char *list)
@@ -41,7 +42,7 @@ bool choice_covers(const char *path)
         return false;
     if (!*chosen)
         return !is_listed(name, usually_not) && !strstr(path, "/gconv/");
-    return strcmp(chosen, COVER_ALL) == 0 || is_listed(name, chosen);
+    return strstr(chosen, "," COVER_ALL ",") || is_listed(name, chosen);
 }
 
 static int report_file(struct dl_phdr_info *file, size_t info_size, void *context)

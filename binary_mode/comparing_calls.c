@@ -80,8 +80,9 @@ static void score_and_log(struct hook *hook, struct frame *frame)
 void probe_comparing_call(struct code *code, const struct module *module,
                           const struct instruction *transfer, bool logs)
 {
-    uintptr_t slot = module->is_covered ? decode_import_slot(transfer, module->code) : 0;
-    enum twin twin = slot ? twin_of(*(const uintptr_t *)slot) : NO_TWIN;
+    enum twin twin = module->is_covered
+                         ? twin_of(imports_callee(&module->imports, transfer, module->code))
+                         : NO_TWIN;
     if (!twin)
         return;
     struct call_hook *hook = arena_alloc(sizeof *hook);

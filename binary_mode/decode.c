@@ -88,15 +88,3 @@ uint32_t decode_flags_wanted(uintptr_t address, struct span code)
     }
     return STATUS_FLAGS;
 }
-
-uintptr_t decode_import_slot(const struct instruction *transfer, struct span code)
-{
-    if (!transfer->target)
-        return transfer->flow == FLOW_CALL ? transfer->datum : 0;
-
-    struct instruction stub;
-    bool is_read = decode_briefly(&stub, transfer->target, code);
-    if (is_read && stub.info.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
-        is_read = decode_briefly(&stub, stub.next, code);
-    return is_read && stub.flow == FLOW_JUMP ? stub.datum : 0;
-}

@@ -45,7 +45,4 @@ bool decode_briefly(struct instruction *instruction, uintptr_t address, struct s
  * are set anew. That is 0 if they do not matter there, and all of them if it cannot be told. */
 uint32_t decode_flags_wanted(uintptr_t address, struct span code);
 
-/* The slot of the global offset table that a call or direct jump goes through, or 0. */
-uintptr_t decode_import_slot(const struct instruction *transfer, struct span code);
-
 #endif

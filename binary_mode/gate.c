@@ -2,6 +2,7 @@
 
 #include <cpuid.h>
 #include <stdalign.h>
+#include <stdatomic.h>
 #include <time.h>
 
 #include "binary_mode/arena.h"
@@ -9,6 +10,9 @@
 #include "protocol/syscall.h"
 
 #define GATE_CALL_BYTES 15
+
+/* It needs 8 KiB, and a signal handler may come on top. */
+#define TRANSLATOR_STACK_BYTES (256u << 10)
 
 /* What xsave is asked for (x87, SSE, AVX and AVX-512), and how it lays that out. */
 #define VECTOR_STATE       0xe7
@@ -18,11 +22,12 @@
 
 void gate(void);
 void gate_dispatch(struct frame *frame);
+void gate_call_on_stack(struct hook *hook, struct frame *frame, hook_function *run, char *top);
 
 /* Builds a struct frame, from its end. The ret drops the hook's offset and the red zone. */
 __asm__(".text\n"
-        ".globl gate\n"
-        ".hidden gate\n"
+        ".globl gate, gate_call_on_stack, gate_return\n"
+        ".hidden gate, gate_call_on_stack, gate_return\n"
         "gate:\n"
         "    .irp name, r15,r14,r13,r12,r11,r10,r9,r8,rdi,rsi,rbp,rsp,rbx,rdx,rcx,rax\n"
         "    push %\\name\n"
@@ -54,8 +59,12 @@ __asm__(".text\n"
         "    pop %\\name\n"
         "    .endr\n"
         "    ret $136\n"
-        ".globl gate_return\n"
-        ".hidden gate_return\n"
+        "gate_call_on_stack:\n"
+        "    push %rbp\n"
+        "    mov %rsp, %rbp\n"
+        "    mov %rcx, %rsp\n"
+        "    call *%rdx\n"
+        "    leave\n"
         "gate_return:\n"
         "    ret\n");
 
@@ -68,8 +77,7 @@ void gate_set_up(void)
     has_xsave = features & bit_OSXSAVE;
 }
 
-/* Not inlined, so that other hooks take little of the program's stack. */
-__attribute__((noinline)) static void run_with_vectors_saved(struct hook *hook, struct frame *frame)
+static void run_with_vectors_saved(struct hook *hook, struct frame *frame)
 {
     alignas(64) uint64_t area[XSAVE_WORDS];
     for (unsigned i = 0; i < XSAVE_HEADER_WORDS; i++)
@@ -79,13 +87,20 @@ __attribute__((noinline)) static void run_with_vectors_saved(struct hook *hook, 
     __asm__ volatile("xrstor64 %0" : : "m"(area), "a"(VECTOR_STATE), "d"(0) : "memory");
 }
 
+/* The program's stack may be a small one, and should hold the same whether or not a run translates.
+ * Of threads that translate at once, all but one use their own. */
 static void run_translator(struct hook *hook, struct frame *frame)
 {
+    static alignas(16) char stack[TRANSLATOR_STACK_BYTES];
+    static atomic_flag is_stack_taken;
     uint64_t started_ns = sys_clock_ns(CLOCK_MONOTONIC);
-    if (has_xsave)
-        run_with_vectors_saved(hook, frame);
-    else
-        hook->run(hook, frame);
+    hook_function *run = has_xsave ? run_with_vectors_saved : hook->run;
+    if (atomic_flag_test_and_set(&is_stack_taken)) {
+        run(hook, frame);
+    } else {
+        gate_call_on_stack(hook, frame, run, stack + sizeof stack);
+        atomic_flag_clear(&is_stack_taken);
+    }
     mobfuzz_parent_excuse_since(started_ns);
 }
 

@@ -16,9 +16,12 @@ struct frame {
     uint64_t hook_offset;
 };
 
+struct hook;
+typedef void hook_function(struct hook *hook, struct frame *frame);
+
 /* The first member of a struct in the arena, which holds whatever else run needs. */
 struct hook {
-    void (*run)(struct hook *hook, struct frame *frame);
+    hook_function *run;
 
     /* Such a hook may call libc, so the wide vector registers are saved for it. Its time is spent
      * once for all runs, and so is charged to none. */

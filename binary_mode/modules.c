@@ -71,6 +71,7 @@ static struct module *describe(const struct dl_phdr_info *file, const ElfW(Phdr)
         return NULL;
     struct module *module = arena_alloc(sizeof *module);
     module->code = span_of(file, segment);
+    module->imports = imports_of(file);
     module->path_hash = hash_of(file->dlpi_name);
     module->is_covered = choice_covers(file->dlpi_name);
     for (unsigned i = 0; i < VERSION_COUNT; i++)
@@ -100,6 +101,13 @@ static struct module *make_present(struct module *module)
     return module;
 }
 
+static struct module *recall_or_add(const struct dl_phdr_info *file, const ElfW(Phdr) * segment)
+{
+    struct module *known = recall(span_of(file, segment), hash_of(file->dlpi_name));
+    struct module *new = known ? NULL : describe(file, segment);
+    return new ? publish(new) : known;
+}
+
 struct search {
     uintptr_t address;
     struct module *found;
@@ -111,12 +119,12 @@ static int search_file(struct dl_phdr_info *file, size_t info_size, void *contex
     struct search *search = context;
     for (unsigned i = 0; i < file->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
-        if (!is_translatable(file, segment) || !span_has(span_of(file, segment), search->address))
+        if (segment->p_type != PT_LOAD || !span_has(span_of(file, segment), search->address))
             continue;
-        search->found = recall(span_of(file, segment), hash_of(file->dlpi_name));
-        struct module *new = search->found ? NULL : describe(file, segment);
-        if (new)
-            search->found = publish(new);
+        search->found = is_translatable(file, segment) ? recall_or_add(file, segment) : NULL;
+        if (!search->found)
+            counters_report()->escape =
+                is_translatable(file, segment) ? ESCAPE_NO_ROOM : ESCAPE_FILE;
         return true;
     }
     return false;
@@ -156,6 +164,7 @@ static int describe_first(struct dl_phdr_info *file, size_t info_size, void *con
     (void)info_size;
     struct first_modules *first = context;
     first->tokens.file = file;
+    first->tokens.imports = imports_of(file);
     for (unsigned i = 0; i < file->dlpi_phnum && first->count < MODULES_MAX; i++) {
         const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
         size_t bytes = choice_covers(file->dlpi_name) ? segment->p_memsz : 0;

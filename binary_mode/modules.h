@@ -9,13 +9,14 @@
 #include <stdatomic.h>
 
 #include "binary_mode/counters.h"
-#include "binary_mode/decode.h"
+#include "binary_mode/imports.h"
 
 /* Code is translated twice, so that other runs pay nothing for the logging of comparisons. */
 enum version { VERSION_QUIET, VERSION_LOGGING, VERSION_COUNT };
 
 struct module {
     struct span code;
+    struct imports imports;
     uint64_t path_hash;
     uint32_t number;
     bool is_covered;

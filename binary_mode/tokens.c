@@ -10,14 +10,14 @@
 /* A word is taken for an argument of a call that comes this soon after it. */
 #define ARGUMENT_MAX_AGE 8u
 
-/* How much can be read from the address on. 0 unless it is in such a segment of the file. */
-static size_t bytes_from(const struct dl_phdr_info *file, uintptr_t address, bool may_be_writable)
+/* How much can be read from the address on. 0 unless it is in a read-only segment of the file. */
+static size_t bytes_from(const struct dl_phdr_info *file, uintptr_t address)
 {
     for (unsigned i = 0; i < file->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
         uintptr_t offset = address - file->dlpi_addr - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && offset < segment->p_memsz && (segment->p_flags & PF_R) &&
-            (may_be_writable || !(segment->p_flags & PF_W)))
+        if (segment->p_type == PT_LOAD && offset < segment->p_memsz &&
+            (segment->p_flags & (PF_R | PF_W)) == PF_R)
             return segment->p_memsz - offset;
     }
     return 0;
@@ -31,7 +31,7 @@ static const char *word_named_by(const struct dl_phdr_info *file,
     uintptr_t address = info->mnemonic == ZYDIS_MNEMONIC_LEA   ? instruction->datum
                         : info->mnemonic == ZYDIS_MNEMONIC_MOV ? info->raw.imm[0].value.u
                                                                : 0;
-    size_t room = address ? bytes_from(file, address, false) : 0;
+    size_t room = address ? bytes_from(file, address) : 0;
     size_t length = room ? strnlen((const char *)address, room) : 0;
     bool is_word = length < room && length >= WORD_MIN_BYTES && length <= WORD_MAX_BYTES;
     return is_word ? (const char *)address : NULL;
@@ -60,10 +60,8 @@ void tokens_notice(struct tokens *tokens, const struct instruction *instruction,
     if (instruction->flow != FLOW_CALL)
         return;
 
-    /* This may be data that only looks like a call. */
-    uintptr_t slot = decode_import_slot(instruction, code);
     if (tokens->word && tokens->age <= ARGUMENT_MAX_AGE &&
-        bytes_from(tokens->file, slot, true) >= sizeof slot && twin_of(*(const uintptr_t *)slot))
+        twin_of(imports_callee(&tokens->imports, instruction, code)))
         add(&tokens->found, tokens->word);
     tokens->word = NULL;
 }

@@ -2,14 +2,12 @@
 #ifndef MOBFUZZ_BINARY_MODE_TOKENS_H
 #define MOBFUZZ_BINARY_MODE_TOKENS_H
 
-#include <link.h>
-
-#include "binary_mode/decode.h"
+#include "binary_mode/imports.h"
 #include "protocol/translator.h"
 
-/* All zero but for the file is empty. */
 struct tokens {
     const struct dl_phdr_info *file; /* whose code is being read */
+    struct imports imports;
 
     /* The last word that was referred to, and how many instructions ago. */
     const char *word;

@@ -309,7 +309,7 @@ static void mend_miss(struct hook *hook, struct frame *frame)
     frame->resume = lookup_way_out(lookup);
     if (lookup->kind == LOOKUP_CALL && has_room)
         stack[1] = translate(stack[1], lookup->version);
-    else
+    else if (!counters_report()->escape)
         counters_report()->escape = has_room ? ESCAPE_GENERATED_CODE : ESCAPE_NO_ROOM;
 }
 

@@ -110,6 +110,7 @@ static size_t run_some_seeds(struct runner *runner, struct survey *survey, size_
                        &(struct origin){ .seed = seed->name }, RUN_WANT_TRACE);
     }
 
+    size_t count = runner_batch_count(runner);
     size_t done = runner_run_all(runner);
     for (size_t i = 0; i < done; i++) {
         const struct run_result *result = &runner_trial(runner, i).run->result;
@@ -119,7 +120,7 @@ static size_t run_some_seeds(struct runner *runner, struct survey *survey, size_
         else
             reject_seed(campaign, survey, seed, result->outcome);
     }
-    return next;
+    return done < count && campaign_is_finished(campaign) ? places[done] : next;
 }
 
 static void run_seeds(struct runner *runner, struct survey *survey, size_t first)
@@ -127,8 +128,12 @@ static void run_seeds(struct runner *runner, struct survey *survey, size_t first
     struct campaign *campaign = runner_campaign(runner);
     size_t end = campaign->store.queue.count;
     runner_begin(runner, "seeds", NULL, (struct budget){ .runs = end - first });
-    for (size_t next = first; next < end && !campaign_is_finished(campaign);)
+    size_t next = first;
+    while (next < end && !campaign_is_finished(campaign))
         next = run_some_seeds(runner, survey, next, end);
+    if (next < end && !campaign->ending.failed && !campaign->settings->target.reports_faults)
+        log_warning("The campaign has ended before %zu of its first %zu inputs were run.",
+                    end - next, end);
 }
 
 static void calibrate_first_seeds(struct runner *runner, struct survey *survey)

@@ -75,7 +75,10 @@ static bool rerun_at_hang_limit(struct faults *faults, struct run *run, struct b
     bool is_slow = again->duration_ns > batch->timeout_ms * NS_PER_MS;
     if (again->outcome == OUTCOME_TIMEOUT) {
         faults->reruns.spent_ns += limit_ms * NS_PER_MS;
-        return save(faults, FINDING_HANG, run, origin, err);
+        if (again->fresh)
+            return save(faults, FINDING_HANG, run, origin, err);
+        fault_history_add(&faults->merely_slow, run->result.edges); /* it is so only under -Q */
+        return true;
     }
     faults->reruns.spent_ns += again->duration_ns;
     if (again->outcome == OUTCOME_OK && is_slow && !was_setting_record(faults, again))

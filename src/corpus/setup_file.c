@@ -50,6 +50,7 @@ static void add_target(struct text_buffer *setup, const struct target_config *ta
     add_text(setup, "input_extension", target->input_extension);
     add_text(setup, "environment", target->environment);
     add_text(setup, "preload", target->preload);
+    add_text(setup, "translator", target->qemu ? translator_names[target->translator] : NULL);
     add_text(setup, "guard_heap", target_guards_heap(target) ? "1" : NULL);
     static const char *const names[] = { SANITIZER_VARIABLES };
     for (size_t i = 0; i < COUNT_OF(names); i++)

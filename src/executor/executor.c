@@ -70,8 +70,10 @@ static bool start_program(struct executor *executor, const struct target_config 
     if (!target_open(target, config, err))
         return false;
     translation_check_settings(config, &target->program);
+    uint64_t started_ns = clock_now_ns();
     if (!choose_backend(target, err))
         return false;
+    executor->translation.start_up_ms = (uint32_t)((clock_now_ns() - started_ns) / NS_PER_MS);
     if (target->status.is_translated)
         translation_listen(&executor->translation, target, NULL);
     return true;
@@ -230,22 +232,24 @@ static bool confirm_untouched(struct executor *executor, struct run *run, uint32
     if (!executor->untouched && !(executor->untouched = executor_start(&config, err)))
         return false;
 
-    struct batch again = { .timeout_ms = timeout_ms };
+    struct batch again = { .timeout_ms = translation_untouched_timeout_ms(&executor->translation,
+                                                                          timeout_ms) };
     batch_add(&again, run->input, run->size, 0);
     bool ok = executor_run(executor->untouched, &again, err);
-    run->result.fresh = again.done > 0;
+    run->result.fresh = false;
     if (again.done > 0)
         translation_adopt(&executor->translation, &run->result, &again.runs[0].result);
     batch_free(&again);
     return ok;
 }
 
-/* A request ends at its first crash, so only its last run can need confirming. */
+/* A request ends at its first crash, and a hang is tried alone, so only the last run is confirmed.
+ */
 static bool follow_translation(struct executor *executor, struct batch *batch, struct error *err)
 {
     struct run *last = &batch->runs[batch->done - 1];
     translation_listen(&executor->translation, &executor->target, last);
-    return !batch->fresh || last->result.outcome != OUTCOME_CRASH || last->result.fresh ||
+    return !batch->fresh || last->result.outcome == OUTCOME_OK || last->result.fresh ||
            confirm_untouched(executor, last, batch->timeout_ms, err);
 }
 

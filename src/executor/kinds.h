@@ -31,7 +31,7 @@ struct executor_status {
     bool is_deferred;
     bool has_sanitizer;
     bool checks_leaks;
-    bool is_translated; /* then a crash is fresh only if the untouched program has had it too */
+    bool is_translated; /* then a fault is fresh only if the untouched program has had it too */
     uint32_t harness_mutators; /* as in the channel; under exec, known after the first run */
     uint32_t map_edges;        /* every edge index is below this; dlopen may raise it */
     uint32_t map_sites;

@@ -289,7 +289,7 @@ void target_accept_record(struct target *target, struct record record, struct ba
         .outcome = outcome,
         .signal = outcome == OUTCOME_CRASH && WIFSIGNALED(status) ? WTERMSIG(status) : 0,
         .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
-        .fresh = record.fresh && !(outcome == OUTCOME_CRASH && target->status.is_translated),
+        .fresh = record.fresh && (outcome == OUTCOME_OK || !target->status.is_translated),
         .out_of_memory = outcome == OUTCOME_CRASH && record.out_of_memory,
         .duration_ns = record.duration_ns,
         .deepest_function = record.deepest_function,

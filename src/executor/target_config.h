@@ -18,6 +18,7 @@
 #define TIMEOUT_OPTION_MAX_MS 86400000
 
 enum translator { TRANSLATOR_AUTO, TRANSLATOR_BUILT_IN, TRANSLATOR_QEMU };
+extern const char *const translator_names[]; /* ends in NULL */
 
 struct target_config {
     char *const *argv; /* ends in NULL; @@ is still in place */

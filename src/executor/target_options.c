@@ -74,7 +74,7 @@ bool parse_timeout(const struct option_value *value, struct error *err)
 #define NAME_OF_ROW(kind, name, row) name,
 const char *const executor_kind_names[] = { "auto", EXECUTOR_TABLE(NAME_OF_ROW) NULL };
 
-static const char *const translator_names[] = { "auto", "built-in", "qemu", NULL };
+const char *const translator_names[] = { "auto", "built-in", "qemu", NULL };
 
 #define HELP_OF_ROW(kind, name, row) ", " name
 #define FIELD(name)                  offsetof(struct target_config, name)

@@ -10,6 +10,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#define START_UP_MARGIN 2
+
 static void warn_of_variables(const char *start, const char *reason)
 {
     for (char **variable = environ; *variable; variable++)
@@ -73,7 +75,8 @@ void translation_listen(struct translation *translation, struct target *target,
                         const struct run *last)
 {
     static const char *const causes[ESCAPE_COUNT] = {
-        [ESCAPE_GENERATED_CODE] = "jumped to code that is in no file, or that may be rewritten",
+        [ESCAPE_GENERATED_CODE] = "jumped to generated code, or to a library from dlmopen",
+        [ESCAPE_FILE] = "entered a library that lies over 2 GiB away, or whose code is writable",
         [ESCAPE_INSTRUCTION] = "met an instruction that cannot be translated",
         [ESCAPE_NO_ROOM] = "found no more room for translations (--cover can narrow them)",
     };
@@ -89,7 +92,7 @@ void translation_listen(struct translation *translation, struct target *target,
     if (!escape || translation->has_told_of[escape] || (last && last->result.outcome != OUTCOME_OK))
         return;
     translation->has_told_of[escape] = true;
-    log_warning("A run %s. Such a run goes on unharmed, but the rest of it is not covered.",
+    log_warning("A run %s. Such a run goes on unharmed, but from there on it is not covered.",
                 causes[escape]);
 }
 
@@ -107,20 +110,45 @@ struct target_config translation_untouched_config(const struct target *target)
 
 bool translation_can_repeat(const struct target_config *config)
 {
-    return !config->input_is_external || config->input_path ||
-           lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+    if (!config->input_is_external || config->input_path || lseek(STDIN_FILENO, 0, SEEK_SET) == 0)
+        return true;
+    log_warning("The untouched program cannot be tried on an input from a pipe, so this outcome is "
+                "unconfirmed. Give the input as a file.");
+    return false;
+}
+
+/* A run under a fork server is timed from main, and the untouched one from its start. */
+uint32_t translation_untouched_timeout_ms(const struct translation *translation,
+                                          uint32_t timeout_ms)
+{
+    return timeout_ms ? timeout_ms + START_UP_MARGIN * translation->start_up_ms : 0;
+}
+
+static void tell_of_difference(struct translation *translation, enum outcome outcome)
+{
+    if (translation->has_told_of_false[outcome])
+        return;
+    translation->has_told_of_false[outcome] = true;
+    if (outcome == OUTCOME_CRASH)
+        log_warning("An input has crashed the program under -Q, but not the untouched program, so "
+                    "it is not counted. A memory error can do that, and --guard-heap may show it.");
+    else
+        log_warning("An input is too slow under -Q, but not for the untouched program, so it is no "
+                    "hang.");
 }
 
 void translation_adopt(struct translation *translation, struct run_result *result,
                        const struct run_result *untouched)
 {
+    if (untouched->outcome != result->outcome && untouched->outcome != OUTCOME_CRASH)
+        tell_of_difference(translation, result->outcome);
+
+    /* Such a run has no whole trace, so it must not pass for one that ended well. */
+    result->fresh = result->outcome != OUTCOME_TIMEOUT || untouched->outcome != OUTCOME_OK;
+    if (!result->fresh)
+        return;
     result->outcome = untouched->outcome;
     result->signal = untouched->signal;
     result->exit_code = untouched->exit_code;
     result->out_of_memory = untouched->out_of_memory;
-    if (untouched->outcome == OUTCOME_CRASH || translation->has_told_of_false_crash)
-        return;
-    translation->has_told_of_false_crash = true;
-    log_warning("An input has crashed the program under -Q, but not the untouched program, so it "
-                "is not counted. A memory error can do that, and --guard-heap may expose it.");
 }

@@ -5,8 +5,9 @@
 #include "executor/target.h"
 
 struct translation {
+    uint32_t start_up_ms; /* of the fork server */
     bool has_read_report;
-    bool has_told_of_false_crash;
+    bool has_told_of_false[OUTCOME_TIMEOUT + 1];
     bool has_told_of[ESCAPE_COUNT];
 };
 
@@ -18,9 +19,11 @@ void translation_check_settings(const struct target_config *config, const struct
 void translation_listen(struct translation *translation, struct target *target,
                         const struct run *last);
 
-/* A crash counts only if the untouched program has it too. These say how to run that, whether it
- * can have the same input (a pipe has lost it), and give the crashed run its outcome. */
+/* A crash or hang counts only if the untouched program has it too. These say how to run that,
+ * whether it can have the same input (a pipe has lost it), and give the failed run its outcome. */
 struct target_config translation_untouched_config(const struct target *target);
+uint32_t translation_untouched_timeout_ms(const struct translation *translation,
+                                          uint32_t timeout_ms);
 bool translation_can_repeat(const struct target_config *config);
 void translation_adopt(struct translation *translation, struct run_result *result,
                        const struct run_result *untouched);

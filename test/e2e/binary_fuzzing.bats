@@ -79,6 +79,27 @@ END
     make_seeds bang '!'
     run -0 afl-showmap -Q -o map -- "$program" only_translated <bang/seed0
     run ! afl-cmin -Q -C -i bang -o kept -- "$program" only_translated
+    run -2 bash -c "echo ! | afl-showmap -Q -o map -- '$program' only_translated"
+    [[ $output == *"from a pipe"* ]]
+}
+
+@test "a hang that the untouched program does not have is not saved" {
+    echo '"~"' >dictionary
+    AFL_HANG_TMOUT=50 run -0 afl-fuzz -Q -t 20 -x dictionary -i in -o out -s 1 -E 1500 -- \
+        "$(plain binary_tricks -pie)" only_translated
+    [[ $output == *"so it is no hang"* ]]
+    (($(count_entries out/hangs) == 0))
+}
+
+@test "a crash is confirmed although the start-up is longer than the timeout" {
+    gcc -x c - -o slow <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+__attribute__((constructor)) void prepare(void) { usleep(300000); }
+int main(void) { abort(); }
+END
+    run afl-showmap -Q -t 100 -i in -o maps -- ./slow
+    [[ $output == *"Crashes: 1."* ]]
 }
 
 @test "--guard-heap makes heap errors crash, and triage repeats them" {
@@ -103,8 +124,15 @@ END
     grep -q 'Covering user, libparser.so\.$' said
     (($(edges --cover none) < usual && $(edges --cover libpar) == usual))
     (($(AFL_INST_LIBS=1 edges) > usual + 20))
+    (($(edges --cover libpar,all) > usual + 20))
     edges --cover libpar,libmissing
     grep -q 'libmissing matches no library' said
+}
+
+@test "a campaign that ends before its first inputs have run says so" {
+    make_seeds many {1..40}
+    run -0 afl-fuzz -Q -i many -o out -E 5 -- /bin/cat
+    [[ $output == *"of its first 40 inputs were run"* ]]
 }
 
 @test "-j, a resume, -m, afl-cmin and afl-tmin work" {
@@ -128,6 +156,8 @@ END
     afl-triage out | grep -E 'shipped\+0x[0-9a-f]+'
     mv hidden elsewhere.debug
     afl-triage -Q out | grep -E 'puzzles\.c:[0-9]+'
+    run -1 afl-report --blockers out
+    [[ $output == *afl-clang-fast* && $output != *"fork server"* ]]
 }
 
 @test "a program that cannot be translated gets the cause and a remedy" {

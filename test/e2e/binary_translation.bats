@@ -21,7 +21,7 @@ is_faithful() {
         # shellcheck disable=SC2086
         program=$(plain binary_tricks $flags)
         for trick in data_in_code flags_kept red_zone_kept odd_branches inside_an_instruction \
-            far_data by_the_stack wide_vectors own_code; do
+            far_data by_the_stack wide_vectors own_code changing_callee; do
             echo "$flags $trick"
             is_faithful "$program" $trick
         done

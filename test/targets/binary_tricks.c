@@ -168,12 +168,17 @@ static void coroutine(void)
 
 static long contexts(void)
 {
-    static char stack[1 << 16];
+    static struct {
+        char below[1 << 14];
+        char stack[2048];
+    } room;
     getcontext(&inner);
-    inner.uc_stack = (stack_t){ .ss_sp = stack, .ss_size = sizeof stack };
+    inner.uc_stack = (stack_t){ .ss_sp = room.stack, .ss_size = sizeof room.stack };
     makecontext(&inner, coroutine, 0);
     for (int i = 0; i < 4; i++)
         swapcontext(&outer, &inner);
+    for (size_t i = 0; i < sizeof room.below; i++)
+        signals += room.below[i] != 0;
     return signals;
 }
 
@@ -214,9 +219,37 @@ static long plug_ins(void)
 /* No real program would tell. */
 static long only_translated(void)
 {
-    if (getchar() == '!' && dlopen("afl-binary-rt.so", RTLD_LAZY | RTLD_NOLOAD))
+    int first = getchar();
+    if (!dlopen("afl-binary-rt.so", RTLD_LAZY | RTLD_NOLOAD))
+        return 0;
+    if (first == '!')
         abort();
-    return 0;
+    return first == '~' ? pause() : 0;
+}
+
+static int ignore_texts(const char *a, const char *b)
+{
+    return a != b;
+}
+
+static int (*volatile comparer)(const char *, const char *);
+
+/* A call through a pointer is no call of strcmp for good. */
+static long changing_callee(void)
+{
+    long sum = 0;
+    for (volatile long turn = 0; turn < 2; turn++) {
+        comparer = turn ? ignore_texts : strcmp;
+        register const char *a __asm__("rdi") = turn ? (const char *)1 : "a";
+        register const char *b __asm__("rsi") = "a";
+        int result;
+        __asm__ volatile("sub $128, %%rsp; call *%3; add $128, %%rsp"
+                         : "=a"(result), "+r"(a), "+r"(b)
+                         : "m"(comparer)
+                         : "rcx", "rdx", "r8", "r9", "r10", "r11", "memory");
+        sum += result;
+    }
+    return sum;
 }
 
 #define TRICK(name)                                                                                \
@@ -246,6 +279,7 @@ static const struct {
     TRICK(child),
     TRICK(plug_ins),
     TRICK(only_translated),
+    TRICK(changing_callee),
 };
 
 int main(int argc, char **argv)

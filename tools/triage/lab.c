@@ -104,8 +104,10 @@ bool bench_start(struct bench *bench, struct error *err)
     config.report_folder = bench->lab->evidence.folder;
     config.preload = bench->lab->preload;
     config.environment = bench->environment = ask_for_reports(bench, err);
-    if (bench->build != setup->program)
+    if (bench->build != setup->program) {
         config.memory_limit_bytes = 0;
+        config.qemu = false;
+    }
     return config.environment && replay_start_with_stderr(&bench->replay, &config, 0, true, err);
 }
 

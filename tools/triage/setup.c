@@ -182,6 +182,16 @@ static void follow_sanitizer_options(struct setup *setup, const char *record)
     }
 }
 
+static void follow_translator(struct target_config *target, const char *name)
+{
+    for (unsigned i = 0; name && translator_names[i]; i++) {
+        if (strcmp(name, translator_names[i]) == 0) {
+            target->qemu = true;
+            target->translator = i;
+        }
+    }
+}
+
 static void follow_other_settings(struct setup *setup, const char *record, const char *instance)
 {
     struct target_config *target = &setup->target;
@@ -200,6 +210,8 @@ static void follow_other_settings(struct setup *setup, const char *record, const
         target->environment = recorded(setup, record, "environment");
     if (!target->writable)
         target->writable = recorded(setup, record, "writable");
+    if (!target->qemu)
+        follow_translator(target, recorded(setup, record, "translator"));
     if (!target->preload)
         target->preload = recorded(setup, record, "preload");
     if (!target->memory_limit_bytes)
