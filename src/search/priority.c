@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "feedback/objectives.h"
 #include "search/source.h"
 #include "search/yield.h"
@@ -35,6 +36,7 @@ struct ranking {
     double rates[SOURCE_KINDS]; /* each drawn at its kind's first offer */
     struct yield all;
     const struct favoured *favoured;
+    double typical_run_ns;
     struct rng *rng;
     struct choice first;
     double first_yield;
@@ -65,8 +67,14 @@ static void take(struct offers *offers, struct entry *entry, unsigned kind)
     struct ranking *ranking = (struct ranking *)offers;
     if (ranking->rates[kind] == 0)
         ranking->rates[kind] = yield_draw(ranking->kinds[kind], ranking->all, ranking->rng);
-    double yield = yield_next(entry, ranking->rates[kind]);
-    if (entry->novelty.doublings > 0 && entry->parent && holds_record(ranking->favoured, entry))
+
+    /* The way to a greater depth or size leads through ever slower inputs. */
+    bool leads = holds_record(ranking->favoured, entry);
+    bool may_be_slow = leads || entry->novelty.followed_site;
+    double slowness = yield_slowness(entry, ranking->typical_run_ns);
+    double yield =
+        yield_next(entry, ranking->rates[kind], may_be_slow ? MIN(slowness, 1) : slowness);
+    if (entry->novelty.doublings > 0 && entry->parent && leads)
         yield *= yield_momentum(entry);
     if (yield < ranking->first_yield || !entry_is_usable(entry) ||
         (yield == ranking->first_yield && entry->id < ranking->first.entry->id))
@@ -75,11 +83,13 @@ static void take(struct offers *offers, struct entry *entry, unsigned kind)
     ranking->first_yield = yield;
 }
 
-struct choice priority_choose(struct priority *priority, const struct queue *queue, struct rng *rng)
+struct choice priority_choose(struct priority *priority, const struct queue *queue,
+                              double typical_run_ns, struct rng *rng)
 {
     struct ranking ranking = { .offers.take = take,
                                .all = priority->all,
                                .favoured = &queue->favoured,
+                               .typical_run_ns = typical_run_ns,
                                .rng = rng,
                                .first_yield = -1 };
     for (size_t i = 0; i < COUNT_OF(sources); i++) {

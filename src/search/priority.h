@@ -16,7 +16,7 @@ void priority_destroy(struct priority *priority);
 
 /* The entry is NULL if no source offers one. A tie goes to the newest. */
 struct choice priority_choose(struct priority *priority, const struct queue *queue,
-                              struct rng *rng);
+                              double typical_run_ns, struct rng *rng);
 
 /* Takes what a visit cost, in typical runs, and what it earned. */
 void priority_learn(struct priority *priority, struct choice choice, double runs, double reward);

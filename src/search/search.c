@@ -146,7 +146,8 @@ struct entry *search_next(struct search *search, uint64_t runs)
 
     search->visit = (struct choice){ 0 };
     if (search->choices++ % VISITS_PER_ORDERED_VISIT > 0 && search->strategy.has[FEATURE_PRIORITY])
-        search->visit = priority_choose(search->priority, queue, search->rng);
+        search->visit =
+            priority_choose(search->priority, queue, search->typical_run_ns, search->rng);
     if (!search->visit.entry)
         search->visit.entry = queue_order_next(&search->order, queue, search->rng);
     search->energy = 0;
@@ -250,6 +251,13 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
            (search->is_in_nic || search->arrivals == search->queue->favoured.arrivals) &&
            (search->is_in_nic || now_ns >= search->earned[terms->feature].due_ns) &&
            (share.percent == 0 || time_share_allows(&share, now_ns));
+}
+
+bool search_finds_slow(const struct search *search, const struct entry *entry)
+{
+    double slowness = yield_slowness(entry, search->typical_run_ns);
+    return search->strategy.has[FEATURE_PRIORITY] && slowness > SLOW_ENTRY_SLACK &&
+           !yield_has_had_first_runs(entry, slowness);
 }
 
 void search_on_stage(struct search *search, const struct terms *terms, struct budget spent)

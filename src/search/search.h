@@ -119,6 +119,10 @@ bool search_allows(const struct search *search, const struct terms *terms, uint6
 struct budget search_budget(struct search *search, const struct terms *terms, uint64_t now_ns);
 struct budget search_budget_for_runs(const struct search *search, uint64_t runs);
 
+/* True while an entry is too slow for any stage with a fixed plan. That ends when
+ * it has been chosen for as long as a first visit's runs take. */
+bool search_finds_slow(const struct search *search, const struct entry *entry);
+
 void search_on_stage(struct search *search, const struct terms *terms, struct budget spent);
 
 /* True if the mutants of this entry, or inputs that have none, are to be measured for the

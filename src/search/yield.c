@@ -18,6 +18,9 @@
 /* How many times likelier to pay an entry is at first, if it has doubled an objective's record. */
 #define MOMENTUM 100.0
 
+/* A find's cost is one measurement, which the machine may have spoilt. */
+#define MAX_SLOWNESS 32.0
+
 double yield_exposure(double runs)
 {
     return log1p(runs / FIRST_RUNS);
@@ -50,10 +53,24 @@ double yield_draw(struct yield kind, struct yield all, struct rng *rng)
            (KIND_PRIOR / yield_mean(all) + kind.exposure);
 }
 
-double yield_next(const struct entry *entry, double rate)
+double yield_next(const struct entry *entry, double rate, double slowness)
 {
     double luck = (ENTRY_PRIOR + entry->reward) / (ENTRY_PRIOR + entry->expected_reward);
-    return rate * luck / (FIRST_RUNS + entry->fuzz_runs);
+    return rate * luck / (FIRST_RUNS * slowness + entry->fuzz_runs);
+}
+
+/* An entry's mutants are about as like a typical run as they are like itself. New code is often
+ * slow just because it does the real work, so an entry that brought some is not judged by that. */
+double yield_slowness(const struct entry *entry, double typical_run_ns)
+{
+    if (entry->novelty.reasons & KEEP_EDGE)
+        return 1;
+    return MIN((1 + (double)entry->cost / (typical_run_ns + 1)) / 2, MAX_SLOWNESS);
+}
+
+bool yield_has_had_first_runs(const struct entry *entry, double slowness)
+{
+    return entry->fuzz_runs >= FIRST_VISIT_RUNS * slowness;
 }
 
 double yield_momentum(const struct entry *entry)

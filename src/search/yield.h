@@ -34,7 +34,11 @@ double yield_draw(struct yield kind, struct yield all, struct rng *rng);
 
 /* What the entry's next run should yield, where its kind has this rate: more if it has paid of
  * late, less if it has not. */
-double yield_next(const struct entry *entry, double rate);
+double yield_next(const struct entry *entry, double rate, double slowness);
+
+/* The time that a mutant of the entry is expected to take, in typical runs. */
+double yield_slowness(const struct entry *entry, double typical_run_ns);
+bool yield_has_had_first_runs(const struct entry *entry, double slowness);
 
 /* The factor for an entry that holds a record. A value that has just leapt is likely to again. */
 double yield_momentum(const struct entry *entry);

@@ -228,7 +228,7 @@ static bool wants_short(const struct runner *runner, UNUSED const void *state,
                         const struct entry *entry)
 {
     return is_ours_to_walk(runner, entry, DETERMINISTIC_BOUNDED) && entry->favoured &&
-           !entry->fuzzed;
+           !entry->fuzzed && !search_finds_slow(runner_search(runner), entry);
 }
 
 static bool wants_full(const struct runner *runner, const void *state, const struct entry *entry)

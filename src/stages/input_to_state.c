@@ -175,10 +175,11 @@ static void run(struct runner *runner, void *state, struct entry *entry, struct 
     if (!may_go_on(runner, deadline_ns))
         return;
     solver->colorizing.percent = COLORIZE_TIME_PERCENT;
-    if (!entry->colorized && time_share_allows(&solver->colorizing, started_ns)) {
+    bool is_slow = search_finds_slow(runner_search(runner), entry);
+    if (!entry->colorized && !is_slow && time_share_allows(&solver->colorizing, started_ns)) {
         solve_colorized(runner, solver, entry);
         solver->colorizing.spent_ns += runner_now_ns(runner) - started_ns;
-    } else if (!entry->quickly_solved) {
+    } else if (!entry->quickly_solved && !is_slow) {
         solve_quickly(runner, solver, entry);
     }
 

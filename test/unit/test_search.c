@@ -10,6 +10,7 @@
 #include "feedback/objectives.h"
 #include "search/priority.h"
 #include "search/search.h"
+#include "search/yield.h"
 #include "test/unit/corpus_fixture.h"
 
 /* Every entry hits the same edge, and the first is the cheapest. */
@@ -324,7 +325,8 @@ static void test_an_objectives_entries_are_offered_only_while_it_is_chosen(void 
     add_kept(&queue, deeper_in(1, 0), 1, 9000);
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_CMP));
     for (unsigned i = 0; i < 50; i++)
-        assert_int_equal(priority_choose(search->priority, &queue, &rng).entry->id, 0);
+        assert_int_equal(
+            priority_choose(search->priority, &queue, search->typical_run_ns, &rng).entry->id, 0);
     favoured_choose(&queue.favoured, combination_of(OBJECTIVE_STACK));
     assert_true(visits_to(search, deep, 100) > 0);
     finish(search);
@@ -347,12 +349,35 @@ static void test_a_rising_site_is_followed_however_far_from_the_record(void **st
 
     unsigned to_rising = 0;
     for (unsigned i = 0; i < 400; i++) {
-        struct choice choice = priority_choose(search->priority, &queue, &rng);
+        struct choice choice =
+            priority_choose(search->priority, &queue, search->typical_run_ns, &rng);
         assert_ptr_not_equal(choice.entry, grown);
         to_rising += choice.entry == rising;
         priority_learn(search->priority, choice, 100, 0);
     }
     assert_true(to_rising > 0);
+    finish(search);
+}
+
+static void test_a_slow_entry_waits_unless_it_has_brought_new_edges(void **state)
+{
+    (void)state;
+    struct queue queue;
+    struct search *search = start(&queue, POLICY_ADAPTIVE);
+    struct entry *quick = add_kept(&queue, (struct novelty){ .reasons = KEEP_BUCKET }, 1, 0);
+    struct entry *slow = add_kept(&queue, (struct novelty){ .reasons = KEEP_BUCKET }, 1, 0);
+    favoured_choose(&queue.favoured, 0);
+    search->typical_run_ns = (double)quick->cost;
+    slow->cost = 20 * quick->cost;
+    assert_true(yield_next(slow, 1, yield_slowness(slow, search->typical_run_ns)) <
+                yield_next(quick, 1, yield_slowness(quick, search->typical_run_ns)) / 4);
+    assert_true(search_finds_slow(search, slow) && !search_finds_slow(search, quick));
+
+    slow->novelty.reasons |= KEEP_EDGE;
+    assert_false(search_finds_slow(search, slow));
+    slow->novelty.reasons = KEEP_BUCKET;
+    slow->fuzz_runs = 20 * FIRST_VISIT_RUNS;
+    assert_false(search_finds_slow(search, slow));
     finish(search);
 }
 
@@ -440,7 +465,7 @@ static void test_work_goes_to_the_entries_nearest_to_each_aim(void **state)
     }
     unsigned visits[50] = { 0 };
     for (unsigned i = 0; i < 400; i++)
-        visits[priority_choose(search->priority, &queue, &rng).entry->id]++;
+        visits[priority_choose(search->priority, &queue, search->typical_run_ns, &rng).entry->id]++;
     assert_in_range(visits[20], 140, 160);
     assert_in_range(visits[30], 140, 160);
 
@@ -465,6 +490,7 @@ int main(void)
         cmocka_unit_test(test_where_nothing_pays_the_favourites_get_equal_time),
         cmocka_unit_test(test_a_first_visit_is_short_and_later_ones_grow_to_a_limit),
         cmocka_unit_test(test_an_objectives_entries_are_offered_only_while_it_is_chosen),
+        cmocka_unit_test(test_a_slow_entry_waits_unless_it_has_brought_new_edges),
         cmocka_unit_test(test_a_rising_site_is_followed_however_far_from_the_record),
         cmocka_unit_test(test_on_a_plateau_nic_gets_a_share_that_follows_its_yield),
         cmocka_unit_test(test_a_stage_earns_its_share_by_its_yield_over_havocs),
