@@ -28,7 +28,7 @@ void html_element(FILE *page, const char *tag, const char *text)
 
 void html_svg(FILE *page, const char *description, const char *svg)
 {
-    fputs("<img alt=\"", page);
+    fputs("<figure><img alt=\"", page);
     html_text(page, description);
     fputs("\" src=\"data:image/svg+xml,", page);
     for (const unsigned char *byte = (const unsigned char *)svg; *byte; byte++) {
@@ -37,5 +37,5 @@ void html_svg(FILE *page, const char *description, const char *svg)
         else
             fputc(*byte, page);
     }
-    fputs("\">\n", page);
+    fputs("\"></figure>\n", page);
 }
