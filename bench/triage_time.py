@@ -10,7 +10,7 @@ from bench.places import ROOT
 from bench.request import Request
 from bench.results import Row, publish
 
-_CRASH_COUNTS = (250, 1000)
+_CRASH_COUNTS = (250, 1000, 2000)
 _CRASHES_PER_BUG = 10
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from bench import sources
-from bench.bugs.naming import known_patches
-from bench.bugs.outcomes import Outcome, read_outcomes
+from bench.bugs.naming import Bug, Kind, crash_report, known_patches, name_crash
 from bench.bugs.prefixes import prefixes_of
 from bench.bugs.subjects import Subject
 from bench.commands import write_whole
@@ -17,7 +16,7 @@ from bench.comparison import figure
 from bench.contenders import Contender
 from bench.engines import read_stats
 from bench.request import Request
-from bench.results import Row, markdown_table
+from bench.results import Result, Row, load_all, markdown_table
 
 
 def _lines(path: Path) -> list[bytes]:
@@ -68,30 +67,47 @@ def aimed(subject: Subject, base: Contender, results: Path) -> list[Contender]:
     return contenders
 
 
-def _time(outcomes: Sequence[Outcome], patch: str) -> tuple[float, str]:
+def _time_to(subject: Subject, patch: str, trial: Result, results: Path) -> float:
+    """Naming takes a run for each patch, so a crash that this one does not stop is passed over."""
+    count = prefixes_of(subject).patches.index(patch)
+    for name, seconds in sorted(trial.crash_seconds.items(), key=lambda item: item[1]):
+        path = trial.folder(results) / name
+        if (
+            crash_report(subject, count + 1, path) is None
+            and crash_report(subject, count, path) is not None
+            and name_crash(subject, path) == Bug(Kind.KNOWN, patch)
+        ):
+            return seconds
+    return math.inf
+
+
+def _time(
+    subject: Subject, patch: str, trials: Sequence[Result], request: Request
+) -> tuple[float, str]:
     """The median, in which a miss counts as the whole trial, and the same in words."""
-    times = [each.time_to(patch) for each in outcomes]
-    middle = median(min(time, outcomes[0].horizon) for time in times)
+    times = [_time_to(subject, patch, each, request.results) for each in trials]
+    middle = median(min(time, request.seconds) for time in times)
     return middle, f"{figure(middle)} ({sum(map(math.isfinite, times))}/{len(times)})"
 
 
 def write_report(subjects: Sequence[Subject], bases: Sequence[Contender], request: Request) -> None:
-    outcomes = read_outcomes(subjects, request)
+    trials = load_all(request.results)
     parts = [f"# Aiming at known bugs, in trials of {request.seconds} s\n"]
     for base in bases:
         rows: list[Row] = []
         ratios = []
         for subject, patch in ((each, name) for each in subjects for name in known_patches(each)):
             plain, ours = (
-                [each for each in outcomes if (each.subject, each.result.contender) == (subject, c)]
+                [each for each in trials if (each.target, each.contender) == (subject.name, c)]
                 for c in (base.name, _name(base.name, patch))
             )
             if not plain or not ours:
                 continue
-            (without, without_text), (aiming, aiming_text) = _time(plain, patch), _time(ours, patch)
+            without, without_text = _time(subject, patch, plain, request)
+            aiming, aiming_text = _time(subject, patch, ours, request)
             is_found = min(without, aiming) < request.seconds
             ratios += [without / aiming] if is_found else []
-            stats = [read_stats(each.result.folder(request.results) / "out") for each in ours]
+            stats = [read_stats(each.folder(request.results) / "out") for each in ours]
             reached = figure(median(int(each["aims_reached"]) for each in stats))
             rows.append(
                 {
@@ -107,4 +123,4 @@ def write_report(subjects: Sequence[Subject], bases: Sequence[Contender], reques
         if ratios:
             parts.append(f"Median of {len(ratios)} bugs: {median(ratios):.2f} times sooner\n")
     (request.results / "report.md").write_text("\n".join(parts))
-    print("", *parts, f"The report and raw figures are in {request.results}", sep="\n")
+    print("", *parts, f"The report is in {request.results}", sep="\n")

@@ -29,30 +29,6 @@ attempt() {
     [[ $(stat_of one objectives) == speed+stack+cmp+aim ]]
 }
 
-@test "the mutants go to the few bytes of a long input that an aim depends on" {
-    cat >deep.c <<'END'
-#include <stdio.h>
-unsigned char in[8000];
-volatile int sink;
-void scale(int factor) {
-    if (factor > 1000) sink++;
-    sink = 1000 / (factor % 251 % 16 - 7);
-}
-int main(void) {
-    if (fread(in, 1, sizeof in, stdin) == sizeof in && in[0] == 'a') scale(in[5555] * 257 ^ 99);
-}
-END
-    afl-clang-fast -O0 deep.c -o deep
-    program=./deep
-    head -c 8000 /dev/zero | tr '\0' a >in/long
-    for seed in 1 2 3; do
-        SEED=$seed OUT=aimed$seed attempt 1500 --aim scale
-        SEED=$seed OUT=plain$seed attempt 1500
-        (($(stat_of aimed$seed total_crashes) > 3 * $(stat_of plain$seed total_crashes) + 5))
-    done
-    [[ $(stat_of plain1 stage_execs) == *aim=0* ]]
-}
-
 @test "the statistics, the summary and the last lines say which aims were never reached" {
     run -0 attempt 3000 --summary summary.json --aim weigh --aim "targets/aimed.c:$(line never)" \
         --aim "aimed.c:$(line 'no code'):7"
@@ -186,4 +162,28 @@ END
     afl-clang-fast main.c v/util.c a/long/way/util.c
     attempt 20 --aim change.diff
     [[ $(cat out/aims.txt) == 'missed util.c:2' ]]
+}
+
+@test "the mutants go to the few bytes of a long input that an aim depends on" {
+    cat >deep.c <<'END'
+#include <stdio.h>
+unsigned char in[8000];
+volatile int sink;
+void scale(int factor) {
+    if (factor > 1000) sink++;
+    sink = 1000 / (factor % 251 % 16 - 7);
+}
+int main(void) {
+    if (fread(in, 1, sizeof in, stdin) == sizeof in && in[0] == 'a') scale(in[5555] * 257 ^ 99);
+}
+END
+    afl-clang-fast -O0 deep.c -o deep
+    program=./deep
+    head -c 8000 /dev/zero | tr '\0' a >in/long
+    for seed in 1 2 3; do
+        SEED=$seed OUT=aimed$seed attempt 1500 --aim scale
+        SEED=$seed OUT=plain$seed attempt 1500
+        (($(stat_of aimed$seed total_crashes) > 3 * $(stat_of plain$seed total_crashes) + 5))
+    done
+    [[ $(stat_of plain1 stage_execs) == *aim=0* ]]
 }
