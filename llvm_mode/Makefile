@@ -40,7 +40,8 @@ HIDDEN_HOOKS := $(call objects_of,library,llvm_mode/runtime/sancov*.c)
 MAIN := $(call objects_of,harness,llvm_mode/harness/main.c)
 LIBFUZZER_MAIN := $(MAIN:%.o=%_libfuzzer.o)
 OPERATORS := $(call objects_of,harness,llvm_mode/harness/operators.c src/mutate/*operator[s_]*.c \
-    $(patsubst %,src/mutate/%.c,dictionary floats havoc integers offsets places replacement) \
+    $(patsubst %,src/mutate/%.c,byte_map dictionary floats havoc integers offsets places \
+        replacement) \
     $(patsubst %,src/base/%.c,diff_range error log memory))
 PRINT_HOOK := $(call objects_of,harness,llvm_mode/harness/print_hook.c)
 HARNESS := $(filter-out $(MAIN) $(OPERATORS) $(PRINT_HOOK),$(call objects_of,harness, \
@@ -82,9 +83,10 @@ $(OBJECTS)/library/%.o: $(TOP)/%.c $(STAMP)
 	@mkdir -p $(@D)
 	$(COMPILE_FOR_TARGET) -fvisibility=hidden -DRUNTIME_FOR_SHARED_LIBRARY -c $< -o $@
 
+# Without errno, sqrt is one instruction, so a harness need not link libm.
 $(OBJECTS)/harness/%.o: $(TOP)/%.c $(STAMP)
 	@mkdir -p $(@D)
-	$(COMPILE_FOR_TARGET) -c $< -o $@
+	$(COMPILE_FOR_TARGET) -fno-math-errno -c $< -o $@
 
 $(LIBFUZZER_MAIN): $(TOP)/llvm_mode/harness/main.c $(STAMP)
 	@mkdir -p $(@D)
