@@ -123,7 +123,8 @@ static uint32_t *make_rows(struct aims *aims)
     uint32_t count = MAX(graph->edge_limit, 1);
     for (size_t i = 0; i < graph->node_count; i++)
         rows[i] = graph->nodes[i].edge;
-    for (const struct way *way = graph->ways; way < graph->ways + graph->way_count; way++) {
+    for (size_t i = 0; i < graph->way_count; i++) {
+        const struct way *way = &graph->ways[i];
         if (way->site == NO_SITE)
             continue;
         rows[way->from] = rows[way->from] ? rows[way->from] : count++;
