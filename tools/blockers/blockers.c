@@ -104,7 +104,8 @@ static void list_blockers(struct blockers *blockers)
     const bool *is_reached = blockers->reached.has;
     blockers->visits = memory_alloc(graph->node_count, sizeof *blockers->visits);
     blockers->items = memory_alloc(graph->way_count, sizeof *blockers->items);
-    for (const struct way *way = graph->ways; way < graph->ways + graph->way_count; way++) {
+    for (size_t number = 0; number < graph->way_count; number++) {
+        const struct way *way = &graph->ways[number];
         struct visits *end = &blockers->visits[way->to];
         if (end->way)
             continue;
