@@ -40,8 +40,7 @@ struct search {
     uint64_t runs_at_last_cull;
 
     struct choice visit;
-    unsigned
-        arrivals; /* at aims, before it. One more ends it, so that the aim stage need not wait. */
+    unsigned arrivals;   /* at aims, before it; one more ends it, for the aim stage's sake */
     bool measures_visit; /* for the objectives on request */
     unsigned energy;     /* of the visit; 0 until a stage has asked for it */
     double reward;       /* since then */
