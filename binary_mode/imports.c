@@ -49,5 +49,5 @@ uintptr_t imports_callee(const struct imports *imports, const struct instruction
 {
     uintptr_t slot = slot_of(transfer, code);
     bool is_import = span_has(imports->sealed, slot) || span_has(imports->table, slot);
-    return is_import && slot % sizeof slot == 0 ? *(const uintptr_t *)slot : 0;
+    return slot && is_import && slot % sizeof slot == 0 ? *(const uintptr_t *)slot : 0;
 }
