@@ -1,7 +1,6 @@
 #include "binary_mode/emit.h"
 
 #include <asm/prctl.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "binary_mode/arena.h"

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "binary_mode/arena.h"
 #include "binary_mode/choice.h"
 #include "binary_mode/tokens.h"
@@ -29,7 +30,7 @@ static uint64_t biases[MODULES_MAX];
 static uint32_t record_count(void)
 {
     uint32_t count = records->count;
-    return count < MODULES_MAX ? count : MODULES_MAX;
+    return MIN(count, MODULES_MAX);
 }
 
 static uint64_t hash_of(const char *text)
@@ -164,7 +165,6 @@ static int describe_first(struct dl_phdr_info *file, size_t info_size, void *con
     (void)info_size;
     struct first_modules *first = context;
     first->tokens.file = file;
-    first->tokens.imports = imports_of(file);
     for (unsigned i = 0; i < file->dlpi_phnum && first->count < MODULES_MAX; i++) {
         const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
         size_t bytes = choice_covers(file->dlpi_name) ? segment->p_memsz : 0;
@@ -173,6 +173,7 @@ static int describe_first(struct dl_phdr_info *file, size_t info_size, void *con
         struct module *module = is_eager ? describe(file, segment) : NULL;
         if (!module)
             continue;
+        first->tokens.imports = module->imports;
         if (module->is_covered)
             counters_rank(&module->counters, &first->tokens);
         first->covered_bytes += bytes;

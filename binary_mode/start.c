@@ -72,10 +72,11 @@ static void set_up(void)
 static int serve_and_run_main(int argc, char **argv, char **variables)
 {
     __afl_manual_init();
+
+    /* So that no trace is empty. */
     const struct module *module = modules_find((uintptr_t)programs_main);
     if (module && module->is_covered)
-        *counter_of_arrival(&module->counters, (uintptr_t)programs_main) =
-            1; /* no trace is empty */
+        *counter_of_arrival(&module->counters, (uintptr_t)programs_main) = 1;
     enum version version = counters_gauges()->log_operands ? VERSION_LOGGING : VERSION_QUIET;
     return ((main_function *)translate((uintptr_t)programs_main, version))(argc, argv, variables);
 }

@@ -12,7 +12,7 @@
 
 #define START_UP_MARGIN 2
 
-static void warn_of_variables(const char *start, const char *reason)
+void translation_warn_of_variables(const char *start, const char *reason)
 {
     for (char **variable = environ; *variable; variable++)
         if (starts_with(*variable, start))
@@ -26,8 +26,8 @@ void translation_check_settings(const struct target_config *config, const struct
         return;
     has_warned = true;
     if (program->translator_path) {
-        warn_of_variables("AFL_QEMU_", "without an afl-qemu-trace");
-        warn_of_variables("AFL_ENTRYPOINT=", "without an afl-qemu-trace");
+        translation_warn_of_variables("AFL_QEMU_", "without an afl-qemu-trace");
+        translation_warn_of_variables("AFL_ENTRYPOINT=", "without an afl-qemu-trace");
     } else if (config->cover) {
         log_warning("--cover has no effect %s.",
                     config->qemu ? "under afl-qemu-trace" : "without -Q");
@@ -67,8 +67,7 @@ static void read_report(struct target *target)
     uint32_t claimed = report->tokens_size;
     struct executor_status *status = &target->status;
     status->tokens_size = MIN(claimed, sizeof report->tokens);
-    status->tokens =
-        memcpy(memory_alloc(status->tokens_size + 1, 1), report->tokens, status->tokens_size);
+    status->tokens = memory_copy(report->tokens, status->tokens_size);
 }
 
 void translation_listen(struct translation *translation, struct target *target,

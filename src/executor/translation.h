@@ -11,6 +11,9 @@ struct translation {
     bool has_told_of[ESCAPE_COUNT];
 };
 
+/* Warns that each variable whose assignment starts so has no effect, for this reason. */
+void translation_warn_of_variables(const char *start, const char *reason);
+
 /* Warns of settings that the program's way of running does not heed. */
 void translation_check_settings(const struct target_config *config, const struct program *program);
 

@@ -1,4 +1,5 @@
 #include "settings/command_line.h"
+#include "executor/translation.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,11 +86,8 @@ static void warn_of_emulator_variables(void)
 {
     static const char *const starts[] = { "AFL_QEMU_",
                                           "AFL_ENTRYPOINT=", "AFL_INST_LIBS=", "AFL_USE_QASAN=" };
-    for (char **variable = environ; *variable; variable++)
-        for (size_t i = 0; i < COUNT_OF(starts); i++)
-            if (starts_with(*variable, starts[i]))
-                log_warning("%.*s has no effect without -Q.", (int)strcspn(*variable, "="),
-                            *variable);
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        translation_warn_of_variables(starts[i], "without -Q");
 }
 
 static bool check(const struct settings *settings, struct error *err)
