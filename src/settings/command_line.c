@@ -1,5 +1,4 @@
 #include "settings/command_line.h"
-#include "executor/translation.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include "base/text.h"
 #include "config.h"
 #include "corpus/layout.h"
+#include "executor/translation.h"
 #include "feedback/objectives.h"
 #include "settings/files.h"
 #include "settings/tables.h"
